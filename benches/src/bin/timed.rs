@@ -1,0 +1,48 @@
+//! Times one library call without the reading and printing around it, for the scripts in `peers/`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Parser;
+use serde_json::json;
+use vote_features::{DescriptorKind, Sift, SiftParams};
+
+#[derive(Parser)]
+enum Call {
+    /// SIFT on one thread: prints the median seconds, the frames and the descriptors
+    Sift { picture: PathBuf, max_features: usize, contrast: f32, runs: usize },
+}
+
+fn main() -> Result<()> {
+    match Call::parse() {
+        Call::Sift { picture, max_features, contrast, runs } => {
+            let gray = vote_io::picture::read(picture)?.gray;
+            let descriptor = DescriptorKind::Sift;
+            let sift =
+                Sift::new(SiftParams { max_features, contrast, descriptor, ..Default::default() })?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+            let (features, seconds) = pool.install(|| median_time(runs, || sift.extract(&gray)));
+            let descriptors: Vec<&[f32]> =
+                features.descriptors.iter().map(|row| &row[..]).collect();
+            println!(
+                "{}",
+                json!({"seconds": seconds, "frames": features.frames, "descriptors": descriptors})
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The result of a first run, which warms up, and the median time of `runs` more.
+fn median_time<T>(runs: usize, work: impl Fn() -> T) -> (T, f64) {
+    let result = work();
+    let time = |_| {
+        let start = Instant::now();
+        std::hint::black_box(work());
+        start.elapsed().as_secs_f64()
+    };
+    let mut seconds: Vec<f64> = (0..runs.max(1)).map(time).collect();
+    seconds.sort_by(f64::total_cmp);
+    (result, seconds[seconds.len() / 2])
+}

@@ -1,0 +1,131 @@
+//! Drawing results over pictures.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use ab_glyph::{Font, FontRef, ScaleFont};
+use anyhow::{Context, Result};
+use image::codecs::jpeg::JpegEncoder;
+use rayon::prelude::*;
+use tiny_skia::{LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use vote_core::Picture;
+
+use crate::console::printable;
+
+pub(crate) type Color = [u8; 3];
+type Point = [f64; 2];
+
+/// Bright enough for black text, and distinct from each other.
+const PALETTE: [Color; 6] =
+    [[0, 230, 118], [255, 214, 0], [0, 210, 255], [255, 128, 220], [255, 150, 40], [200, 180, 255]];
+
+pub(crate) fn color(number: usize) -> Color {
+    PALETTE[number % PALETTE.len()]
+}
+
+/// A picture to draw on, in its own coordinates: pixel centres are at whole numbers.
+pub(crate) struct Canvas {
+    pixmap: Pixmap,
+    /// The width of a thin line, which grows with the picture.
+    unit: f32,
+}
+
+impl Canvas {
+    pub(crate) fn over(picture: &Picture) -> Result<Self> {
+        let (width, height) = (picture.gray.width(), picture.gray.height());
+        let mut pixmap = Pixmap::new(width as u32, height as u32).context("too wide to draw")?;
+        pixmap.data_mut().par_chunks_mut(4 * width).enumerate().for_each(|(y, row)| {
+            for (x, pixel) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                let [r, g, b] = picture.rgb_at(x as f32, y as f32).map(|shade| (shade + 0.5) as u8);
+                *pixel = [r, g, b, 255];
+            }
+        });
+        Ok(Self { pixmap, unit: (width.max(height) as f32 / 1000.0).max(1.0) })
+    }
+
+    /// Joins `points` with a line `weight` thin lines wide.
+    pub(crate) fn line(&mut self, points: &[Point], weight: f32, color: Color) {
+        let mut path = PathBuilder::new();
+        for &[x, y] in points {
+            match path.is_empty() {
+                true => path.move_to(x as f32, y as f32),
+                false => path.line_to(x as f32, y as f32),
+            }
+        }
+        self.stroke(path, weight, color);
+    }
+
+    pub(crate) fn circle(&mut self, [x, y]: Point, radius: f64, weight: f32, color: Color) {
+        let mut path = PathBuilder::new();
+        path.push_circle(x as f32, y as f32, radius as f32);
+        self.stroke(path, weight, color);
+    }
+
+    /// Writes `text` on a tag centred at `at`, or as near as the edges allow.
+    pub(crate) fn tag(&mut self, at: Point, text: &str, color: Color) {
+        let font =
+            FontRef::try_from_slice(dejavu::sans::regular()).expect("the bundled font is whole");
+        let font = font.as_scaled(17.0 * self.unit);
+        let glyphs: Vec<_> =
+            printable(text).chars().take(60).map(|c| font.scaled_glyph(c)).collect();
+        let padding = 3.0 * self.unit;
+        let width =
+            glyphs.iter().map(|glyph| font.h_advance(glyph.id)).sum::<f32>() + 2.0 * padding;
+        let height = font.height() + 2.0 * padding;
+        let (columns, rows) = (self.pixmap.width(), self.pixmap.height());
+        let left = (at[0] as f32 - width / 2.0).min(columns as f32 - width).max(0.0);
+        let top = (at[1] as f32 - height / 2.0).min(rows as f32 - height).max(0.0);
+        if let Some(tag) = Rect::from_xywh(left, top, width, height) {
+            self.pixmap.fill_rect(tag, &paint(color), Transform::identity(), None);
+        }
+
+        let (pixels, mut pen) = (self.pixmap.data_mut().as_chunks_mut::<4>().0, left + padding);
+        for mut glyph in glyphs {
+            glyph.position = (pen, top + padding + font.ascent()).into();
+            pen += font.h_advance(glyph.id);
+            let Some(outline) = font.outline_glyph(glyph) else { continue };
+            let corner = outline.px_bounds().min;
+            outline.draw(|x, y, ink| {
+                let (x, y) = (x + corner.x as u32, y + corner.y as u32);
+                if x < columns && y < rows {
+                    let shades = &mut pixels[(y * columns + x) as usize][..3];
+                    shades
+                        .iter_mut()
+                        .for_each(|shade| *shade = (f32::from(*shade) * (1.0 - ink)) as u8);
+                }
+            });
+        }
+    }
+
+    /// Writes a JPEG.
+    pub(crate) fn save(self, path: &Path) -> Result<()> {
+        let (width, height) = (self.pixmap.width(), self.pixmap.height());
+        let image =
+            image::RgbaImage::from_raw(width, height, self.pixmap.take()).expect("sizes agree");
+        let save = || {
+            let mut bytes = Cursor::new(Vec::new());
+            JpegEncoder::new_with_quality(&mut bytes, 90).encode_image(&image)?;
+            anyhow::Ok(std::fs::write(path, bytes.into_inner())?)
+        };
+        save().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn stroke(&mut self, path: PathBuilder, weight: f32, color: Color) {
+        let Some(path) = path.finish() else { return };
+        let stroke =
+            Stroke { width: weight * self.unit, line_join: LineJoin::Round, ..Stroke::default() };
+        self.pixmap.stroke_path(
+            &path,
+            &paint(color),
+            &stroke,
+            Transform::from_translate(0.5, 0.5),
+            None,
+        );
+    }
+}
+
+fn paint([r, g, b]: Color) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(r, g, b, 255);
+    paint
+}

@@ -1,0 +1,122 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::json;
+use vote_io::picture;
+use vote_recognize::{Detection, FindParams, Index, Picture};
+
+use super::index::describe_meta;
+use crate::batch::{self, Failure};
+use crate::canvas::{self, Canvas};
+use crate::console::Console;
+use crate::gallery::{Gallery, expand_folders};
+use crate::outputs::with_drawings;
+
+/// Say which known objects are in photos, and where
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  vote find covers/ desk.jpg --draw drawn\n  vote find covers.vote photos/ --json"
+)]
+pub(crate) struct Args {
+    /// An index, or a folder of pictures to index on the spot
+    #[arg(value_name = "INDEX_OR_GALLERY")]
+    known: PathBuf,
+    /// Photos, or folders of them
+    #[arg(required = true, value_name = "PHOTO")]
+    photos: Vec<PathBuf>,
+    /// Print one JSON object for each photo
+    #[arg(long)]
+    json: bool,
+    /// Write each photo, with outlines and names, to DIR/NAME.found.jpg
+    #[arg(long, value_name = "DIR")]
+    draw: Option<PathBuf>,
+    /// The least score to report, from 0 to 1
+    #[arg(long, value_name = "SCORE", default_value_t = FindParams::default().min_score)]
+    min_score: f64,
+    /// Always look closely, for small objects beside a large one (slower)
+    #[arg(long)]
+    thorough: bool,
+}
+
+pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+    let params = FindParams { min_score: args.min_score, thorough: args.thorough };
+    params.check()?;
+    let (index, read) = open_or_index(&args.known, console, seed)?;
+    let photos = expand_folders(console, &args.photos)?;
+    let jobs = with_drawings(&photos, args.draw.as_deref(), "found.jpg", &read)?;
+
+    let find = |(path, drawing): &(PathBuf, Option<PathBuf>)| {
+        let photo = picture::read(path).map_err(Failure::input)?;
+        let detections = index.find(&photo, &params)?;
+        if let Some(drawing) = drawing {
+            draw(&photo, &detections)?.save(drawing)?;
+        }
+        Ok(detections)
+    };
+    batch::run(console, "finding", &jobs, find, |(path, drawing), detections| {
+        match args.json {
+            true => console.json(&to_json(path, &detections))?,
+            false => print(console, path, &detections)?,
+        }
+        drawing.iter().for_each(|drawing| console.note(format_args!("drew {}", drawing.display())));
+        Ok(())
+    })
+}
+
+/// The index, and the files that it was read from.
+fn open_or_index(known: &Path, console: &Console, seed: u64) -> Result<(Index, Vec<PathBuf>)> {
+    if known.is_dir() {
+        let gallery = Gallery::list(console, &[known.to_owned()], None)?;
+        return Ok((gallery.index(console, seed)?, gallery.paths().cloned().collect()));
+    }
+    Ok((Index::open(known)?, vec![known.to_owned()]))
+}
+
+fn to_json(path: &Path, detections: &[Detection]) -> serde_json::Value {
+    let one = |found: &Detection| {
+        json!({
+            "id": found.label.id, "score": found.score, "inliers": found.inliers,
+            "corners": found.corners, "center": found.center, "scale": found.scale,
+            "angle": found.angle, "meta": found.label.meta,
+        })
+    };
+    json!({"image": path.to_string_lossy(), "detections": detections.iter().map(one).collect::<Vec<_>>()})
+}
+
+fn print(console: &Console, path: &Path, detections: &[Detection]) -> std::io::Result<()> {
+    if detections.is_empty() {
+        return console.line(format_args!("{}: unknown", path.display()));
+    }
+    console.line(format_args!("{}:", path.display()))?;
+    let header =
+        ["  id", "score", "inliers", "centre", "scale", "angle"].map(String::from).to_vec();
+    let rows = detections.iter().map(|found| {
+        vec![
+            format!("  {}", found.label.id),
+            format!("{:.2}", found.score),
+            found.inliers.to_string(),
+            format!("{:.0}, {:.0}", found.center[0], found.center[1]),
+            format!("{:.2}", found.scale),
+            (found.angle.round() as i32).to_string(),
+            describe_meta(&found.label),
+        ]
+    });
+    console.table([header].into_iter().chain(rows))
+}
+
+fn draw(photo: &Picture, detections: &[Detection]) -> Result<Canvas> {
+    let mut canvas = Canvas::over(photo)?;
+    for (number, &Detection { corners: [a, b, c, d], .. }) in detections.iter().enumerate() {
+        canvas.line(&[a, b, c, d, a, b], 5.0, [0; 3]);
+        canvas.line(&[a, b, c, d, a, b], 3.0, canvas::color(number));
+    }
+    // Names go on last, on each object's own top edge, so that no outline crosses them.
+    for (number, Detection { corners: [a, b, ..], label, .. }) in detections.iter().enumerate() {
+        let name = label.meta.get("title").unwrap_or(&label.id);
+        canvas.tag([(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0], name, canvas::color(number));
+    }
+    if detections.is_empty() {
+        canvas.tag([0.0; 2], "unknown", [255; 3]);
+    }
+    Ok(canvas)
+}

@@ -1,0 +1,46 @@
+//! One file for each command: its arguments, and what it does with them.
+
+mod features;
+mod find;
+mod index;
+mod info;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::{CommandFactory, Subcommand};
+
+use crate::console::Console;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Find(find::Args),
+    #[command(subcommand)]
+    Index(index::Command),
+    Features(features::Args),
+    Info(info::Args),
+    /// Print a script that completes vote's arguments in a shell
+    #[command(
+        after_help = "Example:\n  vote completions bash > ~/.local/share/bash-completion/completions/vote"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(self, console: &Console, seed: u64) -> Result<()> {
+        match self {
+            Self::Find(args) => find::run(&args, console, seed),
+            Self::Index(command) => command.run(console, seed),
+            Self::Features(args) => features::run(&args, console),
+            Self::Info(args) => info::run(&args, console),
+            Self::Completions { shell } => {
+                // Buffered, because the generator panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "vote", &mut script);
+                Ok(std::io::stdout().write_all(&script)?)
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The `--meta` table: ids and metadata for a gallery's files.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use vote_io::picture::GalleryFile;
+
+use crate::console::{Console, counted};
+
+#[derive(Default)]
+pub(crate) struct Row {
+    pub(crate) id: Option<String>,
+    pub(crate) meta: BTreeMap<String, String>,
+}
+
+/// The table's row for each of `files` that has one, by the file's position.
+pub(crate) fn rows_for(
+    console: &Console,
+    table: &Path,
+    files: &[GalleryFile],
+) -> Result<HashMap<usize, Row>> {
+    let name = table.display();
+    let mut cells = vote_io::table::read_rows(table)?.into_iter();
+    let columns = cells.next().unwrap_or_default();
+    let column = |wanted| columns.iter().position(|column| column.eq_ignore_ascii_case(wanted));
+    let file_column = column("file").with_context(|| {
+        format!("{name}: there is no `file` column among {}", columns.join(", "))
+    })?;
+    let id_column = column("id");
+
+    let names = Names::of(files);
+    let (mut rows, mut strangers) = (HashMap::new(), Vec::new());
+    for cells in cells {
+        let file = &cells[file_column];
+        let position = match names.matching(file, table) {
+            [] => {
+                strangers.push(file.clone());
+                continue;
+            }
+            &[position] => position,
+            &[a, b, ..] => {
+                let [a, b] = [a, b].map(|position| files[position].path.display());
+                bail!("{name}: \"{file}\" could be {a} or {b}; write more of its path")
+            }
+        };
+        let mut row = Row::default();
+        for (i, cell) in
+            cells.iter().enumerate().filter(|&(i, cell)| i != file_column && !cell.is_empty())
+        {
+            match Some(i) == id_column {
+                true => row.id = Some(cell.clone()),
+                false => drop(row.meta.insert(columns[i].clone(), cell.clone())),
+            }
+        }
+        if rows.insert(position, row).is_some() {
+            bail!("{name}: \"{file}\" has two rows; keep one");
+        }
+    }
+
+    if rows.is_empty() {
+        bail!(
+            "{name}: its `file` column names none of the pictures, such as \"{}\"",
+            files[0].name
+        );
+    }
+    if let Some(first) = strangers.first() {
+        let rows = counted(strangers.len(), "row");
+        console.warn(format_args!("{name}: no picture was given for {rows}, such as \"{first}\""));
+    }
+    share_within_objects(&mut rows, files.len());
+    Ok(rows)
+}
+
+/// People write an object's title once, not beside each of its pictures.
+fn share_within_objects(rows: &mut HashMap<usize, Row>, files: usize) {
+    let mut shared: HashMap<String, BTreeMap<String, String>> = HashMap::new();
+    for row in (0..files).rev().filter_map(|position| rows.get(&position)) {
+        if let Some(id) = &row.id {
+            shared.entry(id.clone()).or_default().extend(row.meta.clone());
+        }
+    }
+    for row in rows.values_mut() {
+        for (key, value) in row.id.iter().flat_map(|id| &shared[id]) {
+            row.meta.entry(key.clone()).or_insert_with(|| value.clone());
+        }
+    }
+}
+
+/// The positions of files under each way of naming them, from the most exact to the least.
+struct Names([HashMap<String, Vec<usize>>; 4]);
+
+impl Names {
+    fn of(files: &[GalleryFile]) -> Self {
+        let mut ways: [HashMap<_, Vec<_>>; 4] = Default::default();
+        for (position, file) in files.iter().enumerate() {
+            let bare = file.name.rsplit('/').next().unwrap_or_default().to_owned();
+            for (way, name) in ways.iter_mut().zip([
+                file.name.clone(),
+                file.id.clone(),
+                resolved(&file.path),
+                bare,
+            ]) {
+                way.entry(name).or_default().push(position);
+            }
+        }
+        Self(ways)
+    }
+
+    fn matching(&self, cell: &str, table: &Path) -> &[usize] {
+        let [by_name, by_id, by_path, by_bare_name] = &self.0;
+        let name = cell.replace('\\', "/");
+        let found = by_path.get(&resolved(&table.with_file_name("").join(&name)));
+        let found = found.or(by_name.get(&name)).or(by_id.get(&name));
+        let found =
+            found.or_else(|| by_path.get(&resolved(name.as_ref()))).or(by_bare_name.get(&name));
+        found.map_or(&[], Vec::as_slice)
+    }
+}
+
+fn resolved(path: &Path) -> String {
+    path.canonicalize().as_deref().unwrap_or(path).to_string_lossy().into_owned()
+}

@@ -1,0 +1,112 @@
+use std::fs;
+
+use jpeg_encoder::{ColorType, Encoder};
+use serde_json::Value;
+
+use crate::sandbox::*;
+
+#[test]
+fn the_demo_scenes_show_what_was_rendered_into_them() {
+    let sandbox = Sandbox::new();
+    for file in fs::read_dir(dataset("gallery")).unwrap() {
+        let name = format!("gallery/{}", file.unwrap().file_name().display());
+        sandbox.copy(&name, &name);
+    }
+    sandbox.ok("index build gallery -o demo.vote");
+    for line in fs::read_to_string(dataset("scenes/truth.jsonl")).unwrap().lines() {
+        let truth: Value = serde_json::from_str(line).unwrap();
+        sandbox.copy(&format!("scenes/{}", truth["image"].as_str().unwrap()), "scene.jpg");
+        let found = &sandbox.json("find demo.vote scene.jpg")[0]["detections"];
+        assert_eq!(ids(items(found)), ids(items(&truth["objects"])));
+        for object in items(&truth["objects"]) {
+            assert!(
+                items(found).iter().any(|one| furthest(&one["corners"], &object["corners"]) < 4.0),
+                "{object}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_photo_stored_sideways_is_outlined_upright() {
+    let sandbox = Sandbox::with_gallery();
+    let sideways = image::open(sandbox.path("table.jpg")).unwrap().rotate270();
+    let mut encoder = Encoder::new_file(sandbox.path("sideways.jpg"), 95).unwrap();
+    let exif = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    encoder.add_app_segment(1, exif.to_vec()).unwrap();
+    encoder.encode(sideways.as_bytes(), 960, 1280, ColorType::Rgb).unwrap();
+
+    let lines = sandbox.json("find gallery/animals table.jpg sideways.jpg");
+    assert!(
+        furthest(&lines[0]["detections"][0]["corners"], &lines[1]["detections"][0]["corners"])
+            < 2.0
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_50_megapixel_photo_needs_less_than_a_gigabyte() {
+    let sandbox = Sandbox::with_gallery();
+    let small = vote_io::picture::read(sandbox.path("table.jpg")).unwrap().gray;
+    let large = vote_features::resize(&small, 8192, 6144);
+    let encoder = Encoder::new_file(sandbox.path("large.jpg"), 80).unwrap();
+    encoder.encode(large.pixels(), 8192, 6144, ColorType::Luma).unwrap();
+
+    let script =
+        "ulimit -d 1000000 && exec \"$0\" find gallery large.jpg --thorough --json --threads 2";
+    let mut shell = std::process::Command::new("sh");
+    let output = shell
+        .args(["-c", script, env!("CARGO_BIN_EXE_vote")])
+        .current_dir(sandbox.path(""))
+        .output()
+        .unwrap();
+    let line: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(ids(items(&line["detections"])), ["animals/crab", "colosseum"]);
+}
+
+#[test]
+fn a_bad_photo_is_named_and_the_rest_are_done_in_order() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.write("cut.jpg", &sandbox.read("table.jpg")[..50_000]);
+    sandbox.write("tiny.pgm", "P2 1 3 255 0 9 200");
+    let run = sandbox.run("find gallery table.jpg cut.jpg absent.jpg tiny.pgm --json");
+    assert_eq!(run.status, 1);
+    assert!(run.err.contains("cut.jpg: damaged") && run.err.contains("absent.jpg"), "{}", run.err);
+    let lines = run.lines();
+    assert_eq!(
+        lines.iter().map(|line| &line["image"]).collect::<Vec<_>>(),
+        ["table.jpg", "tiny.pgm"]
+    );
+    assert!(items(&lines[1]["detections"]).is_empty());
+
+    assert_eq!(sandbox.ok("find gallery tiny.pgm").out, "tiny.pgm: unknown\n");
+    sandbox.refused("find gallery cut.jpg", &["cut.jpg: damaged"]);
+    sandbox.refused("find table.jpg table.jpg", &["table.jpg: not a vote index"]);
+    sandbox.refused("find gallery table.jpg --min-score NaN", &["from 0.0 to 1.0"]);
+}
+
+#[test]
+fn photos_with_one_name_get_a_drawing_each() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("scenes/unknown.jpg", "other/table.jpg");
+    let found =
+        &sandbox.json("find gallery table.jpg other/table.jpg --draw drawn")[0]["detections"][0];
+    let corner = numbers(&found["corners"][2]);
+    let is_outline = |name| {
+        let drawing = image::open(sandbox.path(name)).unwrap().into_rgb8();
+        let [red, green, _] = drawing[(corner[0].round() as u32, corner[1].round() as u32)].0;
+        green > 170 && red < 100
+    };
+    assert!(is_outline("drawn/table.found.jpg") && !is_outline("drawn/table-2.found.jpg"));
+}
+
+#[test]
+fn features_are_listed_strongest_first() {
+    let sandbox = Sandbox::with_gallery();
+    let line = &sandbox.json("features table.jpg --max 20 --descriptors sift --draw .")[0];
+    let strengths: Vec<f64> =
+        items(&line["features"]).iter().map(|f| f["strength"].as_f64().unwrap()).collect();
+    assert!(strengths.len() == 20 && strengths.is_sorted_by(|a, b| a >= b));
+    assert_eq!(items(&line["features"][0]["descriptor"]).len(), 128);
+    assert!(sandbox.path("table.features.jpg").is_file());
+}

@@ -1,0 +1,51 @@
+use std::process::Stdio;
+
+use crate::sandbox::*;
+
+#[test]
+fn ids_stay_text_on_the_terminal_and_verbatim_in_json() {
+    let sandbox = Sandbox::with_gallery();
+    let id = "<b>=1+1\u{1b}[2J\u{9b}\u{202e}";
+    sandbox.write("meta.csv", format!("file,id,title\ncrab.jpg,{id},\"a\nb\"\n"));
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    for command in ["index list a.vote", "find a.vote table.jpg --draw drawn"] {
+        let shown = sandbox.ok(command).out;
+        assert!(
+            shown.contains(r"<b>=1+1\u{1b}[2J\u{9b}\u{202e}") && shown.contains(r"a\nb"),
+            "{shown}"
+        );
+    }
+    let listed = sandbox.ok("index list a.vote --json");
+    assert!(listed.out.is_ascii() && listed.lines()[0]["id"] == id);
+}
+
+#[test]
+fn inputs_and_strangers_files_are_never_overwritten() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("scenes/copies.jpg", "table.found.jpg");
+    let files =
+        || ["gallery/colosseum.JPG", "table.jpg", "table.found.jpg"].map(|name| sandbox.read(name));
+    let before = files();
+    sandbox.refused(
+        "index build gallery -o ./gallery/colosseum.JPG",
+        &["both an input and the output"],
+    );
+    sandbox.refused(
+        "find gallery table.jpg table.found.jpg --draw .",
+        &["both an input and the output"],
+    );
+    sandbox.refused("index build gallery -o table.jpg", &["not a vote index"]);
+    assert!(before == files());
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let sandbox = Sandbox::with_gallery();
+    for arguments in ["features table.jpg table.jpg --json", "completions bash"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output =
+            sandbox.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
+}

@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+pub mod accumulator;
+pub mod distance;
+mod param;
+mod picture;
+mod prefetch;
+mod rows;
+#[cfg(feature = "store")]
+pub mod store;
+mod stream;
+
+pub use param::{ParamError, check_range};
+pub use picture::{GrayImage, Picture};
+pub use prefetch::prefetch;
+pub use rows::{Rows, ShapeError};
+pub use stream::Stream;

@@ -1,0 +1,138 @@
+use crate::ShapeError;
+
+/// One plane of 8-bit pixels, row after row. The centre of the top left pixel is (0, 0).
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GrayImage {
+    width: usize,
+    height: usize,
+    pixels: Vec<u8>,
+}
+
+impl GrayImage {
+    /// Takes `pixels` as rows of `width`. There must be at least one row.
+    pub fn new(width: usize, pixels: Vec<u8>) -> Result<Self, ShapeError> {
+        if pixels.is_empty() || !pixels.len().is_multiple_of(width) {
+            return Err(ShapeError { values: pixels.len(), width });
+        }
+        Ok(Self { width, height: pixels.len() / width, pixels })
+    }
+
+    /// An image whose pixel at (x, y) is `shade(x, y)`. A side of 0 is taken as 1.
+    pub fn from_fn(width: usize, height: usize, mut shade: impl FnMut(usize, usize) -> u8) -> Self {
+        let (width, height) = (width.max(1), height.max(1));
+        let mut pixels = Vec::with_capacity(width * height);
+        for y in 0..height {
+            pixels.extend((0..width).map(|x| shade(x, y)));
+        }
+        Self { width, height, pixels }
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// All pixels, row after row.
+    pub fn pixels(&self) -> &[u8] {
+        &self.pixels
+    }
+
+    /// Gives up the pixels, row after row.
+    pub fn into_pixels(self) -> Vec<u8> {
+        self.pixels
+    }
+
+    /// Row `y`. Panics past the end, as a slice does.
+    #[inline]
+    pub fn row(&self, y: usize) -> &[u8] {
+        &self.pixels[y * self.width..][..self.width]
+    }
+
+    /// The shade at (x, y), interpolated. Outside the image, the nearest edge continues.
+    #[inline]
+    pub fn sample(&self, x: f32, y: f32) -> f32 {
+        let split = |at: f32, size: usize| {
+            let at = at.clamp(0.0, (size - 1) as f32);
+            let before = (at as usize).min(size - 1);
+            (before, (before + 1).min(size - 1), at - before as f32)
+        };
+        let (left, right, across) = split(x, self.width);
+        let (top, bottom, down) = split(y, self.height);
+        let along =
+            |row: &[u8]| f32::from(row[left]) * (1.0 - across) + f32::from(row[right]) * across;
+        along(self.row(top)) * (1.0 - down) + along(self.row(bottom)) * down
+    }
+}
+
+/// A picture as JPEG keeps it: brightness, and colour apart from it, often at a lower resolution.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Picture {
+    /// Brightness, at full size.
+    pub gray: GrayImage,
+    /// The Cb and Cr planes, 128 being neutral. They span the same view as `gray`, at any size.
+    pub chroma: Option<[GrayImage; 2]>,
+}
+
+impl Picture {
+    /// Converts rows of `width` pixels, each a red, a green and a blue byte.
+    pub fn from_rgb(width: usize, rgb: &[u8]) -> Result<Self, ShapeError> {
+        let (pixels, []) = rgb.as_chunks::<3>() else {
+            return Err(ShapeError { values: rgb.len(), width: width.saturating_mul(3) });
+        };
+        // BT.601 in 16-bit fixed point, as JFIF defines it.
+        let plane = |[wr, wg, wb]: [i32; 3], offset: i32| {
+            let mix = |&[r, g, b]: &[u8; 3]| {
+                let sum = wr * i32::from(r) + wg * i32::from(g) + wb * i32::from(b);
+                (((sum + 32767) >> 16) + offset) as u8
+            };
+            GrayImage::new(width, pixels.iter().map(mix).collect())
+        };
+        let chroma = [plane([-11059, -21709, 32768], 128)?, plane([32768, -27439, -5329], 128)?];
+        Ok(Self { gray: plane([19595, 38470, 7471], 0)?, chroma: Some(chroma) })
+    }
+
+    /// Red, green and blue at (x, y), interpolated.
+    pub fn rgb_at(&self, x: f32, y: f32) -> [f32; 3] {
+        let luma = self.gray.sample(x, y);
+        let Some(chroma) = &self.chroma else { return [luma; 3] };
+        let [cb, cr] = chroma.each_ref().map(|plane| {
+            let x = (x + 0.5) * plane.width as f32 / self.gray.width as f32 - 0.5;
+            let y = (y + 0.5) * plane.height as f32 / self.gray.height as f32 - 0.5;
+            plane.sample(x, y) - 128.0
+        });
+        [luma + 1.402 * cr, luma - 0.344_136 * cb - 0.714_136 * cr, luma + 1.772 * cb]
+    }
+}
+
+impl From<GrayImage> for Picture {
+    fn from(gray: GrayImage) -> Self {
+        Self { gray, chroma: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_survive_the_round_trip() {
+        for rgb in
+            [[0, 0, 0], [255, 255, 255], [255, 0, 0], [0, 0, 255], [255, 255, 0], [9, 200, 77]]
+        {
+            let back = Picture::from_rgb(1, &rgb).unwrap().rgb_at(0.0, 0.0);
+            assert!((0..3).all(|c| (back[c] - f32::from(rgb[c])).abs() < 1.5), "{rgb:?} {back:?}");
+        }
+    }
+
+    #[test]
+    fn ragged_buffers_are_refused() {
+        assert!(GrayImage::new(0, vec![1]).is_err());
+        assert!(GrayImage::new(2, vec![1; 3]).is_err());
+        assert!(Picture::from_rgb(1, &[1; 4]).is_err());
+    }
+}

@@ -1,0 +1,69 @@
+use std::path::{Path, PathBuf};
+
+use super::{FORMAT_VERSION, Kind};
+
+/// A saved file that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct StoreError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+/// What can be wrong with a saved file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The system refused a read or a write.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It is some other program's file.
+    #[error("not a vote index or model")]
+    Foreign,
+    /// Writing would destroy some other program's file.
+    #[error("exists and is not a vote index or model; remove it or choose another name")]
+    Occupied,
+    /// It has a format that this release does not know.
+    #[error("saved in format {version}, newer than this release's {FORMAT_VERSION}; upgrade vote")]
+    Newer {
+        /// The file's format version.
+        version: u32,
+    },
+    /// It is an index where a model was wanted, or the reverse.
+    #[error("holds a vote {found}, not the {expected} that is needed here")]
+    WrongKind {
+        /// What it holds.
+        found: Kind,
+        /// What was wanted.
+        expected: Kind,
+    },
+    /// Its end is missing.
+    #[error("cut short at {bytes} bytes; copy it again or rebuild it")]
+    Cut {
+        /// The length that it has.
+        bytes: u64,
+    },
+    /// Its bytes have changed since they were written.
+    #[error("damaged ({what}); restore or rebuild it")]
+    Damaged {
+        /// The sign of damage.
+        what: &'static str,
+    },
+    /// A header or record is too large to be read back.
+    #[error("a record of {bytes} bytes is over the limit of {limit}")]
+    TooLarge {
+        /// Its size.
+        bytes: usize,
+        /// The largest size allowed.
+        limit: usize,
+    },
+}
+
+impl Problem {
+    /// This problem as an error about the file at `path`.
+    pub fn at(self, path: &Path) -> StoreError {
+        StoreError { path: path.to_owned(), problem: self }
+    }
+}

@@ -1,0 +1,107 @@
+//! Where things are in a file. `docs/format.md` describes the same layout in words.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+
+/// The format that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The line ends and the high bit show up a file that was copied as text.
+pub(super) const MAGIC: [u8; 8] = *b"\x89VOTE\r\n\n";
+pub(super) const ALIGNMENT: u64 = 64;
+pub(super) const BLOCK: usize = 4096;
+
+/// What a file holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A gallery index.
+    Index = 1,
+    /// A trained classifier.
+    Model = 2,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Index => "index",
+            Self::Model => "model",
+        })
+    }
+}
+
+/// The place of a raw array in a file. Headers hold these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Section {
+    pub(super) offset: u64,
+    pub(super) bytes: u64,
+}
+
+/// The start of a file. It lies within one disk sector, so rewriting it commits a new state.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Preamble {
+    magic: [u8; 8],
+    pub(super) version: u32,
+    kind: u32,
+    pub(super) header_offset: u64,
+    pub(super) header_bytes: u64,
+    pub(super) header_checksum: u32,
+    checksum: u32,
+}
+
+impl Preamble {
+    pub(super) const BYTES: usize = size_of::<Self>();
+
+    pub(super) fn new(kind: Kind, header_offset: u64, header: &[u8]) -> Self {
+        let unsealed = Self {
+            magic: MAGIC,
+            version: FORMAT_VERSION,
+            kind: kind as u32,
+            header_offset,
+            header_bytes: header.len() as u64,
+            header_checksum: crc32fast::hash(header),
+            checksum: 0,
+        };
+        Self { checksum: unsealed.own_checksum(), ..unsealed }
+    }
+
+    /// Reads the first [`Self::BYTES`] bytes of a file, or all of a shorter one.
+    pub(super) fn parse(start: &[u8]) -> Result<(Self, Kind), Problem> {
+        if !begins_as_ours(start) {
+            return Err(Problem::Foreign);
+        }
+        let preamble: Self = bytemuck::try_pod_read_unaligned(start)
+            .map_err(|_| Problem::Cut { bytes: start.len() as u64 })?;
+        if preamble.checksum != preamble.own_checksum() {
+            return Err(Problem::Damaged { what: "its first bytes fail their checksum" });
+        }
+        if preamble.version > FORMAT_VERSION {
+            return Err(Problem::Newer { version: preamble.version });
+        }
+        let kind = [Kind::Index, Kind::Model].into_iter().find(|&k| k as u32 == preamble.kind);
+        Ok((preamble, kind.ok_or(Problem::Damaged { what: "its kind is unknown" })?))
+    }
+
+    /// The length of the committed file. Anything beyond was left by a writer that was killed.
+    pub(super) fn end(&self) -> u64 {
+        self.header_offset.saturating_add(self.header_bytes)
+    }
+
+    fn own_checksum(&self) -> u32 {
+        crc32fast::hash(&bytemuck::bytes_of(self)[..Self::BYTES - 4])
+    }
+}
+
+/// Whether `start` agrees with the magic number as far as it goes.
+pub(super) fn begins_as_ours(start: &[u8]) -> bool {
+    start.iter().zip(MAGIC).all(|(&byte, expected)| byte == expected)
+}
+
+/// Seeded with its place in the file, so that a sound block in the wrong place fails too.
+pub(super) fn block_checksum(offset: u64, block: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new_with_initial((offset / ALIGNMENT) as u32);
+    hasher.update(block);
+    hasher.finalize().to_le_bytes()
+}

@@ -1,0 +1,34 @@
+//! The `.vote` container: a header, and raw arrays that are mapped and checked as they are used.
+//!
+//! A [`Reader`] sees one whole state of a file. A [`Lock`] admits one writer at a time, which
+//! either replaces the file or appends to it; a kill or a full disk leaves the last state whole.
+//!
+//! ```
+//! use vote_core::store::{Kind, Lock, Reader, Section};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("primes.vote");
+//! Lock::acquire(&path)?.replace(Kind::Model, |writer| writer.section(&[2u32, 3, 5, 7]))?;
+//!
+//! let file = Reader::open(&path)?;
+//! let primes = file.array::<u32>(file.header::<Section>(Kind::Model)?)?;
+//! assert_eq!(primes.get(1..3)?, [3, 5]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod array;
+mod codec;
+mod error;
+mod layout;
+mod reader;
+mod writer;
+
+pub use array::Array;
+pub use codec::{decode, encode};
+pub use error::{Problem, StoreError};
+pub use layout::{FORMAT_VERSION, Kind, Section};
+pub use reader::Reader;
+pub use writer::{Lock, Writer};
+
+#[cfg(target_endian = "big")]
+compile_error!("saved files are mapped as they are, and they are little-endian");

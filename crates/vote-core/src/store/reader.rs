@@ -1,0 +1,108 @@
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytemuck::Pod;
+use memmap2::{Mmap, MmapOptions};
+use serde::de::DeserializeOwned;
+
+use super::layout::Preamble;
+use super::{Array, Kind, Problem, Section, StoreError, decode};
+
+/// One committed state of a saved file. Later writes do not change what it sees.
+#[derive(Debug, Clone)]
+pub struct Reader(Arc<Mapped>);
+
+#[derive(Debug)]
+struct Mapped {
+    path: PathBuf,
+    kind: Kind,
+    preamble: Preamble,
+    bytes: Mmap,
+}
+
+impl Reader {
+    /// Maps the file at `path`, reading only its first bytes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
+        let path = path.as_ref();
+        map(path).map(|mapped| Self(Arc::new(mapped))).map_err(|problem| problem.at(path))
+    }
+
+    /// What the file holds.
+    pub fn kind(&self) -> Kind {
+        self.0.kind
+    }
+
+    /// The format that the file was saved in.
+    pub fn version(&self) -> u32 {
+        self.0.preamble.version
+    }
+
+    /// The size of the file.
+    pub fn size(&self) -> u64 {
+        self.0.preamble.end()
+    }
+
+    /// The header of a file that must be of the kind `expected`.
+    pub fn header<H: DeserializeOwned>(&self, expected: Kind) -> Result<H, StoreError> {
+        if self.kind() != expected {
+            return Err(self.error(Problem::WrongKind { found: self.kind(), expected }));
+        }
+        let header = &self.bytes()[self.0.preamble.header_offset as usize..];
+        if crc32fast::hash(header) != self.0.preamble.header_checksum {
+            return Err(self.damaged("its header fails its checksum"));
+        }
+        decode(header).map_err(|problem| self.error(problem))
+    }
+
+    /// The array in `section`. Nothing of it is read until it is used.
+    pub fn array<T: Pod>(&self, section: Section) -> Result<Array<T>, StoreError> {
+        Array::mapped(self.clone(), section)
+    }
+
+    /// The error for contents that pass their checksums but make no sense.
+    pub fn damaged(&self, what: &'static str) -> StoreError {
+        self.error(Problem::Damaged { what })
+    }
+
+    fn error(&self, problem: Problem) -> StoreError {
+        problem.at(&self.0.path)
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+}
+
+fn map(path: &Path) -> Result<Mapped, Problem> {
+    let mut file = File::open(path)?;
+    let (preamble, kind) = read_preamble(&mut file)?;
+    let bytes = file.metadata()?.len();
+    let end = usize::try_from(preamble.end()).ok().filter(|&end| end as u64 <= bytes);
+    let end = end.ok_or(Problem::Cut { bytes })?;
+    #[allow(unsafe_code)]
+    // SAFETY: writers only append past `end` or rename a new file into place. They do rewrite the
+    // preamble, which is never read through the map.
+    let bytes = unsafe { MmapOptions::new().len(end).map(&file) }?;
+    Ok(Mapped { path: path.to_owned(), kind, preamble, bytes })
+}
+
+fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), Problem> {
+    let mut attempt = || {
+        let mut start = Vec::new();
+        file.rewind()?;
+        file.take(Preamble::BYTES as u64).read_to_end(&mut start)?;
+        Preamble::parse(&start)
+    };
+    // A read that overlaps a writer's commit can see half of it. Real damage stays.
+    for _ in 0..3 {
+        match attempt() {
+            Err(Problem::Damaged { .. }) => std::thread::sleep(Duration::from_millis(2)),
+            settled => return settled,
+        }
+    }
+    attempt()
+}

@@ -1,0 +1,141 @@
+//! The promises of the saved-file container.
+#![cfg(feature = "store")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use vote_core::store::{Kind, Lock, Problem, Reader, Section, StoreError};
+
+fn saved(items: &[u32]) -> (tempfile::TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.vote");
+    let lock = Lock::acquire(&path).unwrap();
+    lock.replace(Kind::Index, |writer| Ok(vec![writer.section(items)?])).unwrap();
+    (folder, path)
+}
+
+fn contents(file: &Reader) -> Result<Vec<u32>, StoreError> {
+    let mut items = Vec::new();
+    for section in file.header::<Vec<Section>>(Kind::Index)? {
+        items.extend(file.array::<u32>(section)?.all()?);
+    }
+    Ok(items)
+}
+
+fn read(path: &Path) -> Result<Vec<u32>, Problem> {
+    Reader::open(path).and_then(|file| contents(&file)).map_err(|error| error.problem)
+}
+
+fn append(path: &Path, item: u32) {
+    let lock = Lock::acquire(path).unwrap();
+    let file = Reader::open(path).unwrap();
+    let mut sections: Vec<Section> = file.header(Kind::Index).unwrap();
+    let write = lock.append(&file, |writer| {
+        sections.push(writer.section(&[item])?);
+        Ok(sections)
+    });
+    write.unwrap();
+}
+
+#[test]
+fn every_cut_is_called_a_cut() {
+    let (_folder, path) = saved(&[1, 2, 3]);
+    let whole = fs::read(&path).unwrap();
+    for length in 0..whole.len() {
+        fs::write(&path, &whole[..length]).unwrap();
+        assert!(matches!(read(&path), Err(Problem::Cut { .. })), "at {length}");
+    }
+}
+
+#[test]
+fn no_flipped_bit_changes_the_contents() {
+    let (_folder, path) = saved(&[1, 2, 3]);
+    let whole = fs::read(&path).unwrap();
+    let padding = 40..64;
+    for position in 0..whole.len() {
+        let mut bytes = whole.clone();
+        bytes[position] ^= 1 << (position % 8);
+        fs::write(&path, bytes).unwrap();
+        match read(&path) {
+            Ok(items) => assert!(items == [1, 2, 3] && padding.contains(&position)),
+            Err(Problem::Foreign) => assert!(position < 8),
+            Err(problem) => assert!(matches!(problem, Problem::Damaged { .. }), "{problem}"),
+        }
+    }
+}
+
+#[test]
+fn a_newer_file_and_the_wrong_kind_are_named() {
+    let (_folder, path) = saved(&[1]);
+    let wrong = Reader::open(&path).unwrap().header::<()>(Kind::Model).unwrap_err();
+    assert!(matches!(wrong.problem, Problem::WrongKind { found: Kind::Index, .. }));
+
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[8] = 99;
+    let checksum = crc32fast::hash(&bytes[..36]);
+    bytes[36..40].copy_from_slice(&checksum.to_le_bytes());
+    fs::write(&path, bytes).unwrap();
+    assert!(matches!(read(&path), Err(Problem::Newer { version: 99 })));
+}
+
+#[test]
+fn blocks_are_checked_when_used_and_not_before() {
+    let (_folder, path) = saved(&[5; 3000]);
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[64 + 9000] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    let file = Reader::open(&path).unwrap();
+    let array = file.array::<u32>(file.header::<Vec<Section>>(Kind::Index).unwrap()[0]).unwrap();
+    assert_eq!(array.get(0..2048).unwrap(), [5; 2048]);
+    assert!(array.at(2048).is_err() && array.get(2999..3001).is_err());
+}
+
+#[test]
+fn an_append_stopped_at_any_byte_leaves_the_old_state() {
+    let (_folder, path) = saved(&[1, 2]);
+    let before = fs::read(&path).unwrap();
+    append(&path, 3);
+    let tail = fs::read(&path).unwrap().split_off(before.len());
+    for written in 0..=tail.len() {
+        fs::write(&path, [&before, &tail[..written]].concat()).unwrap();
+        assert_eq!(read(&path).unwrap(), [1, 2]);
+    }
+    append(&path, 4);
+    assert_eq!(read(&path).unwrap(), [1, 2, 4]);
+}
+
+#[test]
+fn a_failed_replacement_leaves_the_old_file_and_no_draft() {
+    let (folder, path) = saved(&[1, 2]);
+    let failed = Lock::acquire(&path).unwrap().replace::<()>(Kind::Index, |writer| {
+        writer.section(&[9u32])?;
+        Err(Problem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
+    });
+    assert!(failed.is_err());
+    assert_eq!(read(&path).unwrap(), [1, 2]);
+    assert!(!folder.path().join(".a.vote.tmp").exists());
+}
+
+#[test]
+fn writers_at_once_lose_nothing_and_a_reader_keeps_its_state() {
+    let (_folder, path) = saved(&[0]);
+    let early = Reader::open(&path).unwrap();
+    std::thread::scope(|scope| {
+        for item in 1..=8 {
+            let path = &path;
+            scope.spawn(move || append(path, item));
+        }
+    });
+    let mut items = read(&path).unwrap();
+    items.sort_unstable();
+    assert_eq!(items, (0..=8).collect::<Vec<_>>());
+    assert_eq!(contents(&early).unwrap(), [0]);
+}
+
+#[test]
+fn another_programs_file_is_never_overwritten() {
+    let (_folder, path) = saved(&[]);
+    fs::write(&path, "a thesis").unwrap();
+    assert!(matches!(read(&path), Err(Problem::Foreign)));
+    assert!(matches!(Lock::acquire(&path).unwrap_err().problem, Problem::Occupied));
+}

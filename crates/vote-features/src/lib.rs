@@ -1,0 +1,11 @@
+#![doc = include_str!("../README.md")]
+
+mod blur;
+mod lanes;
+mod plane;
+mod resize;
+mod sift;
+
+pub use resize::resize;
+pub use sift::{DESCRIPTOR_LEN, Descriptor, DescriptorKind, Features, Frame, Sift, SiftParams};
+pub use vote_core::{GrayImage, ParamError};

@@ -1,0 +1,146 @@
+//! Binary codes: 128 bits that stand in for a descriptor's 128 floats.
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+use vote_core::Stream;
+use vote_features::{DESCRIPTOR_LEN, Descriptor};
+
+pub(crate) type Code = [u64; 2];
+
+const BITS: usize = 128;
+/// A row for each entry of a descriptor, and a last one that is added as it is.
+const ROWS: usize = DESCRIPTOR_LEN + 1;
+
+#[inline(always)]
+pub(crate) fn distance(a: &Code, b: &Code) -> u32 {
+    (a[0] ^ b[0]).count_ones() + (a[1] ^ b[1]).count_ones()
+}
+
+/// 128 planes through the space of descriptors. Each bit of a code says which side of one it is on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Projection {
+    rows: Vec<[f32; BITS]>,
+}
+
+impl Projection {
+    /// Projects onto the 64 principal axes of `descriptors`, under two random rotations.
+    pub fn learn(descriptors: &[Descriptor], seed: u64) -> Self {
+        const AXES: usize = BITS / 2;
+        let column = |descriptor: &Descriptor| DVector::from_column_slice(descriptor).cast::<f64>();
+        let count = descriptors.len().max(1) as f64;
+        let mut mean = DVector::zeros(DESCRIPTOR_LEN);
+        descriptors.iter().for_each(|descriptor| mean += column(descriptor) / count);
+        let mut covariance = DMatrix::zeros(DESCRIPTOR_LEN, DESCRIPTOR_LEN);
+        for offset in descriptors.iter().map(|descriptor| column(descriptor) - &mean) {
+            covariance.ger(1.0 / count, &offset, &offset, 1.0);
+        }
+        let eigen = covariance.symmetric_eigen();
+        let mut order: Vec<usize> = (0..DESCRIPTOR_LEN).collect();
+        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        let axes = eigen.eigenvectors.select_columns(&order[..AXES]);
+
+        let mut rows = vec![[0.0; BITS]; ROWS];
+        for half in 0..2 {
+            let mut stream = Stream::new(seed, half as u64);
+            let planes = &axes * DMatrix::from_fn(AXES, AXES, |_, _| stream.normal()).qr().q();
+            for (bit, plane) in (half * AXES..).zip(planes.column_iter()) {
+                let weights = plane.iter().copied().chain([-plane.dot(&mean)]);
+                rows.iter_mut().zip(weights).for_each(|(row, weight)| row[bit] = weight as f32);
+            }
+        }
+        Self { rows }
+    }
+
+    /// The weights as little-endian floats, 128 to a row.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.rows)
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let rows = bytes.chunks_exact(4 * BITS).map(bytemuck::pod_read_unaligned).collect();
+        (bytes.len() == 4 * BITS * ROWS).then_some(Self { rows })
+    }
+
+    /// Tells projections apart, so that codes of two are never mixed.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        use std::hash::BuildHasher;
+        rustc_hash::FxBuildHasher.hash_one(self.as_bytes())
+    }
+
+    pub(crate) fn encode(&self, descriptors: &[Descriptor]) -> Vec<Code> {
+        const TASK: usize = 48;
+        let mut codes = vec![[0; 2]; descriptors.len()];
+        codes.par_chunks_mut(TASK).zip(descriptors.par_chunks(TASK)).for_each(|(codes, descriptors)| {
+            dispatch!(Level::new(), simd => encode_kernel(simd, &self.rows, descriptors, codes));
+        });
+        codes
+    }
+}
+
+impl Default for Projection {
+    /// The one learned from the project's demo gallery, by `cargo xtask projection`.
+    fn default() -> Self {
+        Self::from_bytes(include_bytes!("projection.bin")).expect("the bundled projection is whole")
+    }
+}
+
+/// Three descriptors by 32 bits at a time: twelve sums, which fit the registers.
+#[simd]
+fn encode_kernel<S: Simd>(
+    simd: S,
+    rows: &[[f32; BITS]],
+    descriptors: &[Descriptor],
+    codes: &mut [Code],
+) {
+    let (weights, offsets) = (&rows[..DESCRIPTOR_LEN], &rows[DESCRIPTOR_LEN]);
+    for first_bit in (0..BITS).step_by(32) {
+        let vector = |row: &[f32; BITS], part: usize| {
+            f32x8::from_slice(simd, &row[first_bit + 8 * part..][..8])
+        };
+        for (group, codes) in descriptors.chunks(3).zip(codes.chunks_mut(3)) {
+            let group = [&group[0], &group[group.len() / 2], &group[group.len() - 1]];
+            let mut sums =
+                [[vector(offsets, 0), vector(offsets, 1), vector(offsets, 2), vector(offsets, 3)];
+                    3];
+            for (entry, row) in weights.iter().enumerate() {
+                for part in 0..4 {
+                    for (sums, descriptor) in sums.iter_mut().zip(group) {
+                        sums[part] = vector(row, part).mul_add(descriptor[entry], sums[part]);
+                    }
+                }
+            }
+            for (code, sums) in codes.iter_mut().zip(sums) {
+                for (part, sum) in sums.into_iter().enumerate() {
+                    code[first_bit / 64] |=
+                        sum.simd_gt(0.0).to_bitmask() << (first_bit % 64 + 8 * part);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_are_the_signs_of_plain_dot_products() {
+        let mut stream = Stream::new(0, 0);
+        let descriptors: Vec<Descriptor> =
+            (0..200).map(|_| std::array::from_fn(|_| stream.uniform(0.0, 0.15) as f32)).collect();
+        let projection = Projection::learn(&descriptors, 0);
+        let codes = projection.encode(&descriptors);
+        for (descriptor, code) in descriptors.iter().zip(&codes) {
+            for bit in 0..BITS {
+                let entries = descriptor.iter().chain(&[1.0]);
+                let dot: f32 =
+                    entries.zip(&projection.rows).map(|(entry, row)| entry * row[bit]).sum();
+                assert!(dot.abs() < 1e-4 || (dot > 0.0) == (code[bit / 64] >> (bit % 64) & 1 == 1));
+            }
+        }
+        let ones: u32 = codes.iter().map(|code| distance(code, &[0; 2])).sum();
+        assert!((60..68).contains(&(ones / 200)), "the planes should halve the data");
+    }
+}

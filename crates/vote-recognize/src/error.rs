@@ -1,0 +1,40 @@
+use vote_core::ParamError;
+use vote_core::store::StoreError;
+
+/// Why an index could not be built, changed or searched.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range.
+    #[error(transparent)]
+    Param(#[from] ParamError),
+    /// The saved index could not be read or written.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A picture is too plain or too small to ever be recognised.
+    #[error("too little detail to recognise ({found} interest points, and {needed} are needed)")]
+    TooPlain {
+        /// The interest points that it has.
+        found: usize,
+        /// The fewest that would do.
+        needed: usize,
+    },
+    /// An id that is being added is taken.
+    #[error("the id \"{id}\" is already in the index")]
+    IdTaken {
+        /// The id.
+        id: String,
+    },
+    /// An id that is being removed is absent.
+    #[error("the id \"{id}\" is not in the index")]
+    IdAbsent {
+        /// The id.
+        id: String,
+    },
+    /// A reference's codes mean nothing to this index.
+    #[error("\"{id}\" was described by an index with another projection; describe it again")]
+    OtherProjection {
+        /// The id that it was to be added under.
+        id: String,
+    },
+}

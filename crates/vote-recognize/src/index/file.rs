@@ -1,0 +1,158 @@
+//! An index in a `.vote` file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use vote_core::store::{Array, Kind, Lock, Reader, Section, StoreError, Writer};
+
+use super::{Index, IndexParams, Segment};
+use crate::{Error, Projection};
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    params: IndexParams,
+    projection: Section,
+    segments: Vec<SavedSegment>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedSegment {
+    /// In the order of the fields of [`Segment`].
+    sections: [Section; 9],
+    removed: BTreeSet<u32>,
+}
+
+impl Index {
+    /// Opens a saved index. It is mapped, not read, so this is quick at any size.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let file = Reader::open(path)?;
+        Ok(Self::read(&file, file.header(Kind::Index)?)?)
+    }
+
+    /// Writes the index to `path`, in place of any index or model there.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let projection = self.projection.as_bytes().to_vec().into();
+        Ok(Lock::acquire(path)?.replace(Kind::Index, |writer| self.write(&projection, writer))?)
+    }
+
+    /// Opens the index at `path`, lets `change` work on it, and commits the result if it succeeds.
+    ///
+    /// Other writers wait their turn, so none loses its change, and a kill at any moment leaves the
+    /// index as it was before or after. What is new is appended; the file is rewritten only once a
+    /// fifth of it would be out of date.
+    pub fn update<T>(
+        path: impl AsRef<Path>,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        // Opened first too, so that a mistyped name leaves no lock file behind.
+        Reader::open(&path)?;
+        let lock = Lock::acquire(&path)?;
+        let file = Reader::open(&path)?;
+        let header: Header = file.header(Kind::Index)?;
+        let saved_projection = file.array::<u8>(header.projection)?;
+        let mut index = Self::read(&file, header)?;
+        let result = change(&mut index)?;
+
+        let projection = match saved_projection.all()? == index.projection.as_bytes() {
+            true => saved_projection,
+            false => index.projection.as_bytes().to_vec().into(),
+        };
+        let kept_bytes = projection.len() + index.segments.iter().map(saved_bytes).sum::<usize>();
+        let write = |writer: &mut Writer| index.write(&projection, writer);
+        match file.size() > kept_bytes as u64 / 4 * 5 {
+            true => lock.replace(Kind::Index, write)?,
+            false => lock.append(&file, write)?,
+        }
+        Ok(result)
+    }
+
+    /// Checks every block of a saved index now, which otherwise happens as each is first used.
+    pub fn verify(&self) -> Result<(), Error> {
+        for segment in &self.segments {
+            segment.records.all()?;
+            segment.labels.all()?;
+            segment.thumbnails.all()?;
+            segment.frames.all()?;
+            segment.slots.all()?;
+            segment.nodes.all()?;
+            segment.centers.all()?;
+            segment.codes.all()?;
+            segment.owners.all()?;
+        }
+        Ok(())
+    }
+
+    fn read(file: &Reader, header: Header) -> Result<Self, StoreError> {
+        header.params.check().map_err(|_| file.damaged("its settings are out of range"))?;
+        let projection = Projection::from_bytes(file.array(header.projection)?.all()?)
+            .ok_or_else(|| file.damaged("its projection has the wrong size"))?;
+        let segments = header.segments.into_iter().map(|saved| read_segment(file, saved));
+        Ok(Self {
+            params: header.params,
+            projection,
+            segments: segments.collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<Header, StoreError> {
+        let projection = writer.array(projection)?;
+        let segments = self.segments.iter().map(|segment| write_segment(segment, writer));
+        Ok(Header {
+            params: self.params,
+            projection,
+            segments: segments.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn read_segment(file: &Reader, saved: SavedSegment) -> Result<Segment, StoreError> {
+    let [records, labels, thumbnails, frames, slots, nodes, centers, codes, owners] =
+        saved.sections;
+    let segment = Segment {
+        records: file.array(records)?,
+        labels: file.array(labels)?,
+        thumbnails: file.array(thumbnails)?,
+        frames: file.array(frames)?,
+        slots: file.array(slots)?,
+        nodes: file.array(nodes)?,
+        centers: file.array(centers)?,
+        codes: file.array(codes)?,
+        owners: file.array(owners)?,
+        removed: saved.removed,
+    };
+    match segment.removed.last() {
+        Some(&last) if last as usize >= segment.records.len() => {
+            Err(file.damaged("it removes no picture"))
+        }
+        _ => Ok(segment),
+    }
+}
+
+fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SavedSegment, StoreError> {
+    let sections = [
+        writer.array(&segment.records)?,
+        writer.array(&segment.labels)?,
+        writer.array(&segment.thumbnails)?,
+        writer.array(&segment.frames)?,
+        writer.array(&segment.slots)?,
+        writer.array(&segment.nodes)?,
+        writer.array(&segment.centers)?,
+        writer.array(&segment.codes)?,
+        writer.array(&segment.owners)?,
+    ];
+    Ok(SavedSegment { sections, removed: segment.removed.clone() })
+}
+
+/// How much of the file is still this segment's: nothing, if it was made since the file was opened.
+fn saved_bytes(segment: &Segment) -> usize {
+    segment.records.saved_bytes()
+        + segment.labels.saved_bytes()
+        + segment.thumbnails.saved_bytes()
+        + segment.frames.saved_bytes()
+        + segment.slots.saved_bytes()
+        + segment.nodes.saved_bytes()
+        + segment.centers.saved_bytes()
+        + segment.codes.saved_bytes()
+        + segment.owners.saved_bytes()
+}

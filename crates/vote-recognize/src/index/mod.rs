@@ -1,0 +1,222 @@
+//! The gallery index: a few immutable segments, merged as they pile up.
+
+mod file;
+mod segment;
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use vote_core::{ParamError, Picture, check_range};
+use vote_features::{Sift, SiftParams};
+use vote_trees::kmeans::KMeansParams;
+
+use crate::reference::PackedFrame;
+use crate::thumbnail::Thumbnail;
+use crate::{Error, Projection, Reference};
+pub(crate) use segment::{FeatureId, Segment, Stored};
+
+/// The most pictures that an index can hold.
+pub const MAX_PICTURES: usize = 2_000_000;
+/// Every segment costs each search a descent of its own tree.
+const MAX_SEGMENTS: usize = 3;
+/// A segment is merged into the one before it on reaching this fraction of its size.
+const MERGE_RATIO: usize = 8;
+/// A picture with fewer features could never gather the evidence for a detection.
+const MIN_FEATURES: usize = 12;
+
+/// Pictures of known objects, arranged for finding them in photos.
+#[derive(Debug)]
+pub struct Index {
+    params: IndexParams,
+    pub(crate) projection: Projection,
+    /// Oldest and largest first.
+    pub(crate) segments: Vec<Segment>,
+}
+
+/// How pictures are described and arranged. A saved index keeps its own.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct IndexParams {
+    /// The features of each reference; at most 2,048, at 30 bytes each.
+    pub features: SiftParams,
+    /// The tree over their codes.
+    pub tree: KMeansParams,
+}
+
+impl Default for IndexParams {
+    fn default() -> Self {
+        let features = SiftParams {
+            max_features: 1400,
+            max_pixels: 700_000,
+            scale_bias: 0.5,
+            ..SiftParams::default()
+        };
+        Self { features, tree: KMeansParams::default() }
+    }
+}
+
+impl IndexParams {
+    fn check(&self) -> Result<(), ParamError> {
+        Sift::new(self.features)?;
+        check_range(
+            "max_features",
+            self.features.max_features,
+            MIN_FEATURES..=FeatureId::PER_PICTURE,
+        )?;
+        self.tree.check()
+    }
+}
+
+/// What an object is called, and what else is known about it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    /// The object's name. Pictures that share one show the same object.
+    pub id: String,
+    /// Anything else, such as a title and an author.
+    pub meta: BTreeMap<String, String>,
+}
+
+impl Label {
+    /// A label with no metadata.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), meta: BTreeMap::new() }
+    }
+}
+
+/// One picture of an index, as [`Index::entries`] lists it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// The object that it shows.
+    pub label: Label,
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// How many of its features are indexed.
+    pub features: usize,
+}
+
+impl Index {
+    /// An empty index.
+    pub fn new(params: IndexParams) -> Result<Self, Error> {
+        params.check()?;
+        Ok(Self { params, projection: Projection::default(), segments: Vec::new() })
+    }
+
+    /// The settings that it was made with.
+    pub fn params(&self) -> &IndexParams {
+        &self.params
+    }
+
+    /// The number of pictures.
+    pub fn len(&self) -> usize {
+        self.segments.iter().map(Segment::live_count).sum()
+    }
+
+    /// Whether there are no pictures.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every picture, in the order of adding.
+    pub fn entries(&self) -> Result<Vec<Entry>, Error> {
+        let pictures = self.segments.iter().flat_map(|s| s.live().map(move |picture| (s, picture)));
+        pictures.map(|(segment, picture)| Ok(segment.entry(picture)?)).collect()
+    }
+
+    /// Reduces a picture, cropped to its object, to what the index keeps. This is the slow part of
+    /// adding, and many threads can do it at once.
+    pub fn describe(&self, picture: &Picture) -> Result<Reference, Error> {
+        let features = Sift::new(self.params.features)?.extract(&picture.gray);
+        if features.frames.len() < MIN_FEATURES {
+            return Err(Error::TooPlain { found: features.frames.len(), needed: MIN_FEATURES });
+        }
+        let size = [picture.gray.width() as u32, picture.gray.height() as u32];
+        Ok(Reference {
+            size,
+            frames: features.frames.iter().map(|frame| PackedFrame::new(frame, size)).collect(),
+            codes: self.projection.encode(&features.descriptors),
+            thumbnail: Box::new(Thumbnail::of(picture)),
+            projection: self.projection.fingerprint(),
+        })
+    }
+
+    /// Adds pictures of new objects. Those that share an id are several pictures of one object.
+    pub fn add(&mut self, pictures: Vec<(Label, Reference)>) -> Result<(), Error> {
+        let ids = pictures.iter().map(|(label, _)| label.id.as_str()).collect();
+        match self.locate(&ids)?.into_iter().next() {
+            Some((id, ..)) => Err(Error::IdTaken { id }),
+            None => self.change(&[], pictures),
+        }
+    }
+
+    /// Adds pictures, in place of all those that already have their ids.
+    pub fn replace(&mut self, pictures: Vec<(Label, Reference)>) -> Result<(), Error> {
+        let old = self.locate(&pictures.iter().map(|(label, _)| label.id.as_str()).collect())?;
+        self.change(&old, pictures)
+    }
+
+    /// Removes every picture of the objects `ids`, or nothing if one of them is absent.
+    pub fn remove(&mut self, ids: &[impl AsRef<str>]) -> Result<(), Error> {
+        let old = self.locate(&ids.iter().map(AsRef::as_ref).collect())?;
+        let present: HashSet<&str> = old.iter().map(|(id, ..)| id.as_str()).collect();
+        match ids.iter().map(AsRef::as_ref).find(|id| !present.contains(id)) {
+            Some(id) => Err(Error::IdAbsent { id: id.to_owned() }),
+            None => self.change(&old, Vec::new()),
+        }
+    }
+
+    /// The id, segment and number of each picture that has one of `ids`.
+    fn locate(&self, ids: &HashSet<&str>) -> Result<Vec<(String, usize, u32)>, Error> {
+        let mut found = Vec::new();
+        for (position, segment) in self.segments.iter().enumerate() {
+            for picture in segment.live() {
+                let Label { id, .. } = segment.label(picture)?;
+                if ids.contains(id.as_str()) {
+                    found.push((id, position, picture));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn change(
+        &mut self,
+        old: &[(String, usize, u32)],
+        new: Vec<(Label, Reference)>,
+    ) -> Result<(), Error> {
+        let fingerprint = self.projection.fingerprint();
+        if let Some((label, _)) = new.iter().find(|(_, made)| made.projection != fingerprint) {
+            return Err(Error::OtherProjection { id: label.id.clone() });
+        }
+        check_range(
+            "the number of pictures",
+            self.len() - old.len() + new.len(),
+            0..=MAX_PICTURES,
+        )?;
+        let fresh = Segment::build(new, &self.params.tree)?;
+        old.iter().for_each(|&(_, segment, picture)| self.segments[segment].remove(picture));
+        self.segments.push(fresh);
+        self.segments.retain(|segment| segment.live_count() > 0);
+        self.tidy()
+    }
+
+    /// Merges the newest segments until sizes fall steeply, so that each picture is rewritten only
+    /// a few times however the index grows. Merging also sheds removed pictures.
+    fn tidy(&mut self) -> Result<(), Error> {
+        let Some(mut first) = self.segments.len().checked_sub(1) else { return Ok(()) };
+        let littered =
+            self.segments.iter().position(|s| s.removed_count() * MERGE_RATIO > s.live_count());
+        let mut size = self.segments[first].live_count();
+        while first > 0
+            && (first >= MAX_SEGMENTS
+                || size * MERGE_RATIO >= self.segments[first - 1].live_count()
+                || littered.is_some_and(|littered| littered < first))
+        {
+            first -= 1;
+            size += self.segments[first].live_count();
+        }
+        if first + 1 < self.segments.len() || littered.is_some() {
+            let merged = Segment::merge(&self.segments[first..], &self.params.tree)?;
+            self.segments.splice(first.., [merged]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,290 @@
+//! A batch of pictures with a tree of its own over their codes.
+//!
+//! A code is stored once, in its leaf. The leaf says whose it is, and the picture says where in the
+//! leaves each of its codes went.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use vote_core::store::{self, Array, StoreError};
+use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Node, Parts, Storage};
+
+use super::{Entry, Label};
+use crate::Reference;
+use crate::code::Code;
+use crate::reference::PackedFrame;
+use crate::thumbnail::Thumbnail;
+
+#[derive(Debug)]
+pub(crate) struct Segment {
+    pub(super) records: Array<Record>,
+    pub(super) labels: Array<u8>,
+    pub(super) thumbnails: Array<Thumbnail>,
+    /// Picture after picture.
+    pub(super) frames: Array<PackedFrame>,
+    /// For each frame, the position of its code.
+    pub(super) slots: Array<u32>,
+    pub(super) nodes: Array<Node>,
+    pub(super) centers: Array<u64>,
+    /// Leaf after leaf.
+    pub(super) codes: Array<u64>,
+    /// For each code, its [`FeatureId`].
+    pub(super) owners: Array<u32>,
+    /// Pictures that are gone, though their data stays until the next merge.
+    pub(super) removed: BTreeSet<u32>,
+}
+
+/// A picture's size, and where its parts are.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Record {
+    size: [u32; 2],
+    first_feature: u32,
+    features: u32,
+    label_start: u64,
+    label_end: u64,
+}
+
+/// A picture's number and that of one of its features, in one word.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct FeatureId(pub(crate) u32);
+
+impl FeatureId {
+    pub(super) const PER_PICTURE: usize = 2048;
+
+    fn new(picture: u32, feature: usize) -> Self {
+        Self(picture * Self::PER_PICTURE as u32 + feature as u32)
+    }
+
+    pub(crate) fn picture(self) -> u32 {
+        self.0 / Self::PER_PICTURE as u32
+    }
+
+    pub(crate) fn feature(self) -> usize {
+        self.0 as usize % Self::PER_PICTURE
+    }
+}
+
+/// One picture of a segment.
+pub(crate) struct Stored<'a> {
+    segment: &'a Segment,
+    number: u32,
+    first_feature: usize,
+    pub(crate) size: [u32; 2],
+    pub(crate) frames: &'a [PackedFrame],
+}
+
+impl<'a> Stored<'a> {
+    #[inline]
+    pub(crate) fn code(&self, feature: usize) -> Result<Code, StoreError> {
+        let slot = *self.segment.slots.at(self.first_feature + feature)? as usize;
+        let words = self.segment.codes.get(2 * slot..2 * slot + 2)?;
+        Ok([words[0], words[1]])
+    }
+
+    pub(crate) fn thumbnail(&self) -> Result<&'a Thumbnail, StoreError> {
+        self.segment.thumbnails.at(self.number as usize)
+    }
+}
+
+impl Segment {
+    pub(super) fn build(
+        pictures: Vec<(Label, Reference)>,
+        params: &KMeansParams,
+    ) -> Result<Self, StoreError> {
+        let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
+        for (label, reference) in pictures {
+            let label = store::encode(&label).map_err(|problem| problem.at(label.id.as_ref()))?;
+            let number =
+                draft.push(&label, reference.size, &reference.frames, &reference.thumbnail);
+            arrivals.ids.extend((0..reference.codes.len()).map(|i| FeatureId::new(number, i).0));
+            arrivals.codes.extend(reference.codes);
+        }
+        draft.finish(&KMeansTree::empty(2), Some, &arrivals, params)
+    }
+
+    /// The live pictures of all `segments`, with the codes of the later ones inserted into the
+    /// first one's tree.
+    pub(super) fn merge(segments: &[Self], params: &KMeansParams) -> Result<Self, StoreError> {
+        let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
+        let mut numberings = Vec::new();
+        for segment in segments {
+            let mut numbers = vec![None; segment.records.len()];
+            for picture in segment.live() {
+                let (stored, label) = (segment.picture(picture)?, segment.label_bytes(picture)?);
+                numbers[picture as usize] =
+                    Some(draft.push(label, stored.size, stored.frames, stored.thumbnail()?));
+            }
+            numberings.push(move |id: u32| {
+                let number = (*numbers.get(FeatureId(id).picture() as usize)?)?;
+                Some(FeatureId::new(number, FeatureId(id).feature()).0)
+            });
+        }
+        for (segment, renumber) in segments.iter().zip(&numberings).skip(1) {
+            for (&code, &owner) in
+                segment.codes.all()?.as_chunks().0.iter().zip(segment.owners.all()?)
+            {
+                if let Some(id) = renumber(owner) {
+                    arrivals.codes.push(code);
+                    arrivals.ids.push(id);
+                }
+            }
+        }
+        draft.finish(&segments[0].tree()?, &numberings[0], &arrivals, params)
+    }
+
+    /// The numbers of the pictures that have not been removed.
+    pub(super) fn live(&self) -> impl Iterator<Item = u32> {
+        (0..self.records.len() as u32).filter(|&picture| self.is_live(picture))
+    }
+
+    #[inline]
+    pub(crate) fn is_live(&self, picture: u32) -> bool {
+        !self.removed.contains(&picture)
+    }
+
+    pub(super) fn live_count(&self) -> usize {
+        self.records.len() - self.removed.len()
+    }
+
+    pub(super) fn removed_count(&self) -> usize {
+        self.removed.len()
+    }
+
+    pub(super) fn remove(&mut self, picture: u32) {
+        self.removed.insert(picture);
+    }
+
+    pub(crate) fn picture(&self, number: u32) -> Result<Stored<'_>, StoreError> {
+        let record = self.records.at(number as usize)?;
+        let first_feature = record.first_feature as usize;
+        let frames = self.frames.get(first_feature..first_feature + record.features as usize)?;
+        Ok(Stored { segment: self, number, first_feature, size: record.size, frames })
+    }
+
+    pub(crate) fn label(&self, picture: u32) -> Result<Label, StoreError> {
+        store::decode(self.label_bytes(picture)?)
+            .map_err(|_| self.labels.damaged("a label is unreadable"))
+    }
+
+    pub(super) fn entry(&self, picture: u32) -> Result<Entry, StoreError> {
+        let record = self.records.at(picture as usize)?;
+        Ok(Entry {
+            label: self.label(picture)?,
+            size: record.size,
+            features: record.features as usize,
+        })
+    }
+
+    fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
+        let record = self.records.at(picture as usize)?;
+        self.labels.get(record.label_start as usize..record.label_end as usize)
+    }
+
+    fn tree(&self) -> Result<KMeansTree<Hamming>, StoreError> {
+        let parts = Parts {
+            width: 2,
+            nodes: self.nodes.all()?.to_vec(),
+            centers: self.centers.all()?.to_vec(),
+            points: self.codes.all()?.to_vec(),
+            ids: self.owners.all()?.to_vec(),
+        };
+        parts.try_into().map_err(|_| self.nodes.damaged("its tree is malformed"))
+    }
+}
+
+impl Storage<Hamming> for Segment {
+    type Error = StoreError;
+
+    #[inline]
+    fn nodes(&self, range: Range<usize>) -> Result<&[Node], StoreError> {
+        self.nodes.get(range)
+    }
+
+    #[inline]
+    fn centers(&self, range: Range<usize>) -> Result<&[u64], StoreError> {
+        self.centers.get(2 * range.start..2 * range.end)
+    }
+
+    #[inline]
+    fn points(&self, range: Range<usize>) -> Result<&[u64], StoreError> {
+        self.codes.get(2 * range.start..2 * range.end)
+    }
+
+    #[inline]
+    fn id(&self, position: usize) -> Result<u32, StoreError> {
+        self.owners.at(position).copied()
+    }
+}
+
+/// Codes on their way into a tree.
+#[derive(Default)]
+struct Arrivals {
+    codes: Vec<Code>,
+    ids: Vec<u32>,
+}
+
+/// The arrays of a segment that go picture after picture.
+#[derive(Default)]
+struct Draft {
+    records: Vec<Record>,
+    labels: Vec<u8>,
+    thumbnails: Vec<Thumbnail>,
+    frames: Vec<PackedFrame>,
+}
+
+impl Draft {
+    /// Adds a picture and returns its number.
+    fn push(
+        &mut self,
+        label: &[u8],
+        size: [u32; 2],
+        frames: &[PackedFrame],
+        thumbnail: &Thumbnail,
+    ) -> u32 {
+        self.records.push(Record {
+            size,
+            first_feature: self.frames.len() as u32,
+            features: frames.len() as u32,
+            label_start: self.labels.len() as u64,
+            label_end: (self.labels.len() + label.len()) as u64,
+        });
+        self.labels.extend_from_slice(label);
+        self.thumbnails.push(*thumbnail);
+        self.frames.extend_from_slice(frames);
+        self.records.len() as u32 - 1
+    }
+
+    fn finish(
+        self,
+        tree: &KMeansTree<Hamming>,
+        renumber: impl Fn(u32) -> Option<u32> + Sync,
+        arrivals: &Arrivals,
+        params: &KMeansParams,
+    ) -> Result<Segment, StoreError> {
+        let tree = tree.update(renumber, (&arrivals.codes).into(), &arrivals.ids, params);
+        let Parts { nodes, centers, points, ids, .. } =
+            tree.expect("the settings and the number of pictures were checked").into_parts();
+        let owners = Array::from(ids);
+        let mut slots = vec![0; self.frames.len()];
+        for (slot, &owner) in (0..).zip(owners.all()?) {
+            let record = &self.records[FeatureId(owner).picture() as usize];
+            let own = &mut slots[record.first_feature as usize..][..record.features as usize];
+            let stray = || owners.damaged("a code has no feature");
+            *own.get_mut(FeatureId(owner).feature()).ok_or_else(stray)? = slot;
+        }
+        Ok(Segment {
+            records: self.records.into(),
+            labels: self.labels.into(),
+            thumbnails: self.thumbnails.into(),
+            frames: self.frames.into(),
+            slots: slots.into(),
+            nodes: nodes.into(),
+            centers: centers.into(),
+            codes: points.into(),
+            owners,
+            removed: BTreeSet::new(),
+        })
+    }
+}

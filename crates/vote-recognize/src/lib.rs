@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+
+mod code;
+mod error;
+mod find;
+mod homography;
+mod index;
+mod pyramid;
+mod reference;
+mod thumbnail;
+
+pub use code::Projection;
+pub use error::Error;
+pub use find::{Detection, FindParams};
+pub use homography::Homography;
+pub use index::{Entry, Index, IndexParams, Label, MAX_PICTURES};
+pub use reference::Reference;
+pub use vote_core::{GrayImage, Picture};

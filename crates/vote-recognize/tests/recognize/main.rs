@@ -1,0 +1,5 @@
+//! The index and the detector, on drawn covers.
+
+mod covers;
+mod finding;
+mod saving;

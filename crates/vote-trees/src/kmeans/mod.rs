@@ -1,0 +1,259 @@
+//! The hierarchical k-means tree (chapter 11.2): cluster the points, then cluster each cluster.
+//!
+//! Siblings lie side by side, and so do the points of a leaf, so a search is a few linear scans.
+
+mod cluster;
+mod grow;
+mod metric;
+mod search;
+
+use std::convert::Infallible;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+use vote_core::{ParamError, Rows, check_range};
+
+pub use metric::{Euclidean, Hamming, Metric};
+pub use search::{Neighbour, SearchParams, Searcher, Storage};
+
+/// A tree over points, each with a `u32` id, for approximate nearest neighbours.
+///
+/// Building takes O(n log n). A search reads about `beam` leaves, however large the tree is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "", try_from = "Parts<M>")]
+pub struct KMeansTree<M: Metric>(Parts<M>);
+
+/// The flat arrays of a [`KMeansTree`], for callers that store it themselves.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Parts<M: Metric> {
+    /// The number of values in a point.
+    pub width: usize,
+    /// The nodes, root first.
+    pub nodes: Vec<Node>,
+    /// A row for each node: the centre of its cluster.
+    pub centers: Vec<M::Value>,
+    /// The points, leaf after leaf.
+    pub points: Vec<M::Value>,
+    /// The id of each point.
+    pub ids: Vec<u32>,
+}
+
+/// A cluster: either a leaf, which is a run of points, or a run of child nodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Node {
+    start: u32,
+    len: u32,
+    /// How many points it had when it was divided; 0 for a leaf.
+    divided_at: u32,
+}
+
+impl Node {
+    /// Whether it holds points rather than nodes.
+    pub fn is_leaf(&self) -> bool {
+        self.divided_at == 0
+    }
+
+    /// The positions of its points if it is a leaf, or else of its children.
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+/// How a [`KMeansTree`] is built and grown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KMeansParams {
+    /// The most children of a node.
+    pub branching: usize,
+    /// The most points in a leaf.
+    pub leaf_size: usize,
+    /// How many of a node's points, chosen at random, its centres are fitted to.
+    pub sample_size: usize,
+    /// The most rounds of k-means from one start.
+    pub iterations: usize,
+    /// How many random starts are tried at each node; the tightest clustering wins.
+    pub starts: usize,
+    /// Decides the samples and the starts.
+    pub seed: u64,
+}
+
+impl Default for KMeansParams {
+    fn default() -> Self {
+        Self { branching: 16, leaf_size: 256, sample_size: 2048, iterations: 6, starts: 1, seed: 0 }
+    }
+}
+
+impl KMeansParams {
+    /// Checks that every setting is in its range.
+    pub fn check(&self) -> Result<(), ParamError> {
+        check_range("branching", self.branching, 2..=256)?;
+        check_range("leaf_size", self.leaf_size, 1..=65_536)?;
+        check_range("sample_size", self.sample_size, self.branching..=65_535)?;
+        check_range("iterations", self.iterations, 1..=1000)?;
+        check_range("starts", self.starts, 1..=1000)
+    }
+}
+
+/// Why a tree could not be built, grown or searched.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum KMeansError {
+    /// A setting is out of range.
+    #[error(transparent)]
+    Param(#[from] ParamError),
+    /// A point has another length than the tree's.
+    #[error("a point has {found} values, but the tree's have {expected}")]
+    Width {
+        /// The point's length.
+        found: usize,
+        /// The tree's.
+        expected: usize,
+    },
+    /// Points and ids differ in number.
+    #[error("{points} points came with {ids} ids")]
+    Ids {
+        /// The number of points.
+        points: usize,
+        /// The number of ids.
+        ids: usize,
+    },
+    /// A point holds NaN or an infinity.
+    #[error("row {row} holds NaN or an infinity")]
+    NotFinite {
+        /// Its position among the rows given.
+        row: usize,
+    },
+    /// The parts given do not form a tree.
+    #[error("the arrays do not form a tree")]
+    Malformed,
+}
+
+impl<M: Metric> KMeansTree<M> {
+    /// A tree over `rows`, whose ids are their positions.
+    pub fn build(rows: Rows<M::Value>, params: &KMeansParams) -> Result<Self, KMeansError> {
+        let ids: Vec<u32> = (0..=u32::MAX).take(rows.len()).collect();
+        Self::empty(rows.width()).update(Some, rows, &ids, params)
+    }
+
+    /// A tree with no points yet, for points of `width` values.
+    pub fn empty(width: usize) -> Self {
+        let (nodes, centers) = (vec![Node::zeroed()], vec![M::Value::zeroed(); width.max(1)]);
+        Self(Parts { width: width.max(1), nodes, centers, points: Vec::new(), ids: Vec::new() })
+    }
+
+    /// This tree with `rows` inserted under `ids`, after each old id has been passed through
+    /// `keep`, which renames it or, with `None`, removes its point.
+    ///
+    /// A new point joins its nearest leaf. A leaf that overflows is divided, and a cluster that has
+    /// grown by a quarter is divided afresh, so a grown tree searches about as well as one built at
+    /// once. The arrays are copied, so insert in batches.
+    pub fn update(
+        &self,
+        keep: impl Fn(u32) -> Option<u32> + Sync,
+        rows: Rows<M::Value>,
+        ids: &[u32],
+        params: &KMeansParams,
+    ) -> Result<Self, KMeansError> {
+        params.check()?;
+        self.check(rows)?;
+        if rows.len() != ids.len() {
+            return Err(KMeansError::Ids { points: rows.len(), ids: ids.len() });
+        }
+        check_range("the number of points", self.len() + rows.len(), 0..=u32::MAX as usize)?;
+        Ok(Self(grow::update(&self.0, &keep, rows, ids, params)))
+    }
+
+    /// The points nearest to `query` among the leaves searched, nearest first. For many queries, a
+    /// [`Searcher`] saves the allocations.
+    pub fn nearest(
+        &self,
+        query: &[M::Value],
+        params: &SearchParams,
+    ) -> Result<Vec<Neighbour<M::Distance>>, KMeansError> {
+        let wrong_width = KMeansError::Width { found: query.len(), expected: self.0.width };
+        self.check(Rows::new(query, query.len()).or(Err(wrong_width))?)?;
+        let mut searcher = Searcher::new(params)?;
+        let Ok(found) = searcher.nearest(self, query);
+        Ok(found.to_vec())
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.0.ids.len()
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.0.ids.is_empty()
+    }
+
+    /// The tree's arrays.
+    pub fn parts(&self) -> &Parts<M> {
+        &self.0
+    }
+
+    /// The tree's arrays, which `try_from` makes a tree of again.
+    pub fn into_parts(self) -> Parts<M> {
+        self.0
+    }
+
+    fn check(&self, rows: Rows<M::Value>) -> Result<(), KMeansError> {
+        if rows.width() != self.0.width {
+            return Err(KMeansError::Width { found: rows.width(), expected: self.0.width });
+        }
+        match rows.iter().position(|row| !M::is_finite(row)) {
+            Some(row) => Err(KMeansError::NotFinite { row }),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<M: Metric> TryFrom<Parts<M>> for KMeansTree<M> {
+    type Error = KMeansError;
+
+    fn try_from(parts: Parts<M>) -> Result<Self, KMeansError> {
+        let fits = |rows: usize, values: usize| rows.checked_mul(parts.width) == Some(values);
+        let sized = parts.width > 0
+            && fits(parts.nodes.len(), parts.centers.len())
+            && fits(parts.ids.len(), parts.points.len());
+        // Depth first, as it was laid out: every node and point must turn up once, in order.
+        let (mut next_node, mut next_point) = (1, 0);
+        let mut pending = vec![(0, 0)];
+        while let Some((position, depth)) = pending.pop() {
+            let node = parts.nodes.get(position).ok_or(KMeansError::Malformed)?;
+            let next = if node.is_leaf() { &mut next_point } else { &mut next_node };
+            let children_fit = (1..=256).contains(&node.len) && depth < grow::MAX_DEPTH;
+            if node.range().start != *next || !(node.is_leaf() || children_fit) {
+                return Err(KMeansError::Malformed);
+            }
+            *next = node.range().end;
+            if !node.is_leaf() {
+                pending.extend(node.range().rev().map(|child| (child, depth + 1)));
+            }
+        }
+        let whole = sized && next_node == parts.nodes.len() && next_point == parts.ids.len();
+        whole.then_some(Self(parts)).ok_or(KMeansError::Malformed)
+    }
+}
+
+impl<M: Metric> Storage<M> for KMeansTree<M> {
+    type Error = Infallible;
+
+    fn nodes(&self, range: Range<usize>) -> Result<&[Node], Infallible> {
+        Ok(&self.0.nodes[range])
+    }
+
+    fn centers(&self, range: Range<usize>) -> Result<&[M::Value], Infallible> {
+        Ok(&self.0.centers[range.start * self.0.width..range.end * self.0.width])
+    }
+
+    fn points(&self, range: Range<usize>) -> Result<&[M::Value], Infallible> {
+        Ok(&self.0.points[range.start * self.0.width..range.end * self.0.width])
+    }
+
+    fn id(&self, position: usize) -> Result<u32, Infallible> {
+        Ok(self.0.ids[position])
+    }
+}

@@ -1,0 +1,5 @@
+#![doc = include_str!("../README.md")]
+
+pub mod kmeans;
+
+pub use vote_core::Rows;

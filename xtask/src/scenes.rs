@@ -1,0 +1,67 @@
+//! `cargo xtask scenes`: the demo photos, and where each object truly is in them.
+
+use std::fs::{self, File};
+
+use anyhow::{Context, Result};
+use image::codecs::jpeg::JpegEncoder;
+use serde_json::json;
+use vote_core::Stream;
+
+use crate::datasets;
+use crate::render::{self, Print};
+
+const SIZE: [u32; 2] = [1280, 960];
+
+/// An id, a centre, a length in pixels and an angle in degrees.
+type Placement = (&'static str, [f64; 2], f64, f64);
+
+const SCENES: [(&str, &[Placement]); 3] = [
+    (
+        "table",
+        &[
+            ("colosseum", [340.0, 270.0], 480.0, -12.0),
+            ("red_panda", [930.0, 290.0], 430.0, 20.0),
+            ("hawaMahal", [400.0, 700.0], 420.0, 165.0),
+            ("crab", [900.0, 670.0], 460.0, -35.0),
+        ],
+    ),
+    (
+        "copies",
+        &[
+            ("mountRushmore", [260.0, 230.0], 330.0, 8.0),
+            ("mountRushmore", [1010.0, 720.0], 280.0, -70.0),
+            ("mountRushmore", [680.0, 240.0], 240.0, 130.0),
+            ("petra", [420.0, 660.0], 400.0, -10.0),
+            ("giraffe", [640.0, 680.0], 340.0, 25.0),
+        ],
+    ),
+    ("unknown", &[]),
+];
+
+/// Lopsided subjects, since the mirror image of a symmetrical one is no stranger to the gallery.
+const CLUTTER: [&str; 7] = ["chateaudeChenonceau", "citedeCarcassonne", "giraffe", "greatWallofChina", "mountRushmore", "neuschwansteinCastle", "red_panda"];
+
+pub(crate) fn run() -> Result<()> {
+    let gallery = datasets::gallery()?;
+    let picture = |id: &'static str| gallery.iter().find(|known| known.0 == id).map(|known| &known.1).context(id);
+    let folder = datasets::in_repository("datasets/scenes");
+    let mut truth = String::new();
+    for (number, (name, placements)) in (0..).zip(SCENES) {
+        let mut stream = Stream::new(0, number);
+        let mut prints = Vec::new();
+        for &(id, center, length, degrees) in placements {
+            prints.push(Print::placed(picture(id)?, center, length, degrees, &mut stream));
+        }
+        let clutter: Vec<_> = CLUTTER.iter().chain(&CLUTTER).map(|id| picture(id)).collect::<Result<_>>()?;
+        let photo = render::scene(SIZE, &prints, &clutter, &mut stream);
+
+        let image = format!("{name}.jpg");
+        JpegEncoder::new_with_quality(File::create(folder.join(&image))?, 80)
+            .encode_image(&photo)?;
+        let object = |(&(id, ..), print): (&Placement, &Print)| json!({"id": id, "corners": print.corners().map(|at| at.map(|v| (v * 10.0).round() / 10.0))});
+        let objects: Vec<_> = placements.iter().zip(&prints).map(object).collect();
+        truth += &format!("{}\n", json!({"image": image, "objects": objects}));
+        println!("rendered {image}");
+    }
+    Ok(fs::write(folder.join("truth.jsonl"), truth)?)
+}
