@@ -39,11 +39,21 @@ const SCENES: [(&str, &[Placement]); 3] = [
 ];
 
 /// Lopsided subjects, since the mirror image of a symmetrical one is no stranger to the gallery.
-const CLUTTER: [&str; 7] = ["chateaudeChenonceau", "citedeCarcassonne", "giraffe", "greatWallofChina", "mountRushmore", "neuschwansteinCastle", "red_panda"];
+const CLUTTER: [&str; 7] = [
+    "chateaudeChenonceau",
+    "citedeCarcassonne",
+    "giraffe",
+    "greatWallofChina",
+    "mountRushmore",
+    "neuschwansteinCastle",
+    "red_panda",
+];
 
 pub(crate) fn run() -> Result<()> {
     let gallery = datasets::gallery()?;
-    let picture = |id: &'static str| gallery.iter().find(|known| known.0 == id).map(|known| &known.1).context(id);
+    let picture = |id: &'static str| {
+        gallery.iter().find(|known| known.0 == id).map(|known| &known.1).context(id)
+    };
     let folder = datasets::in_repository("datasets/scenes");
     let mut truth = String::new();
     for (number, (name, placements)) in (0..).zip(SCENES) {
@@ -52,7 +62,8 @@ pub(crate) fn run() -> Result<()> {
         for &(id, center, length, degrees) in placements {
             prints.push(Print::placed(picture(id)?, center, length, degrees, &mut stream));
         }
-        let clutter: Vec<_> = CLUTTER.iter().chain(&CLUTTER).map(|id| picture(id)).collect::<Result<_>>()?;
+        let clutter: Vec<_> =
+            CLUTTER.iter().chain(&CLUTTER).map(|id| picture(id)).collect::<Result<_>>()?;
         let photo = render::scene(SIZE, &prints, &clutter, &mut stream);
 
         let image = format!("{name}.jpg");

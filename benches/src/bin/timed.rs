@@ -7,11 +7,15 @@ use anyhow::Result;
 use clap::Parser;
 use serde_json::json;
 use vote_features::{DescriptorKind, Sift, SiftParams};
+use vote_io::{model::Model, table::Table};
+use vote_trees::{Classifier, Forest};
 
 #[derive(Parser)]
 enum Call {
     /// SIFT on one thread: prints the median seconds, the frames and the descriptors
     Sift { picture: PathBuf, max_features: usize, contrast: f32, runs: usize },
+    /// A saved forest on every row of a table: prints the median seconds and the labels
+    Predict { model: PathBuf, table: PathBuf, runs: usize },
 }
 
 fn main() -> Result<()> {
@@ -29,6 +33,13 @@ fn main() -> Result<()> {
                 "{}",
                 json!({"seconds": seconds, "frames": features.frames, "descriptors": descriptors})
             );
+        }
+        Call::Predict { model, table, runs } => {
+            let (model, table) =
+                (Model::<Forest>::open(model)?, Table::read(table, &Default::default())?);
+            let encoded = model.schema().encode(&table)?;
+            let (_, seconds) = median_time(runs, || model.classifier().predict_all(encoded.rows()));
+            println!("{}", json!({"seconds": seconds, "labels": model.predict(&table)?}));
         }
     }
     Ok(())

@@ -27,14 +27,7 @@ impl Console {
 
     /// Prints `value` as one line of JSON.
     pub(crate) fn json(&self, value: &impl Serialize) -> io::Result<()> {
-        // JSON escapes only the controls below U+0020. Escaping the rest changes no value.
-        let escape =
-            |c: char| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
-        let text = serde_json::to_string(value)?;
-        match text.contains(is_control) {
-            true => self.print(&text.chars().map(escape).collect::<String>()),
-            false => self.print(&text),
-        }
+        self.print(&json_line(value)?)
     }
 
     /// Prints rows in aligned columns.
@@ -129,6 +122,22 @@ pub(crate) fn printable(text: impl Display) -> String {
         }
     }
     shown
+}
+
+/// `value` as one line of JSON that is safe to show.
+pub(crate) fn json_line(value: &impl Serialize) -> io::Result<String> {
+    // JSON escapes only the controls below U+0020. Escaping the rest changes no value.
+    let escape = |c: char| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
+    let text = serde_json::to_string(value)?;
+    Ok(if text.contains(is_control) { text.chars().map(escape).collect() } else { text })
+}
+
+/// A callback for training that moves `bar` on.
+pub(crate) fn stepper(bar: &ProgressBar) -> impl Fn(usize) + Sync {
+    |steps| {
+        bar.set_length(steps as u64);
+        bar.inc(1);
+    }
 }
 
 /// "1 picture", "2 pictures".

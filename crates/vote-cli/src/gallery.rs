@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use vote_io::picture::{self, GalleryFile};
+use vote_io::table::Table;
 use vote_recognize::{Error, Index, IndexParams, Label, Reference};
 
 use crate::batch::{self, Failure};
@@ -16,7 +17,7 @@ pub(crate) struct Gallery(Vec<(PathBuf, Label)>);
 
 impl Gallery {
     /// The pictures in `roots`, labelled by their names and by the table `meta`.
-    pub(crate) fn list(console: &Console, roots: &[PathBuf], meta: Option<&Path>) -> Result<Self> {
+    pub(crate) fn list(console: &Console, roots: &[PathBuf], meta: Option<&Table>) -> Result<Self> {
         let mut files = Vec::new();
         for root in roots {
             files.extend(pictures_in(console, root)?);

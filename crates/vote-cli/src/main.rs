@@ -6,7 +6,9 @@ mod commands;
 mod console;
 mod gallery;
 mod meta;
+mod methods;
 mod outputs;
+mod tables;
 
 use std::num::NonZeroU16;
 use std::process::ExitCode;
@@ -16,7 +18,7 @@ use clap::Parser;
 use commands::Command;
 use console::Console;
 
-/// Recognises objects in photos by voting.
+/// Voting algorithms: recognise objects in photos, and classify the rows of tables.
 #[derive(Parser)]
 #[command(name = "vote", version)]
 struct Cli {

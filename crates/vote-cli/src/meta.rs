@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use vote_io::picture::GalleryFile;
+use vote_io::table::Table;
 
 use crate::console::{Console, counted};
 
@@ -17,23 +18,19 @@ pub(crate) struct Row {
 /// The table's row for each of `files` that has one, by the file's position.
 pub(crate) fn rows_for(
     console: &Console,
-    table: &Path,
+    table: &Table,
     files: &[GalleryFile],
 ) -> Result<HashMap<usize, Row>> {
-    let name = table.display();
-    let mut cells = vote_io::table::read_rows(table)?.into_iter();
-    let columns = cells.next().unwrap_or_default();
-    let column = |wanted| columns.iter().position(|column| column.eq_ignore_ascii_case(wanted));
-    let file_column = column("file").with_context(|| {
-        format!("{name}: there is no `file` column among {}", columns.join(", "))
-    })?;
-    let id_column = column("id");
+    let name = table.path().display();
+    let (file_column, id_column) = (table.column("file")?, table.column("id").ok());
 
     let names = Names::of(files);
     let (mut rows, mut strangers) = (HashMap::new(), Vec::new());
-    for cells in cells {
+    for row in 0..table.rows() {
+        let cells: Vec<String> =
+            (0..table.width()).map(|column| table.cell(row, column).into()).collect();
         let file = &cells[file_column];
-        let position = match names.matching(file, table) {
+        let position = match names.matching(file, table.path()) {
             [] => {
                 strangers.push(file.clone());
                 continue;
@@ -50,7 +47,7 @@ pub(crate) fn rows_for(
         {
             match Some(i) == id_column {
                 true => row.id = Some(cell.clone()),
-                false => drop(row.meta.insert(columns[i].clone(), cell.clone())),
+                false => drop(row.meta.insert(table.name(i).to_owned(), cell.clone())),
             }
         }
         if rows.insert(position, row).is_some() {

@@ -1,15 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 pub mod accumulator;
+pub mod classify;
 pub mod distance;
 mod param;
 mod picture;
 mod prefetch;
+pub mod raw;
 mod rows;
 #[cfg(feature = "store")]
 pub mod store;
 mod stream;
 
+pub use classify::Classifier;
 pub use param::{ParamError, check_range};
 pub use picture::{GrayImage, Picture};
 pub use prefetch::prefetch;

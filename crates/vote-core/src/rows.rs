@@ -58,6 +58,14 @@ impl<'a, T> Rows<'a, T> {
         self.values.chunks_exact(self.width)
     }
 
+    /// Views of `size` rows at a time (at least 1); the last may be shorter.
+    pub fn blocks(&self, size: usize) -> impl Iterator<Item = Rows<'a, T>> + use<'a, T> {
+        let width = self.width;
+        self.values
+            .chunks(size.max(1).saturating_mul(width))
+            .map(move |values| Rows { values, width })
+    }
+
     /// All values, row after row.
     pub fn values(&self) -> &'a [T] {
         self.values

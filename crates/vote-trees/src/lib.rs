@@ -1,5 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod decision;
 pub mod kmeans;
 
-pub use vote_core::Rows;
+pub use decision::{
+    ClassWeights, Features, Forest, ForestParams, Names, Thresholds, Tree, TreeParams,
+    information_gain,
+};
+pub use vote_core::classify::{ClassifyError, Training};
+pub use vote_core::{Classifier, Rows};

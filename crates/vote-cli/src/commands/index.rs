@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::json;
 use vote_core::store::Lock;
+use vote_io::table::{Encoding, Table, TableOptions};
 use vote_recognize::{Error, Index, Label};
 
 use crate::console::{Console, counted};
 use crate::gallery::Gallery;
 use crate::outputs::refuse_overwrite;
+use crate::tables;
 
 /// Make, change or list an index of known objects
 #[derive(clap::Subcommand)]
@@ -57,6 +59,17 @@ pub(crate) struct Pictures {
     /// A table with a `file` column. An `id` column names objects; the rest comes back as metadata
     #[arg(long, value_name = "TABLE")]
     meta: Option<PathBuf>,
+    /// The encoding of that table, if it is not UTF-8 and has no byte-order mark
+    #[arg(long, value_name = "NAME", value_parser = tables::encoding, requires = "meta")]
+    encoding: Option<&'static Encoding>,
+}
+
+impl Pictures {
+    fn list(&self, console: &Console) -> Result<Gallery> {
+        let options = TableOptions { encoding: self.encoding, header: Some(true), decimal: None };
+        let meta = self.meta.as_ref().map(|path| Table::read(path, &options)).transpose()?;
+        Gallery::list(console, &self.paths, meta.as_ref())
+    }
 }
 
 impl Command {
@@ -71,7 +84,7 @@ impl Command {
 }
 
 fn build(pictures: &Pictures, output: &Path, console: &Console, seed: u64) -> Result<()> {
-    let gallery = Gallery::list(console, &pictures.paths, pictures.meta.as_deref())?;
+    let gallery = pictures.list(console)?;
     refuse_overwrite(output, gallery.paths().chain(&pictures.meta))?;
     // An output that cannot be written should fail now, not after every picture has been described.
     Lock::acquire(output)?;
@@ -86,7 +99,7 @@ fn build(pictures: &Pictures, output: &Path, console: &Console, seed: u64) -> Re
 }
 
 fn add(path: &Path, pictures: &Pictures, replace: bool, console: &Console) -> Result<()> {
-    let gallery = Gallery::list(console, &pictures.paths, pictures.meta.as_deref())?;
+    let gallery = pictures.list(console)?;
     // The slow part runs outside the lock, so other writers need not wait for it.
     let references = {
         let index = Index::open(path)?;

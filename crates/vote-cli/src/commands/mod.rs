@@ -1,9 +1,12 @@
 //! One file for each command: its arguments, and what it does with them.
 
+mod cv;
 mod features;
 mod find;
 mod index;
 mod info;
+mod predict;
+mod train;
 
 use std::io::Write;
 
@@ -18,6 +21,9 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Index(index::Command),
     Features(features::Args),
+    Train(train::Args),
+    Predict(predict::Args),
+    Cv(cv::Args),
     Info(info::Args),
     /// Print a script that completes vote's arguments in a shell
     #[command(
@@ -34,6 +40,9 @@ impl Command {
             Self::Find(args) => find::run(&args, console, seed),
             Self::Index(command) => command.run(console, seed),
             Self::Features(args) => features::run(&args, console),
+            Self::Train(args) => train::run(&args, console, seed),
+            Self::Predict(args) => predict::run(&args, console),
+            Self::Cv(args) => cv::run(&args, console, seed),
             Self::Info(args) => info::run(&args, console),
             Self::Completions { shell } => {
                 // Buffered, because the generator panics if it cannot write.

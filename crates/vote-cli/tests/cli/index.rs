@@ -74,7 +74,7 @@ fn one_id_for_two_files_must_be_asked_for() {
 fn a_table_that_fits_no_picture_is_refused() {
     let sandbox = Sandbox::with_gallery();
     for (table, words) in [
-        ("name,title\ncrab.jpg,A\n", "no `file` column"),
+        ("name,title\ncrab.jpg,A\n", "no column \"file\""),
         ("file,title\nlobster.jpg,A\n", "none of the pictures"),
         ("file,title\ncrab.jpg,A\nanimals/crab,B\n", "two rows"),
     ] {

@@ -1,5 +1,6 @@
 //! The real `vote` program, run as people and scripts run it.
 
+mod classify;
 mod find;
 mod index;
 mod output;

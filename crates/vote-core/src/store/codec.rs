@@ -1,32 +1,30 @@
 //! The only module that names bincode.
 
-use bincode::config::{Config, standard};
+use bincode::config::standard;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Problem;
 
-/// Bounds what a damaged length can make the decoder allocate. Bulk data belongs in sections.
-const LIMIT: usize = 1 << 28;
-
-fn config() -> impl Config {
-    standard().with_limit::<LIMIT>()
-}
-
-/// The bytes of a small record, as headers are stored.
+/// The bytes of `value`, as headers are stored. Bulk arrays in it should use [`crate::raw`].
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, Problem> {
-    let bytes = bincode::serde::encode_to_vec(value, config())
-        .map_err(|error| Problem::Io(std::io::Error::other(error)))?;
-    // The decoder charges up to 8 bytes against its limit for each byte that it reads.
-    if bytes.len() > LIMIT / 8 {
-        return Err(Problem::TooLarge { bytes: bytes.len(), limit: LIMIT / 8 });
-    }
-    Ok(bytes)
+    bincode::serde::encode_to_vec(value, standard())
+        .map_err(|error| std::io::Error::other(error).into())
 }
 
-/// The record that [`encode`] made `bytes` from.
+/// The value that [`encode`] made `bytes` from.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
-    match bincode::serde::decode_from_slice(bytes, config()) {
-        Ok((value, used)) if used == bytes.len() => Ok(value),
-        _ => Err(Problem::Damaged { what: "a record cannot be decoded" }),
-    }
+    // The limit bounds what a damaged length can allocate. It must be a constant, and the decoder
+    // charges up to 8 against it for each byte that it reads.
+    let decoded = match bytes.len().saturating_mul(8) {
+        ..0x100_0000 => within::<T, 0x100_0000>(bytes),
+        0x100_0000..0x4000_0000 => within::<T, 0x4000_0000>(bytes),
+        _ => within::<T, { usize::MAX / 2 }>(bytes),
+    };
+    decoded.ok_or(Problem::Damaged { what: "a record cannot be decoded" })
+}
+
+fn within<T: DeserializeOwned, const LIMIT: usize>(bytes: &[u8]) -> Option<T> {
+    let (value, used) =
+        bincode::serde::borrow_decode_from_slice(bytes, standard().with_limit::<LIMIT>()).ok()?;
+    (used == bytes.len()).then_some(value)
 }

@@ -51,14 +51,6 @@ pub enum Problem {
         /// The sign of damage.
         what: &'static str,
     },
-    /// A header or record is too large to be read back.
-    #[error("a record of {bytes} bytes is over the limit of {limit}")]
-    TooLarge {
-        /// Its size.
-        bytes: usize,
-        /// The largest size allowed.
-        limit: usize,
-    },
 }
 
 impl Problem {

@@ -1,0 +1,88 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use vote_core::store::Lock;
+use vote_io::model::{Examples, Model};
+
+use crate::console::{Console, counted, stepper};
+use crate::methods::{Method, MethodName, Settings, with_method};
+use crate::outputs::refuse_overwrite;
+use crate::tables::Labelled;
+
+/// Learn to predict one column of a table from the others
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  vote train flowers.csv -o flowers.vote --label species")]
+pub(crate) struct Args {
+    /// The model to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    #[arg(long, default_value = "forest")]
+    method: MethodName,
+    #[command(flatten)]
+    labelled: Labelled,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+    refuse_overwrite(&args.output, [&args.labelled.table])?;
+    let examples = args.labelled.examples(console)?;
+    // An output that cannot be written should fail now, not after training.
+    Lock::acquire(&args.output)?;
+    with_method!(args.method, C => train::<C>(args, &examples, console, seed))
+}
+
+fn train<C: Method>(args: &Args, examples: &Examples, console: &Console, seed: u64) -> Result<()> {
+    let name = || args.labelled.table.display().to_string();
+    let training = examples.training().with_context(name)?;
+    if C::FILLS_MISSING && examples.missing() > 0 {
+        console.note(format_args!(
+            "filled {} with the column's mean",
+            counted(examples.missing(), "missing value")
+        ));
+    }
+    let bar = console.bar("training", 1);
+    let classifier =
+        C::train(&training.with_progress(&stepper(&bar)), &C::params(&args.settings, seed));
+    drop(bar);
+    let model = Model::new(examples.schema().clone(), classifier.with_context(name)?)?;
+    model.save(&args.output)?;
+
+    let (rows, columns) =
+        (counted(training.rows().len(), "row"), counted(training.rows().width(), "column"));
+    let data = format!("{rows}, {columns}, {} classes", training.classes());
+    let mut report = vec![
+        vec!["method".into(), C::NAME.into()],
+        vec!["label".into(), model.schema().label.clone()],
+        vec!["data".into(), data],
+    ];
+    report.extend(
+        model.classifier().facts().as_object().into_iter().flatten().filter_map(describe_fact),
+    );
+    let mut ranked: Vec<_> = model
+        .classifier()
+        .importances()
+        .unwrap_or_default()
+        .iter()
+        .zip(&model.schema().features)
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(a.0));
+    report.extend(ranked.iter().take(8).enumerate().map(|(place, (share, feature))| {
+        let heading = if place == 0 { "most important" } else { "" };
+        vec![heading.into(), format!("{:4.1}%  {}", 100.0 * *share, feature.name)]
+    }));
+    Ok(console.table(report)?)
+}
+
+fn describe_fact((name, value): (&String, &Value)) -> Option<Vec<String>> {
+    let value = match value {
+        Value::Number(share) if name.ends_with("accuracy") => {
+            format!("{:.1}%", 100.0 * share.as_f64()?)
+        }
+        Value::Number(number) if number.is_f64() => (number.as_f64()? as f32).to_string(),
+        Value::Number(number) => number.to_string(),
+        other => other.as_str()?.to_owned(),
+    };
+    Some(vec![name.replace("out_of_bag", "out-of-bag").replace('_', " "), value])
+}

@@ -1,0 +1,127 @@
+use super::{ClassifyError, check_width};
+use crate::{Rows, check_range};
+
+/// The most rows that can be trained on.
+pub const MAX_ROWS: usize = 100_000_000;
+/// The most columns that can be trained on.
+pub const MAX_COLUMNS: usize = 32_768;
+/// The most classes.
+pub const MAX_CLASSES: usize = 32_768;
+/// The most categories in one column.
+pub const MAX_CATEGORIES: usize = 65_000;
+
+/// Labelled rows, checked once.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    rows: Rows<'a>,
+    labels: &'a [u32],
+    classes: usize,
+    categories: &'a [usize],
+    progress: &'a (dyn Fn(usize) + Sync),
+}
+
+impl<'a> Training<'a> {
+    /// Rows of plain numbers, with a class for each.
+    pub fn new(rows: Rows<'a>, labels: &'a [u32]) -> Result<Self, ClassifyError> {
+        if rows.len() != labels.len() {
+            return Err(ClassifyError::Labels { rows: rows.len(), labels: labels.len() });
+        }
+        let classes = *labels.iter().max().ok_or(ClassifyError::Empty)? as usize + 1;
+        check_range("the number of rows", rows.len(), 1..=MAX_ROWS)?;
+        check_range("the number of columns", rows.width(), 1..=MAX_COLUMNS)?;
+        check_range("the number of classes", classes, 1..=MAX_CLASSES)?;
+        if let Some(at) = rows.values().iter().position(|value| value.is_infinite()) {
+            let (row, column) = (at / rows.width(), at % rows.width());
+            return Err(ClassifyError::Value { row, column, value: rows.values()[at] });
+        }
+        Ok(Self { rows, labels, classes, categories: &[], progress: &|_| () })
+    }
+
+    /// Says how many categories each column has; 0 for a column of plain numbers.
+    pub fn with_categories(self, categories: &'a [usize]) -> Result<Self, ClassifyError> {
+        check_width(self.rows.width(), categories.len())?;
+        for (column, &count) in categories.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            check_range("the number of categories", count, 1..=MAX_CATEGORIES)?;
+            let is_category =
+                |value: f64| value.is_nan() || value == (value as usize).min(count - 1) as f64;
+            if let Some(row) = self.rows.iter().position(|row| !is_category(row[column])) {
+                return Err(ClassifyError::Value {
+                    row,
+                    column,
+                    value: self.rows.row(row)[column],
+                });
+            }
+        }
+        Ok(Self { categories, ..self })
+    }
+
+    /// Has `progress` called, from any thread, each time that a step of training is done. It is
+    /// given the number of steps in all.
+    pub fn with_progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
+        Self { progress, ..self }
+    }
+
+    /// The rows. There is at least one, and no value is infinite.
+    pub fn rows(&self) -> Rows<'a> {
+        self.rows
+    }
+
+    /// The class of each row.
+    pub fn labels(&self) -> &'a [u32] {
+        self.labels
+    }
+
+    /// The number of classes. Some may have no rows.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// The number of rows in each class.
+    pub fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes];
+        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        sizes
+    }
+
+    /// The number of categories in `column`; 0 if it holds plain numbers.
+    pub fn categories(&self, column: usize) -> usize {
+        self.categories.get(column).copied().unwrap_or(0)
+    }
+
+    /// Reports that one of `steps` steps is done.
+    pub fn step_done(&self, steps: usize) {
+        (self.progress)(steps);
+    }
+
+    /// A copy of the rows at `indices`.
+    pub fn subset(&self, indices: &[usize]) -> Subset<'a> {
+        let labels = indices.iter().map(|&row| self.labels[row]).collect();
+        Subset { values: self.rows.gather(indices.iter().copied()), labels, whole: *self }
+    }
+}
+
+/// Some rows of a [`Training`], with its classes and categories.
+pub struct Subset<'a> {
+    values: Vec<f64>,
+    labels: Vec<u32>,
+    whole: Training<'a>,
+}
+
+impl Subset<'_> {
+    /// The rows.
+    pub fn rows(&self) -> Rows<'_> {
+        Rows::new(&self.values, self.whole.rows.width()).expect("whole rows were gathered")
+    }
+
+    /// The class of each row.
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// The rows, to train on.
+    pub fn training(&self) -> Result<Training<'_>, ClassifyError> {
+        let training =
+            Training { rows: self.rows(), labels: &self.labels, progress: &|_| (), ..self.whole };
+        if self.labels.is_empty() { Err(ClassifyError::Empty) } else { Ok(training) }
+    }
+}

@@ -1,0 +1,98 @@
+//! Scoring on rows that training never saw.
+
+use super::{Classifier, ClassifyError, Confusion, Subset, Training, winner};
+use crate::{ParamError, Stream, check_range};
+
+/// How rows are divided for cross-validation: at random, with each class spread evenly.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Folds {
+    /// The number of folds.
+    pub count: usize,
+    /// Decides the shuffle.
+    pub seed: u64,
+}
+
+/// One round of cross-validation.
+pub struct Fold<'a> {
+    /// The rows to train on.
+    pub known: Subset<'a>,
+    /// The rows to score on.
+    pub unseen: Subset<'a>,
+}
+
+impl Folds {
+    /// The fold of each row. A class smaller than the number of folds is absent from some.
+    pub fn assign(&self, labels: &[u32]) -> Result<Vec<usize>, ParamError> {
+        check_range("the number of rows", labels.len(), 2..=usize::MAX)?;
+        check_range("the number of folds", self.count, 2..=labels.len())?;
+        let mut order: Vec<usize> = (0..labels.len()).collect();
+        Stream::new(self.seed, 0).shuffle(&mut order);
+        order.sort_by_key(|&row| labels[row]);
+        let mut folds = vec![0; labels.len()];
+        order.into_iter().enumerate().for_each(|(dealt, row)| folds[row] = dealt % self.count);
+        Ok(folds)
+    }
+
+    /// The rounds, each copied only when it is reached.
+    pub fn split<'a>(
+        &self,
+        training: &Training<'a>,
+    ) -> Result<impl Iterator<Item = Fold<'a>> + use<'a>, ParamError> {
+        let (folds, training) = (self.assign(training.labels())?, *training);
+        Ok((0..self.count).map(move |fold| {
+            let (unseen, known): (Vec<_>, Vec<_>) =
+                (0..folds.len()).partition(|&row| folds[row] == fold);
+            Fold { known: training.subset(&known), unseen: training.subset(&unseen) }
+        }))
+    }
+}
+
+/// Answers each row with a classifier trained on the other folds. A method that tunes itself does so
+/// inside each fold, so the result is nested.
+pub fn cross_validate<C: Classifier>(
+    training: &Training,
+    params: &C::Params,
+    folds: Folds,
+) -> Result<Confusion, ClassifyError> {
+    score_folds(training, folds, |known| C::train(known, params))
+}
+
+/// The position of the first of `candidates` that cross-validates best.
+///
+/// Its score flatters it, having been the reason for the choice. Report [`nested_cross_validate`].
+pub fn tune<C: Classifier>(
+    training: &Training,
+    candidates: &[C::Params],
+    folds: Folds,
+) -> Result<usize, ClassifyError> {
+    check_range("the number of candidates", candidates.len(), 1..=usize::MAX)?;
+    let accuracy = |params| Ok(cross_validate::<C>(training, params, folds)?.accuracy());
+    let accuracies: Vec<f64> =
+        candidates.iter().map(accuracy).collect::<Result<_, ClassifyError>>()?;
+    Ok(winner(&accuracies) as usize)
+}
+
+/// Cross-validates choosing among `candidates`: each fold's choice is made without its rows.
+pub fn nested_cross_validate<C: Classifier>(
+    training: &Training,
+    candidates: &[C::Params],
+    outer: Folds,
+    inner: Folds,
+) -> Result<Confusion, ClassifyError> {
+    score_folds(training, outer, |known| {
+        C::train(known, &candidates[tune::<C>(known, candidates, inner)?])
+    })
+}
+
+fn score_folds<C: Classifier>(
+    training: &Training,
+    folds: Folds,
+    train: impl Fn(&Training) -> Result<C, ClassifyError>,
+) -> Result<Confusion, ClassifyError> {
+    let mut confusion = Confusion::default();
+    for Fold { known, unseen } in folds.split(training)? {
+        confusion.record(unseen.labels(), &train(&known.training()?)?.predict_all(unseen.rows())?);
+        training.step_done(folds.count);
+    }
+    Ok(confusion)
+}

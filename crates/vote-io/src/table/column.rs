@@ -1,0 +1,59 @@
+use std::borrow::Cow;
+
+/// One column's cells.
+#[derive(Debug, Clone)]
+pub(crate) enum Cells {
+    Text(Texts),
+    /// From a binary or sparse format. NaN is a missing value.
+    Numbers(Vec<f64>),
+}
+
+/// Many short texts, end to end.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Texts {
+    joined: String,
+    ends: Vec<usize>,
+}
+
+impl Cells {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Text(texts) => texts.ends.len(),
+            Self::Numbers(numbers) => numbers.len(),
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(self, Self::Text(texts) if texts.joined.is_empty())
+    }
+
+    pub(super) fn text(&self, row: usize) -> Cow<'_, str> {
+        match self {
+            Self::Text(Texts { joined, ends }) => {
+                joined[row.checked_sub(1).map_or(0, |r| ends[r])..ends[row]].into()
+            }
+            Self::Numbers(numbers) if numbers[row].is_nan() => "".into(),
+            Self::Numbers(numbers) => numbers[row].to_string().into(),
+        }
+    }
+}
+
+impl Texts {
+    #[inline]
+    pub(super) fn push(&mut self, text: &str) {
+        self.joined.push_str(text);
+        self.ends.push(self.joined.len());
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        let start = self.joined.len();
+        self.joined.push_str(&other.joined);
+        self.ends.extend(other.ends.iter().map(|end| start + end));
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.ends
+            .iter()
+            .scan(0, |start, &end| Some(&self.joined[std::mem::replace(start, end)..end]))
+    }
+}

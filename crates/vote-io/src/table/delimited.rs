@@ -1,0 +1,201 @@
+//! Text with a row on each line, and cells between separators or aligned with spaces.
+
+use csv::StringRecord;
+use rayon::prelude::*;
+
+use super::layout::{Body, Layout, SAMPLE_ROWS, usual};
+use super::{Table, TableOptions, TableProblem};
+
+/// The bytes that one task parses.
+const CHUNK: usize = 1 << 18;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Separator {
+    Byte(u8),
+    /// Any run of spaces.
+    Spaces,
+    /// Two spaces or more, so that a cell can hold single ones.
+    WideSpaces,
+}
+
+/// In order of preference. Commas come late because they are also decimal marks.
+const SEPARATORS: [Separator; 6] = [
+    Separator::Byte(b'\t'),
+    Separator::Byte(b';'),
+    Separator::Byte(b'|'),
+    Separator::Byte(b','),
+    Separator::Spaces,
+    Separator::WideSpaces,
+];
+
+pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TableProblem> {
+    let (separator, sample) = sniff(text);
+    let layout = Layout::of(&sample.rows, options.header)?;
+    let &(start, first_line) = sample.places.get(layout.data_start).ok_or(TableProblem::Empty)?;
+    let (data, width) = (&text[start..], layout.names.len());
+
+    let parse_chunk = |(chunk, first_line): (&str, usize)| {
+        let mut body = Body::new(width);
+        let mut rows = Rows::new(chunk, separator, first_line);
+        while let Some((_, line)) = rows.advance() {
+            rows.check_quotes(line)?;
+            body.push(line, rows.cells())?;
+        }
+        Ok(body)
+    };
+    let bodies: Vec<Result<Body, TableProblem>> =
+        chunks(data, first_line, width).into_par_iter().map(parse_chunk).collect();
+    let (mut pieces, mut whole) = (vec![Vec::new(); width], Body::new(width));
+    for body in bodies {
+        let Body { columns, lines } = body?;
+        whole.lines.extend(lines);
+        pieces.iter_mut().zip(columns).for_each(|(pieces, piece)| pieces.push(piece));
+    }
+    whole
+        .columns
+        .par_iter_mut()
+        .zip(pieces)
+        .for_each(|(column, pieces)| pieces.into_iter().for_each(|piece| column.append(piece)));
+    Ok(layout.into_table(whole))
+}
+
+/// The first rows that are not blank, with the byte and the line at which each starts.
+#[derive(Default)]
+struct Sample {
+    rows: Vec<Vec<String>>,
+    places: Vec<(usize, usize)>,
+}
+
+/// The separator under which the most rows have one length.
+fn sniff(text: &str) -> (Separator, Sample) {
+    let sample_with = |separator| {
+        let (mut sample, mut rows) = (Sample::default(), Rows::new(text, separator, 1));
+        while let Some(place) = rows.advance() {
+            if rows.cells().any(|cell| !cell.is_empty()) {
+                sample.rows.push(rows.cells().map(str::to_owned).collect());
+                sample.places.push(place);
+            }
+            if sample.rows.len() == SAMPLE_ROWS || place.0 > CHUNK && sample.rows.len() > 20 {
+                break;
+            }
+        }
+        sample
+    };
+    let agreement = |(separator, sample): &(Separator, Sample)| {
+        let (width, rows) = usual(sample.rows.iter().map(Vec::len)).unwrap_or_default();
+        // Spaces after commas, or in a column of names, line up by accident.
+        let is_accident = !matches!(separator, Separator::Byte(_))
+            && sample
+                .rows
+                .iter()
+                .flatten()
+                .filter(|cell| {
+                    cell.ends_with([',', ';', '|']) || cell.matches([',', ';', '|']).count() > 1
+                })
+                .count()
+                * 2
+                > rows;
+        if width > 1 && !is_accident { 1000 * rows / sample.rows.len() } else { 0 }
+    };
+    let candidates =
+        SEPARATORS.into_iter().rev().map(|separator| (separator, sample_with(separator)));
+    let best = candidates.max_by_key(agreement).filter(|best| agreement(best) > 0);
+    best.unwrap_or_else(|| (Separator::Byte(b','), sample_with(Separator::Byte(b','))))
+}
+
+/// `data` cut at line ends, each part with its first line. A quoted cell may hold line ends, so
+/// text with quotes stays whole.
+fn chunks(mut data: &str, mut line: usize, width: usize) -> Vec<(&str, usize)> {
+    let size = if memchr::memchr(b'"', data.as_bytes()).is_some() {
+        data.len()
+    } else {
+        CHUNK.max(width * 1024)
+    };
+    let mut chunks = Vec::new();
+    while let Some(end) = data.as_bytes().get(size..).and_then(|rest| memchr::memchr(b'\n', rest)) {
+        let chunk;
+        (chunk, data) = data.split_at(size + end + 1);
+        chunks.push((chunk, line));
+        line += memchr::memchr_iter(b'\n', chunk.as_bytes()).count();
+    }
+    chunks.push((data, line));
+    chunks
+}
+
+/// A cursor over the rows of a text.
+struct Rows<'a> {
+    text: &'a str,
+    separator: Separator,
+    reader: csv::Reader<&'a [u8]>,
+    record: StringRecord,
+    /// The current row's bytes.
+    span: std::ops::Range<usize>,
+    line: usize,
+    line_end: u8,
+}
+
+impl<'a> Rows<'a> {
+    fn new(text: &'a str, separator: Separator, line: usize) -> Self {
+        let delimiter = if let Separator::Byte(byte) = separator { byte } else { b' ' };
+        let mut builder = csv::ReaderBuilder::new();
+        let reader = builder
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let line_end = if memchr::memchr(b'\n', text.as_bytes()).is_some() { b'\n' } else { b'\r' };
+        Self { text, separator, reader, record: StringRecord::new(), span: 0..0, line, line_end }
+    }
+
+    /// Moves to the next row, and returns the byte and the line at which it starts.
+    fn advance(&mut self) -> Option<(usize, usize)> {
+        self.reader.read_record(&mut self.record).ok()?.then_some(())?;
+        let bytes = self.text.as_bytes();
+        let start = self.span.end
+            + bytes[self.span.end..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        self.line += memchr::memchr_iter(self.line_end, &bytes[self.span.start..start]).count();
+        self.span = start..self.reader.position().byte() as usize;
+        match self.separator {
+            Separator::Byte(_) => {}
+            Separator::Spaces if !self.text[self.span.clone()].contains('\t') => {
+                self.record = self.record.iter().filter(|cell| !cell.is_empty()).collect();
+            }
+            Separator::Spaces => {
+                self.record = self.text[self.span.clone()].split_whitespace().collect()
+            }
+            Separator::WideSpaces => {
+                self.record = self.text[self.span.clone()]
+                    .split("  ")
+                    .filter(|cell| !cell.trim().is_empty())
+                    .collect();
+            }
+        }
+        Some((start, self.line))
+    }
+
+    #[inline]
+    fn cells(&self) -> impl Iterator<Item = &str> + Clone {
+        self.record.iter().map(|cell| match cell.as_bytes() {
+            [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => cell,
+            // The parser takes a quote for one only directly after the separator.
+            _ => cell
+                .trim()
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'))
+                .unwrap_or(cell)
+                .trim(),
+        })
+    }
+
+    /// A quote that is never closed would swallow the rest of the file into one cell.
+    fn check_quotes(&self, line: usize) -> Result<(), TableProblem> {
+        let raw = || self.text[self.span.clone()].trim_end();
+        if self.span.end == self.text.len()
+            && raw().contains(['\n', '\r'])
+            && raw().matches('"').count() % 2 == 1
+        {
+            return Err(TableProblem::Line { line, why: "a quote is opened and never closed" });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+use std::path::{Path, PathBuf};
+
+/// A table that could not be read or used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct TableError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub problem: TableProblem,
+}
+
+/// What can be wrong with a table.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TableProblem {
+    /// The system refused to read it.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It is binary, and of no known format.
+    #[error(
+        "not a table: it is binary, compressed, or UTF-16 without a byte-order mark (--encoding utf-16le)"
+    )]
+    NotText,
+    /// Its bytes are not of the encoding assumed. They cannot show which code page was meant.
+    #[error(
+        "line {line} is not {encoding} text; save it as UTF-8, or name its encoding (--encoding windows-1252)"
+    )]
+    Encoding {
+        /// The first line with such bytes.
+        line: usize,
+        /// The encoding assumed.
+        encoding: &'static str,
+    },
+    /// It has no rows.
+    #[error("there are no rows of data")]
+    Empty,
+    /// A row has another length than the table.
+    #[error(
+        "line {line} has {found} cells, but the table has {expected} columns; look for a stray separator or quote"
+    )]
+    Ragged {
+        /// The row's line.
+        line: usize,
+        /// Its cells.
+        found: usize,
+        /// The table's columns.
+        expected: usize,
+    },
+    /// A line breaks the rules of its format.
+    #[error("line {line}: {why}")]
+    Line {
+        /// The line.
+        line: usize,
+        /// What is wrong.
+        why: &'static str,
+    },
+    /// A binary file is damaged, or holds something other than a table.
+    #[error("cannot be read as {format}: {cause}")]
+    Format {
+        /// The format that it begins as.
+        format: &'static str,
+        /// What is wrong.
+        cause: String,
+    },
+    /// It has too many cells.
+    #[error("{rows} rows of {columns} columns are over the limit of {limit} cells for this file")]
+    TooLarge {
+        /// Its rows.
+        rows: usize,
+        /// Its columns.
+        columns: usize,
+        /// [`MAX_CELLS`](super::MAX_CELLS), or less for a file that is nearly all gaps.
+        limit: usize,
+    },
+    /// Two columns have one name.
+    #[error("two columns are called \"{name}\"; rename one")]
+    TwinColumns {
+        /// The name.
+        name: String,
+    },
+    /// A column that is needed is absent.
+    #[error("there is no column \"{name}\" among {present}")]
+    NoColumn {
+        /// The name sought.
+        name: String,
+        /// The first few names that it has.
+        present: String,
+    },
+    /// A column cannot be used as asked.
+    #[error("column \"{name}\" {why}")]
+    Column {
+        /// The column.
+        name: String,
+        /// What is wrong, and what to do.
+        why: String,
+    },
+    /// A cell cannot be used.
+    #[error("row {line}, column \"{column}\": \"{text}\" {why}")]
+    Cell {
+        /// Its line in the file, which is its row in a spreadsheet.
+        line: usize,
+        /// Its column.
+        column: String,
+        /// What it holds.
+        text: String,
+        /// What is wrong, and what to do.
+        why: &'static str,
+    },
+}
+
+impl TableProblem {
+    /// This problem as an error about the file at `path`.
+    pub fn at(self, path: &Path) -> TableError {
+        TableError { path: path.to_owned(), problem: self }
+    }
+
+    #[cfg_attr(not(any(feature = "npy", feature = "xlsx")), allow(dead_code))]
+    pub(crate) fn format(format: &'static str, cause: impl ToString) -> Self {
+        Self::Format { format, cause: cause.to_string() }
+    }
+}

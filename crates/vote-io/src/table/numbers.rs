@@ -1,0 +1,166 @@
+//! Numbers as people type them, and telling a column of them from a column of words.
+
+use std::collections::HashSet;
+
+use super::column::Texts;
+use super::{Cells, Table, TableError};
+
+/// The mark between a number's whole part and its fraction. The other one may group thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+/// Whether a cell says that its value is unknown.
+pub fn is_missing(cell: &str) -> bool {
+    matches!(
+        cell,
+        "" | "?" | "NA" | "N/A" | "n/a" | "NaN" | "nan" | "NAN" | "#N/A" | "<NA>" | "NULL" | "null"
+    )
+}
+
+/// Among numbers these mean missing too, though among words they may be categories.
+pub(super) fn is_no_number(cell: &str) -> bool {
+    is_missing(cell)
+        || matches!(cell, "None" | "na" | "-nan" | "-" | "\u{2013}" | "\u{2014}" | "." | "\\N")
+}
+
+/// Whether `cell` is a number with either decimal mark.
+pub(super) fn is_number(cell: &str) -> bool {
+    parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma)).is_some_and(f64::is_finite)
+}
+
+impl Table {
+    /// The values of `column`, with NaN for missing ones; or `None` if it holds words.
+    ///
+    /// A word astray among numbers is an error that names its cell.
+    pub fn numbers_if_any(&self, column: usize) -> Result<Option<Vec<f64>>, TableError> {
+        if self.columns[column].is_nominal {
+            return Ok(None);
+        }
+        match (self.numbers(column), &self.columns[column].cells) {
+            (Err(_), Cells::Text(texts)) if holds_words(texts) => Ok(None),
+            (numbers, _) => numbers.map(Some),
+        }
+    }
+
+    /// The values of `column`, with NaN for missing ones. Any word is an error that names its cell.
+    pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
+        let numbers = match &self.columns[column].cells {
+            Cells::Numbers(numbers) => numbers.clone(),
+            Cells::Text(texts) => self.parse_column(texts, column)?,
+        };
+        match numbers.iter().position(|number| number.is_infinite()) {
+            Some(row) => Err(self.bad_cell(
+                row,
+                column,
+                "is infinite; put a number there, or leave it empty",
+            )),
+            None => Ok(numbers),
+        }
+    }
+
+    fn parse_column(&self, texts: &Texts, column: usize) -> Result<Vec<f64>, TableError> {
+        let read = |decimal| -> Result<Vec<f64>, usize> {
+            let mut numbers = Vec::with_capacity(self.rows());
+            for cell in texts.iter() {
+                let number =
+                    parse(cell, decimal).or_else(|| is_no_number(cell).then_some(f64::NAN));
+                numbers.push(number.ok_or(numbers.len())?);
+            }
+            Ok(numbers)
+        };
+        // Whole numbers read the same both ways, and most others can be read in only one.
+        let marked = texts.iter().position(|cell| cell.contains(['.', ',']) && !is_no_number(cell));
+        match (read(Decimal::Point), marked.map(|row| (row, read(Decimal::Comma)))) {
+            (Ok(with_point), Some((row, Ok(with_comma)))) => match self.decimal() {
+                Some(Decimal::Comma) => Ok(with_comma),
+                None if self.cell(row, column).contains(',') => {
+                    Err(self.bad_cell(row, column, "may have a decimal comma or a thousands comma; say which mark is decimal (--decimal)"))
+                }
+                _ => Ok(with_point),
+            },
+            (Ok(numbers), _) | (_, Some((_, Ok(numbers)))) => Ok(numbers),
+            (Err(row), with_comma) => {
+                let row = with_comma.and_then(|(_, read)| read.err()).map_or(row, |other| other.max(row));
+                Err(self.bad_cell(row, column, match is_number(&self.cell(row, column)) {
+                    true => "has another decimal mark than the cells above it; use one throughout",
+                    false => "is not a number, unlike the rest of its column; correct it, or leave it empty",
+                }))
+            }
+        }
+    }
+
+    /// The decimal mark of the first cell in the table that can be read in only one way.
+    fn decimal(&self) -> Option<Decimal> {
+        let telling =
+            |cell: &str| match [Decimal::Point, Decimal::Comma].map(|mark| parse(cell, mark)) {
+                [Some(_), None] => Some(Decimal::Point),
+                [None, Some(_)] => Some(Decimal::Comma),
+                _ => None,
+            };
+        *self.decimal.get_or_init(|| {
+            self.columns.iter().find_map(|column| match &column.cells {
+                Cells::Text(texts) => texts.iter().find_map(telling),
+                Cells::Numbers(_) => None,
+            })
+        })
+    }
+}
+
+/// Whether a column that is not all numbers is one of categories, such as "2, 3, 4, more", and not
+/// one of numbers with a mistake in it.
+fn holds_words(texts: &Texts) -> bool {
+    const FEW: usize = 12;
+    let (numbers, words): (Vec<&str>, Vec<&str>) =
+        texts.iter().filter(|cell| !is_no_number(cell)).partition(|cell| is_number(cell));
+    let kinds = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
+    match kinds(&numbers) > FEW {
+        true => kinds(&words) > FEW && 10 * words.len() > numbers.len(),
+        false => {
+            words.len() >= numbers.len()
+                || words.len() > 2 * kinds(&words) && 10 * words.len() > numbers.len()
+        }
+    }
+}
+
+#[inline]
+fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
+    let plain = if decimal == Decimal::Point { cell.parse().ok() } else { None };
+    plain.or_else(|| parse_dressed(cell, decimal))
+}
+
+/// A number with grouped thousands, a currency or percent sign, or an accountant's brackets.
+fn parse_dressed(cell: &str, decimal: Decimal) -> Option<f64> {
+    let (mark, other) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let undress = |text: &'_ str| -> String {
+        text.trim_matches(|c: char| "$€£¥₹".contains(c) || c.is_whitespace()).to_owned()
+    };
+    if !cell.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let (cell, exponent) = cell.strip_suffix('%').map_or((cell, ""), |number| (number, "e-2"));
+    let cell = undress(cell);
+    let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negated = bracketed.or(cell.strip_prefix(['-', '\u{2212}']));
+    let digits = undress(negated.unwrap_or(&cell));
+
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((&digits, ""));
+    let groups: Vec<&str> =
+        whole.split([other, ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}']).collect();
+    if let [first, middle @ .., last] = &groups[..] {
+        // Groups of two are Indian lakhs.
+        let grouped = (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && last.len() == 3
+            && middle.iter().all(|group| (2..=3).contains(&group.len()))
+            && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
+        grouped.then_some(())?;
+    }
+    let (sign, point) =
+        (if negated.is_some() { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });
+    format!("{sign}{}{point}{fraction}{exponent}", groups.concat()).parse().ok()
+}

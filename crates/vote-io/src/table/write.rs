@@ -1,0 +1,28 @@
+use std::borrow::Cow;
+
+/// `text` as one cell of a CSV file, where it stays text.
+///
+/// What a spreadsheet would run as a formula gets a leading apostrophe, and what a terminal would
+/// obey is spelled out as an escape.
+///
+/// ```
+/// use vote_io::table::csv_cell;
+/// assert_eq!(["=1+1", "-1", "a,\"b\""].map(csv_cell), ["'=1+1", "-1", "\"a,\"\"b\"\"\""]);
+/// ```
+pub fn csv_cell(text: &str) -> Cow<'_, str> {
+    let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse().is_ok_and(f64::is_finite);
+    let needs_quotes = text.contains([',', ';', '"', '\n', '\t']);
+    if !(is_formula || needs_quotes || text.contains(is_command)) {
+        return text.into();
+    }
+    let mut cell = String::from(if is_formula { "'" } else { "" });
+    for c in text.replace("\r\n", "\n").chars() {
+        match is_command(c) {
+            true => cell.extend(c.escape_default()),
+            false => cell.push(c),
+        }
+    }
+    if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }.into()
+}

@@ -1,0 +1,171 @@
+//! Tables as people really save them.
+#![cfg(all(feature = "npy", feature = "xlsx"))]
+
+use vote_io::table::{Decimal, Encoding, Table, TableOptions};
+
+const CLEAN: &str = "size,weight,kind\n1.5,2000,café\n-2.25,30,old tea\n3,,café\n4.5,50,old tea\n";
+
+fn parse(bytes: impl AsRef<[u8]>) -> Table {
+    Table::parse(bytes.as_ref(), "t.csv", &TableOptions::default()).unwrap()
+}
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    let table = Table::parse(bytes.as_ref(), "t.csv", &TableOptions::default());
+    let read_all = |table: Table| {
+        (0..table.width()).try_for_each(|column| table.numbers_if_any(column).map(drop))
+    };
+    table.and_then(read_all).unwrap_err().to_string()
+}
+
+/// What each column means.
+fn contents(table: &Table) -> Vec<String> {
+    let column = |column| match table.numbers_if_any(column).unwrap() {
+        Some(numbers) => format!("{numbers:?}"),
+        None => format!(
+            "{:?}",
+            (0..table.rows()).map(|row| table.cell(row, column)).collect::<Vec<_>>()
+        ),
+    };
+    (0..table.width()).map(column).collect()
+}
+
+#[track_caller]
+fn assert_clean(table: &Table) {
+    assert_eq!(contents(table), contents(&parse(CLEAN)));
+    assert_eq!(table.names().collect::<Vec<_>>(), ["size", "weight", "kind"]);
+}
+
+#[test]
+fn every_text_form_gives_the_clean_table() {
+    assert_eq!(
+        contents(&parse(CLEAN))[..2],
+        ["[1.5, -2.25, 3.0, 4.5]", "[2000.0, 30.0, NaN, 50.0]"]
+    );
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    for text in [
+        european.clone(),
+        european.replace("2000", "2.000"),
+        european.replace("2000", "2\u{a0}000").replace('-', "\u{2212}"),
+        format!("sep=;\n{european}"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace("2000", "\"$2,000\"").replace("-2.25", "(2.25)").replace("4.5", "450%"),
+        CLEAN.replace(",,", ",NA,"),
+        CLEAN.replace(",,", ",?,"),
+        CLEAN.replace(",,", ",NaN,"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', "\n\n,,\n"),
+        format!("\u{feff}{CLEAN}"),
+        format!("Stock, by size\n\n{CLEAN}"),
+        format!("Stock,,\n,,\n{CLEAN}"),
+        format!("# {CLEAN}"),
+        " size  weight  kind\n  1.5    2000  café\n-2.25      30  old tea\n    3      NA  café\n  4.5      50  old tea\n".into(),
+        "size weight kind\n1.5 2000 café\n-2.25 30 \"old tea\"\n3 ? café\n4.5 50 \"old tea\"".into(),
+        "% stock\n@RELATION s\n@attribute size real\n@attribute 'weight' numeric\n@attribute kind {café,'old tea'}\n\
+         @data\n1.5,2000,café\n-2.25, 30, 'old tea'\n{0 3, 1 ?}\n4.5,50,\"old tea\"\n".into(),
+    ] {
+        println!("{text}");
+        assert_clean(&parse(text));
+    }
+    assert_clean(&parse(
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    ));
+}
+
+#[test]
+fn a_code_page_is_asked_for_and_then_read() {
+    let bytes: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
+    assert!(refusal(&bytes).contains("line 2 is not UTF-8"));
+    let options =
+        TableOptions { encoding: Encoding::for_label(b"windows-1252"), ..TableOptions::default() };
+    assert_clean(&Table::parse(&bytes, "t.csv", &options).unwrap());
+}
+
+#[test]
+fn a_sheet_with_a_title_and_a_margin_gives_the_clean_table() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook.add_worksheet();
+    let sheet = workbook.add_worksheet();
+    sheet.write(0, 1, "Stock").unwrap();
+    for (row, line) in (2..).zip(CLEAN.lines()) {
+        for (column, cell) in (1..).zip(line.split(',')) {
+            match cell.parse::<f64>() {
+                Ok(number) => sheet.write(row, column, number).unwrap(),
+                Err(_) => sheet.write(row, column, cell).unwrap(),
+            };
+        }
+    }
+    let table = parse(workbook.save_to_buffer().unwrap());
+    assert_clean(&table);
+    assert_eq!(table.line(0), 4);
+}
+
+#[test]
+fn formats_without_names_give_the_same_numbers() {
+    let npy = |descr: &str, fortran: &str, data: Vec<u8>| {
+        let header =
+            format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': (2, 3), }}\n");
+        [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..], header.as_bytes(), &data].concat()
+    };
+    let by_rows = npy("<f8", "False", [5f64, 0., 1., 7., 2., -1.].map(f64::to_le_bytes).concat());
+    let by_columns = npy(">i2", "True", [5i16, 7, 0, 2, 1, -1].map(i16::to_be_bytes).concat());
+    assert!(refusal(&by_rows[..by_rows.len() - 1]).contains("NumPy"));
+    for bytes in
+        [b"5,0,1\n7,2,-1\n".to_vec(), b"+1 1:5\n-1 1:7 2:2 # b\n".to_vec(), by_rows, by_columns]
+    {
+        let table = parse(bytes);
+        assert_eq!(contents(&table), ["[5.0, 7.0]", "[0.0, 2.0]", "[1.0, -1.0]"]);
+        assert!(!table.has_header() && table.name(1) == "column2");
+    }
+}
+
+#[test]
+fn a_header_is_told_from_a_first_row() {
+    for (text, has_header) in [
+        (CLEAN.split_once('\n').unwrap().1, false),
+        ("colour,ripe\nred,yes\ngreen,no\nred,yes\ngreen,no\n", true),
+        ("red,yes\ngreen,no\nred,yes\ngreen,no\n", false),
+        ("2019,2020,2021,town\n5,3,4,a\n1,2,1,b\n7,7,2,a\n3,1,1,b\n", true),
+        ("x y\na 1 2\nb 3 4\nc 5 6\n", true),
+    ] {
+        assert_eq!(parse(text).has_header(), has_header, "{text}");
+    }
+}
+
+#[test]
+fn mistakes_are_named_where_they_are() {
+    for (text, message) in [
+        (
+            CLEAN.replace("30", "thirty").replace('\n', "\r\n\r\n"),
+            "t.csv: row 5, column \"weight\": \"thirty\" is not a number",
+        ),
+        (CLEAN.replace("30", "inf"), "row 3, column \"weight\": \"inf\" is infinite"),
+        (CLEAN.replace("3,,", "3,"), "line 4 has 2 cells"),
+        (CLEAN.replace("3,,", "3,4,5,"), "line 4 has 4 cells"),
+        (CLEAN.replace("30,old", "30,\"old"), "line 3: a quote is opened"),
+        (CLEAN.replace("weight", "size"), "two columns are called \"size\""),
+        ("a;b\n1,234;x\n5,678;y\n".into(), "\"1,234\" may have a decimal comma"),
+        ("size,kind\n".into(), "no rows"),
+        ("1 1:5 4000000000:1\n".into(), "over the limit"),
+        ("\u{1f}\0\0".into(), "not a table"),
+    ] {
+        assert!(refusal(&text).contains(message), "{}", refusal(&text));
+    }
+    let options = TableOptions { decimal: Some(Decimal::Comma), ..TableOptions::default() };
+    assert_eq!(
+        Table::parse(b"a;b\n1,234;x\n", "t", &options).unwrap().numbers(0).unwrap(),
+        [1.234]
+    );
+}
+
+#[test]
+fn a_long_table_keeps_its_order_and_line_numbers() {
+    let mut text =
+        (0..100_000).fold(String::from("n,half\n"), |text, n| text + &format!("{n},{}\n", n / 2));
+    assert!(parse(&text).numbers(0).unwrap().into_iter().eq((0..100_000).map(f64::from)));
+    text += "oops,1\n";
+    assert!(refusal(&text).contains("row 100002, column \"n\""));
+}

@@ -1,0 +1,95 @@
+use serde::{Deserialize, Serialize};
+use vote_core::classify::{ClassifyError, Training};
+use vote_core::{Classifier, Rows, check_range};
+
+use super::ensemble::Ensemble;
+use super::{Features, Thresholds, Tree, TreeParams};
+
+/// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote.
+///
+/// Training takes O(trees x sqrt(columns) x n log n), and 2 bytes a cell beside the rows.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Forest(Ensemble);
+
+/// How a [`Forest`] is grown.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ForestParams {
+    /// The number of trees.
+    pub trees: usize,
+    /// How each is grown. By default in full, on the square root of the features and 255 thresholds.
+    pub tree: TreeParams,
+}
+
+impl Default for ForestParams {
+    fn default() -> Self {
+        let tree = TreeParams {
+            features: Features::Sqrt,
+            thresholds: Thresholds::Sampled(255),
+            ..TreeParams::default()
+        };
+        Self { trees: 100, tree }
+    }
+}
+
+impl Forest {
+    /// The number of trees.
+    pub fn trees(&self) -> usize {
+        self.0.trees.len()
+    }
+
+    /// A copy of tree number `index`, with the whole forest's importances.
+    pub fn tree(&self, index: usize) -> Option<Tree> {
+        let Ensemble { rankings, classes, trees, importances, .. } = &self.0;
+        let (rankings, importances) = (rankings.clone(), importances.clone());
+        let trees = vec![trees.get(index)?.clone()];
+        Some(Tree(Ensemble {
+            rankings,
+            classes: *classes,
+            trees,
+            importances,
+            out_of_bag_accuracy: None,
+        }))
+    }
+
+    /// The number of splits and leaves in all trees.
+    pub fn nodes(&self) -> usize {
+        self.0.trees.iter().map(|tree| tree.nodes.len()).sum()
+    }
+
+    /// The share of training rows answered right by the trees that never saw them: an honest
+    /// estimate of accuracy, for free. `None` if every tree saw every row.
+    pub fn out_of_bag_accuracy(&self) -> Option<f64> {
+        self.0.out_of_bag_accuracy
+    }
+
+    /// Each column's share of the information gained. It favours columns with many values.
+    pub fn importances(&self) -> &[f64] {
+        &self.0.importances
+    }
+}
+
+impl Classifier for Forest {
+    const NAME: &'static str = "forest";
+    type Params = ForestParams;
+
+    fn train(training: &Training, params: &ForestParams) -> Result<Self, ClassifyError> {
+        check_range("trees", params.trees, 1..=100_000)?;
+        Ensemble::train(training, &params.tree, params.trees, true).map(Self)
+    }
+
+    fn width(&self) -> usize {
+        self.0.rankings.len()
+    }
+
+    fn classes(&self) -> usize {
+        self.0.classes
+    }
+
+    fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
+        self.0.probabilities(rows)
+    }
+
+    fn predict_all(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
+        self.0.predict_all(rows)
+    }
+}

@@ -1,0 +1,23 @@
+//! Decision trees and forests (chapter 11.4).
+//!
+//! Each column is turned into ranks among its thresholds once, so neither growing nor predicting
+//! compares floats, and no node has to sort more than a few rows.
+
+mod categories;
+mod ensemble;
+mod entropy;
+mod forest;
+mod grow;
+mod node;
+mod params;
+mod ranks;
+mod rules;
+mod split;
+mod tree;
+mod vote;
+
+pub use entropy::information_gain;
+pub use forest::{Forest, ForestParams};
+pub use params::{ClassWeights, Features, Thresholds, TreeParams};
+pub use rules::Names;
+pub use tree::Tree;

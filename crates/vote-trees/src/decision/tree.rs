@@ -1,0 +1,58 @@
+use serde::{Deserialize, Serialize};
+use vote_core::classify::{ClassifyError, Training};
+use vote_core::{Classifier, Rows};
+
+use super::ensemble::Ensemble;
+use super::{Names, TreeParams, rules};
+
+/// One decision tree (Procedures 11.1 and 11.2). Less accurate than a forest, but it can be read.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tree(pub(super) Ensemble);
+
+impl Tree {
+    /// The number of splits and leaves.
+    pub fn nodes(&self) -> usize {
+        self.0.trees[0].nodes.len()
+    }
+
+    /// Each column's share of the information gained.
+    pub fn importances(&self) -> &[f64] {
+        &self.0.importances
+    }
+
+    /// The tree as lines of nested rules.
+    ///
+    /// ```
+    /// use vote_trees::{Classifier, Names, Tree};
+    ///
+    /// let tree = Tree::fit((&vec![[1.0], [2.0], [4.0]]).into(), &[0, 0, 1], &Default::default())?;
+    /// let names = Names { columns: vec!["size"], classes: vec!["cat", "dog"], ..Names::default() };
+    /// let rules: Vec<String> = tree.rules(&names).collect();
+    /// assert_eq!(rules, ["if size <= 3 or missing: cat", "else: dog"]);
+    /// # Ok::<(), vote_trees::ClassifyError>(())
+    /// ```
+    pub fn rules(&self, names: &Names) -> impl Iterator<Item = String> {
+        rules::lines(&self.0.trees[0], &self.0.rankings, names)
+    }
+}
+
+impl Classifier for Tree {
+    const NAME: &'static str = "tree";
+    type Params = TreeParams;
+
+    fn train(training: &Training, params: &TreeParams) -> Result<Self, ClassifyError> {
+        Ensemble::train(training, params, 1, false).map(Self)
+    }
+
+    fn width(&self) -> usize {
+        self.0.rankings.len()
+    }
+
+    fn classes(&self) -> usize {
+        self.0.classes
+    }
+
+    fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
+        self.0.probabilities(rows)
+    }
+}

@@ -1,0 +1,143 @@
+//! Trees and forests, on problems whose answers are known.
+
+use vote_core::Stream;
+use vote_core::classify::Confusion;
+use vote_trees::*;
+
+/// Rows of `N` uniform values, changed and labelled by `label`.
+fn problem<const N: usize>(
+    rows: usize,
+    seed: u64,
+    label: impl Fn(&mut [f64; N]) -> u32,
+) -> (Vec<[f64; N]>, Vec<u32>) {
+    let mut stream = Stream::new(seed, 0);
+    let mut rows: Vec<[f64; N]> =
+        (0..rows).map(|_| [(); N].map(|()| stream.uniform(0.0, 1.0))).collect();
+    let labels = rows.iter_mut().map(label).collect();
+    (rows, labels)
+}
+
+fn forest<const N: usize>(
+    rows: usize,
+    categories: [usize; N],
+    label: impl Fn(&mut [f64; N]) -> u32 + Copy,
+) -> (Forest, f64) {
+    let ((known, labels), (unseen, truth)) = (problem(rows, 1, label), problem(2000, 2, label));
+    let training =
+        Training::new((&known).into(), &labels).unwrap().with_categories(&categories).unwrap();
+    let forest = Forest::train(&training, &ForestParams::default()).unwrap();
+    let accuracy = Confusion::of(&truth, &forest.predict_all((&unseen).into()).unwrap()).accuracy();
+    (forest, accuracy)
+}
+
+fn noisy_diagonal(row: &mut [f64; 4]) -> u32 {
+    let label = u32::from(row[0] + row[1] + 0.6 * row[3] > 1.3);
+    row[3] = 0.0;
+    label
+}
+
+#[test]
+fn out_of_bag_accuracy_foretells_accuracy_and_importances_find_the_causes() {
+    let (forest, accuracy) = forest(3000, [0; 4], noisy_diagonal);
+    assert!(accuracy > 0.8 && (forest.out_of_bag_accuracy().unwrap() - accuracy).abs() < 0.025);
+    let &[x, y, noise, constant] = forest.importances() else { panic!() };
+    assert!(x.min(y) > 2.0 * noise && constant == 0.0 && (x + y + noise - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn predictions_are_the_most_probable_classes_on_any_threads() {
+    let run = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| forest(1500, [0; 4], noisy_diagonal).0)
+    };
+    let forest = run(1);
+    assert!(forest == run(4));
+    let (rows, _) = problem(999, 3, noisy_diagonal);
+    let shares = forest.probabilities((&rows).into()).unwrap();
+    assert!(shares.chunks(2).all(|row| (row[0] + row[1] - 1.0).abs() < 1e-5));
+    let winners: Vec<u32> = shares.chunks(2).map(vote_core::classify::winner).collect();
+    assert_eq!(forest.predict_all((&rows).into()).unwrap(), winners);
+}
+
+#[test]
+fn a_tree_learns_which_way_missing_goes() {
+    for (missing_label, rule) in
+        [(0, "if column 0 <= 2.5 or missing: class 0"), (1, "if column 0 <= 2.5: class 0")]
+    {
+        let rows = vec![[1.0], [2.0], [3.0], [4.0], [f64::NAN]];
+        let tree = Tree::fit((&rows).into(), &[0, 0, 1, 1, missing_label], &TreeParams::default())
+            .unwrap();
+        assert_eq!(tree.rules(&Names::default()).collect::<Vec<_>>(), [rule, "else: class 1"]);
+        assert_eq!(tree.predict(&[f64::NAN]), Ok(missing_label));
+    }
+}
+
+#[test]
+fn one_split_separates_any_subset_of_categories() {
+    let rows: Vec<[f64; 1]> = (0..60).map(|row| [f64::from(row % 6)]).collect();
+    let labels: Vec<u32> = (0..60).map(|row| [0, 1, 1, 0, 1, 1][row % 6]).collect();
+    let training = Training::new((&rows).into(), &labels).unwrap().with_categories(&[6]).unwrap();
+    let tree = Tree::train(&training, &TreeParams::default()).unwrap();
+    assert_eq!((tree.nodes(), tree.predict_all((&rows).into()).unwrap()), (3, labels));
+    assert_eq!(tree.predict(&[17.0]), tree.predict(&[f64::NAN]));
+}
+
+#[test]
+fn a_column_of_names_does_no_harm() {
+    let (_, accuracy) = forest(1000, [0, 5000], |row| {
+        row[1] = (row[1] * 5000.0).floor();
+        u32::from(row[0] > 0.5)
+    });
+    assert!(accuracy > 0.99, "{accuracy}");
+}
+
+#[test]
+fn tiny_huge_and_close_values_are_told_apart() {
+    for (start, size) in [(0.0, 1e-300), (0.0, 1.7e308), (1.7e15, 100.0)] {
+        let (_, accuracy) = forest(500, [0], |[value]| {
+            let label = u32::from(*value > 0.5);
+            *value = start + *value * size;
+            label
+        });
+        assert!(accuracy > 0.98, "{size}: {accuracy}");
+    }
+}
+
+#[test]
+fn thousands_of_classes_are_learned() {
+    let (forest, accuracy) = forest(12_000, [0; 2], |row| {
+        let [x, y] = row.map(|value| (value * 50.0).floor());
+        *row = [x, y];
+        (x * 50.0 + y) as u32
+    });
+    assert!(forest.classes() == 2500 && accuracy > 0.98, "{accuracy}");
+}
+
+#[test]
+fn class_weights_tip_a_mixed_leaf() {
+    let (rows, labels) = (vec![[0.0]; 4], [0, 0, 0, 1]);
+    let shares = |class_weights| {
+        let tree = Tree::fit(
+            (&rows).into(),
+            &labels,
+            &TreeParams { class_weights, ..TreeParams::default() },
+        );
+        tree.map(|tree| (100.0 * tree.probabilities(rows[..1].into()).unwrap()[1]).round())
+    };
+    assert_eq!(shares(ClassWeights::Equal), Ok(25.0));
+    assert_eq!(shares(ClassWeights::Balanced), Ok(50.0));
+    assert_eq!(shares(ClassWeights::Given(vec![1.0, 9.0])), Ok(75.0));
+    assert!(shares(ClassWeights::Given(vec![1.0, f64::NAN])).is_err());
+}
+
+#[test]
+fn growth_stops_by_depth_size_and_purity() {
+    let (rows, labels) = problem(300, 1, noisy_diagonal);
+    let grow = |params| Tree::fit((&rows).into(), &labels, &params).unwrap();
+    let full = grow(TreeParams::default());
+    assert_eq!(full.predict_all((&rows).into()).unwrap(), labels);
+    assert_eq!(grow(TreeParams { max_depth: 1, ..TreeParams::default() }).nodes(), 3);
+    assert_eq!(grow(TreeParams { min_pool: 301, ..TreeParams::default() }).nodes(), 1);
+    assert_eq!(Tree::fit((&rows).into(), &[1; 300], &TreeParams::default()).unwrap().nodes(), 1);
+    assert!(matches!(full.predict(&[0.0]), Err(ClassifyError::Width { found: 1, expected: 4 })));
+}
