@@ -1,6 +1,9 @@
 //! Development tasks: `cargo xtask --help` lists them.
 
 mod datasets;
+mod eval;
+mod fetch;
+mod manifest;
 mod projection;
 mod render;
 mod scenes;
@@ -11,6 +14,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Eval(eval::Args),
+    Fetch(fetch::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
     /// Render datasets/scenes afresh, from datasets/gallery
@@ -19,6 +24,8 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Eval(args) => eval::run(&args),
+        Task::Fetch(args) => fetch::run(&args),
         Task::Projection => projection::run(),
         Task::Scenes => scenes::run(),
     }

@@ -43,6 +43,24 @@ impl Canvas {
         Ok(Self { pixmap, unit: (width.max(height) as f32 / 1000.0).max(1.0) })
     }
 
+    /// A dark sheet.
+    pub(crate) fn blank(width: u32, height: u32) -> Self {
+        let mut pixmap = Pixmap::new(width, height).expect("sheets are of an ordinary size");
+        pixmap.fill(tiny_skia::Color::from_rgba8(22, 24, 30, 255));
+        Self { pixmap, unit: 1.0 }
+    }
+
+    /// A square dot, `side` pixels wide.
+    pub(crate) fn dot(&mut self, at: Point, side: usize, [r, g, b]: Color) {
+        let (width, height) = (self.pixmap.width() as usize, self.pixmap.height() as usize);
+        let [left, top] = at.map(|at| (at + 1.0 - side as f64 / 2.0) as usize);
+        let pixels = self.pixmap.data_mut().as_chunks_mut().0;
+        for y in top.min(height)..top.saturating_add(side).min(height) {
+            pixels[y * width..][left.min(width)..left.saturating_add(side).min(width)]
+                .fill([r, g, b, 255]);
+        }
+    }
+
     /// Joins `points` with a line `weight` thin lines wide.
     pub(crate) fn line(&mut self, points: &[Point], weight: f32, color: Color) {
         let mut path = PathBuilder::new();

@@ -8,6 +8,7 @@ mod gallery;
 mod meta;
 mod methods;
 mod outputs;
+mod scatter;
 mod tables;
 
 use std::num::NonZeroU16;
@@ -18,7 +19,7 @@ use clap::Parser;
 use commands::Command;
 use console::Console;
 
-/// Voting algorithms: recognise objects in photos, and classify the rows of tables.
+/// Voting algorithms: recognise objects in photos, find shapes and the structure of point clouds, and classify the rows of tables.
 #[derive(Parser)]
 #[command(name = "vote", version)]
 struct Cli {

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use vote_core::Classifier;
+use tensor_voting::classify::*;
 use vote_trees::{ClassWeights, Features, Forest, ForestParams, Thresholds, Tree, TreeParams};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -15,6 +15,14 @@ pub(crate) enum MethodName {
     Forest,
     /// One decision tree, which `info --rules` can print
     Tree,
+    /// k nearest neighbours
+    Knn,
+    /// Local planes through the midpoints between classes
+    Tvbc1,
+    /// Alignment with each class's tangents
+    Tvbc2,
+    /// Nearest neighbours under metrics that each class votes for
+    TensorMetric,
 }
 
 /// Evaluates `$body` with `$C` as the classifier that `$name` stands for.
@@ -23,6 +31,22 @@ macro_rules! with_method {
         match $name {
             MethodName::Forest => {
                 type $C = vote_trees::Forest;
+                $body
+            }
+            MethodName::Knn => {
+                type $C = tensor_voting::classify::Knn;
+                $body
+            }
+            MethodName::Tvbc1 => {
+                type $C = tensor_voting::classify::Tvbc1;
+                $body
+            }
+            MethodName::Tvbc2 => {
+                type $C = tensor_voting::classify::Tvbc2;
+                $body
+            }
+            MethodName::TensorMetric => {
+                type $C = tensor_voting::classify::TensorMetric;
                 $body
             }
             MethodName::Tree => {
@@ -63,6 +87,15 @@ pub(crate) struct Settings {
     /// Let every class count the same in trees, however few its rows
     #[arg(long)]
     balanced: bool,
+    /// The neighbours of knn and tensor-metric [default: tuned]
+    #[arg(long)]
+    k: Option<usize>,
+    /// The scale of voting, as a multiple of the median distance between rows [default: tuned]
+    #[arg(long, value_name = "S")]
+    sigma: Option<f64>,
+    /// Follow the paper to the letter: pairs in row order, and Eq. 3 and Eq. 7 as printed
+    #[arg(long)]
+    as_written: bool,
 }
 
 /// A classifier as the commands need it.
@@ -121,5 +154,65 @@ impl Method for Tree {
 
     fn importances(&self) -> Option<&[f64]> {
         Some(self.importances())
+    }
+}
+
+impl Method for Knn {
+    const FILLS_MISSING: bool = true;
+
+    fn params(settings: &Settings, seed: u64) -> KnnParams {
+        KnnParams { k: settings.k, scaling: None, seed }
+    }
+
+    fn facts(&self) -> Value {
+        json!({"k": self.k(), "scaling": self.scaling()})
+    }
+}
+
+impl Method for Tvbc1 {
+    const FILLS_MISSING: bool = true;
+
+    fn params(settings: &Settings, seed: u64) -> Tvbc1Params {
+        let base =
+            if settings.as_written { Tvbc1Params::as_written() } else { Tvbc1Params::default() };
+        Tvbc1Params { sigma: settings.sigma, seed, ..base }
+    }
+
+    fn facts(&self) -> Value {
+        let mut facts = json!(self.settings());
+        facts["planes"] =
+            self.boundaries().iter().map(|boundary| boundary.planes.len()).sum::<usize>().into();
+        facts
+    }
+}
+
+impl Method for Tvbc2 {
+    const FILLS_MISSING: bool = true;
+
+    fn params(settings: &Settings, seed: u64) -> Tvbc2Params {
+        Tvbc2Params {
+            sigma: settings.sigma,
+            scaling: None,
+            eq7_as_printed: settings.as_written,
+            seed,
+        }
+    }
+
+    fn facts(&self) -> Value {
+        json!({"sigma": self.sigma(), "scaling": self.scaling()})
+    }
+}
+
+impl Method for TensorMetric {
+    const FILLS_MISSING: bool = true;
+
+    fn params(settings: &Settings, seed: u64) -> TensorMetricParams {
+        let weights = Weights::Learned(vote_trees::column_weights);
+        TensorMetricParams { sigma: settings.sigma, rho: None, k: settings.k, weights, seed }
+    }
+
+    fn facts(&self) -> Value {
+        let (sigma, rho, k) = self.settings();
+        json!({"sigma": sigma, "rho": rho, "k": k})
     }
 }

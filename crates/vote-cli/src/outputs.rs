@@ -1,6 +1,8 @@
 //! Choosing the files to write, and keeping them off the files that are read.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -17,6 +19,27 @@ pub(crate) fn refuse_overwrite(
         bail!("{} is both an input and the output; choose another output", output.display());
     }
     Ok(())
+}
+
+/// Lets `write` fill a new file, which takes the place of `path` only once it is whole.
+pub(crate) fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let save = || {
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        if let Ok(old) = target.metadata() {
+            anyhow::ensure!(old.is_file(), "it is not an ordinary file");
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        write(&mut draft)?;
+        draft.persist(target)?;
+        anyhow::Ok(())
+    };
+    save().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Each of `inputs` with the file in `folder` that it is to be drawn to, if there is a folder:

@@ -3,6 +3,7 @@
 pub mod accumulator;
 pub mod classify;
 pub mod distance;
+pub mod hough;
 mod param;
 mod picture;
 mod prefetch;

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod blur;
+mod edges;
 mod lanes;
 mod plane;
 mod resize;
 mod sift;
 
+pub use edges::{EdgeParams, edges};
 pub use resize::resize;
 pub use sift::{DESCRIPTOR_LEN, Descriptor, DescriptorKind, Features, Frame, Sift, SiftParams};
 pub use vote_core::{GrayImage, ParamError};

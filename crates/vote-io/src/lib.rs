@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "clouds")]
+pub mod cloud;
 #[cfg(feature = "models")]
 pub mod model;
 #[cfg(feature = "pictures")]

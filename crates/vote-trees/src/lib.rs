@@ -5,7 +5,7 @@ pub mod kmeans;
 
 pub use decision::{
     ClassWeights, Features, Forest, ForestParams, Names, Thresholds, Tree, TreeParams,
-    information_gain,
+    column_weights, information_gain,
 };
 pub use vote_core::classify::{ClassifyError, Training};
 pub use vote_core::{Classifier, Rows};

@@ -14,7 +14,12 @@ use crate::tables::Labelled;
 #[command(after_help = "Example:\n  vote cv flowers.csv --method forest,tree --folds 10")]
 pub(crate) struct Args {
     /// The methods to compare. Always guessing the largest class is added as the floor
-    #[arg(long, value_name = "M,..", value_delimiter = ',', default_value = "forest,tree")]
+    #[arg(
+        long,
+        value_name = "M,..",
+        value_delimiter = ',',
+        default_value = "forest,tree,knn,tensor-metric"
+    )]
     method: Vec<MethodName>,
     /// How many parts the rows are divided into
     #[arg(long, value_name = "K", default_value_t = 5)]

@@ -3,9 +3,11 @@
 mod cv;
 mod features;
 mod find;
+mod hough;
 mod index;
 mod info;
 mod predict;
+mod tensor;
 mod train;
 
 use std::io::Write;
@@ -21,6 +23,8 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Index(index::Command),
     Features(features::Args),
+    Hough(hough::Args),
+    Tensor(tensor::Args),
     Train(train::Args),
     Predict(predict::Args),
     Cv(cv::Args),
@@ -40,6 +44,8 @@ impl Command {
             Self::Find(args) => find::run(&args, console, seed),
             Self::Index(command) => command.run(console, seed),
             Self::Features(args) => features::run(&args, console),
+            Self::Hough(args) => hough::run(&args, console, seed),
+            Self::Tensor(args) => tensor::run(&args, console),
             Self::Train(args) => train::run(&args, console, seed),
             Self::Predict(args) => predict::run(&args, console),
             Self::Cv(args) => cv::run(&args, console, seed),

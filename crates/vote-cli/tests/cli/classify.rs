@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::sandbox::*;
 
-const METHODS: [&str; 2] = ["forest", "tree"];
+const METHODS: [&str; 6] = ["forest", "tree", "knn", "tvbc1", "tvbc2", "tensor-metric"];
 
 /// Sorted by label and numbered, with a category, gaps, and labels that need care in CSV.
 fn shop() -> Sandbox {

@@ -2,6 +2,8 @@
 
 mod classify;
 mod find;
+mod hough;
 mod index;
 mod output;
 mod sandbox;
+mod tensor;

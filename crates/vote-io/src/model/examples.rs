@@ -128,7 +128,7 @@ fn read_feature(
     as_categories: bool,
 ) -> Result<Option<Values>, TableError> {
     if !as_categories && let Some(numbers) = table.numbers_if_any(column)? {
-        return Ok((!numbers_the_rows(table, column, &numbers)).then_some((numbers, Vec::new())));
+        return Ok((!table.numbers_its_rows(column, &numbers)).then_some((numbers, Vec::new())));
     }
     let categories = distinct(table, column);
     let nearly_all_differ = categories.len() > 20 && categories.len() * 10 > table.rows() * 9;
@@ -136,21 +136,6 @@ fn read_feature(
         return Ok(None);
     }
     Ok(Some((number_categories(table, column, &categories).0, categories)))
-}
-
-fn numbers_the_rows(table: &Table, column: usize, values: &[f64]) -> bool {
-    let name = table.name(column);
-    let lower = name.to_lowercase();
-    let is_unnamed = table.has_header() && column == 0 && name == "column1";
-    let is_called_so = ["id", "index", "row", "no", "no.", "#", "unnamed: 0"]
-        .contains(&lower.as_str())
-        || ["_id", " id", ".id"].iter().any(|end| lower.ends_with(end))
-        || name.ends_with("Id")
-        || name.ends_with("ID");
-    let mut seen = FxHashSet::default();
-    (is_unnamed || is_called_so)
-        && values.len() > 2
-        && values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
 }
 
 /// The different cells of a column, sorted: numbers by value, then words.

@@ -57,7 +57,7 @@ fn is_system_litter(entry: &DirEntry) -> bool {
 }
 
 /// Whether a file is meant as a picture, even if it is damaged or of a kind that is not read.
-fn is_picture(path: &Path) -> bool {
+pub fn is_picture(path: &Path) -> bool {
     use ImageFormat::{Gif, Jpeg, Png, Tiff, WebP};
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     ImageFormat::from_extension(&extension).is_some()

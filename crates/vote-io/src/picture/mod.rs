@@ -14,7 +14,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageFormat};
 use vote_core::{GrayImage, Picture};
 
-pub use gallery::{GalleryFile, list};
+pub use gallery::{GalleryFile, is_picture, list};
 
 /// The most pixels that a picture may have. A larger one is refused from its header.
 pub const MAX_PIXELS: u64 = 256_000_000;

@@ -27,13 +27,18 @@ impl Cells {
         matches!(self, Self::Text(texts) if texts.joined.is_empty())
     }
 
-    pub(super) fn text(&self, row: usize) -> Cow<'_, str> {
+    pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match self {
             Self::Text(Texts { joined, ends }) => {
                 joined[row.checked_sub(1).map_or(0, |r| ends[r])..ends[row]].into()
             }
             Self::Numbers(numbers) if numbers[row].is_nan() => "".into(),
-            Self::Numbers(numbers) => numbers[row].to_string().into(),
+            Self::Numbers(numbers)
+                if (1e-5..1e16).contains(&numbers[row].abs()) || numbers[row] == 0.0 =>
+            {
+                numbers[row].to_string().into()
+            }
+            Self::Numbers(numbers) => format!("{:e}", numbers[row]).into(),
         }
     }
 }

@@ -115,7 +115,7 @@ impl TableProblem {
         TableError { path: path.to_owned(), problem: self }
     }
 
-    #[cfg_attr(not(any(feature = "npy", feature = "xlsx")), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "npy", feature = "xlsx", feature = "clouds")), allow(dead_code))]
     pub(crate) fn format(format: &'static str, cause: impl ToString) -> Self {
         Self::Format { format, cause: cause.to_string() }
     }

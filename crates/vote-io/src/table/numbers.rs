@@ -1,5 +1,6 @@
 //! Numbers as people type them, and telling a column of them from a column of words.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::column::Texts;
@@ -49,10 +50,7 @@ impl Table {
 
     /// The values of `column`, with NaN for missing ones. Any word is an error that names its cell.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
-        let numbers = match &self.columns[column].cells {
-            Cells::Numbers(numbers) => numbers.clone(),
-            Cells::Text(texts) => self.parse_column(texts, column)?,
-        };
+        let numbers = self.numbers_or_infinities(column)?.into_owned();
         match numbers.iter().position(|number| number.is_infinite()) {
             Some(row) => Err(self.bad_cell(
                 row,
@@ -60,6 +58,33 @@ impl Table {
                 "is infinite; put a number there, or leave it empty",
             )),
             None => Ok(numbers),
+        }
+    }
+
+    /// Whether `column`, which holds `values`, is a row number or an id by its name and its contents.
+    #[cfg(any(feature = "clouds", feature = "models"))]
+    pub(crate) fn numbers_its_rows(&self, column: usize, values: &[f64]) -> bool {
+        let name = self.name(column);
+        let lower = name.to_lowercase();
+        let is_unnamed = self.has_header() && column == 0 && name == "column1";
+        let is_called_so = ["id", "index", "row", "no", "no.", "#", "unnamed: 0"]
+            .contains(&lower.as_str())
+            || ["_id", " id", ".id"].iter().any(|end| lower.ends_with(end))
+            || name.ends_with("Id")
+            || name.ends_with("ID");
+        let mut seen = HashSet::new();
+        (is_unnamed || is_called_so)
+            && values.len() > 2
+            && values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
+    }
+
+    pub(crate) fn numbers_or_infinities(
+        &self,
+        column: usize,
+    ) -> Result<Cow<'_, [f64]>, TableError> {
+        match &self.columns[column].cells {
+            Cells::Numbers(numbers) => Ok(numbers.into()),
+            Cells::Text(texts) => self.parse_column(texts, column).map(Cow::from),
         }
     }
 

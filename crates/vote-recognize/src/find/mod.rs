@@ -22,15 +22,17 @@ use votes::Owner;
 struct Look {
     max_pixels: usize,
     max_features: usize,
+    /// How many leaves of the tree its features search between them.
+    leaves: usize,
     /// Finding an object below this share of the photo suggests that others were missed.
     small: f64,
 }
 
 /// Most photos show one large object and need only the first. A shelf needs more.
 const LOOKS: [Look; 3] = [
-    Look { max_pixels: 700_000, max_features: 1500, small: 0.08 },
-    Look { max_pixels: 2_500_000, max_features: 5000, small: 0.025 },
-    Look { max_pixels: 8_000_000, max_features: 16_000, small: 0.0 },
+    Look { max_pixels: 700_000, max_features: 1500, leaves: 6000, small: 0.08 },
+    Look { max_pixels: 2_500_000, max_features: 5000, leaves: 30_000, small: 0.025 },
+    Look { max_pixels: 8_000_000, max_features: 16_000, leaves: 64_000, small: 0.0 },
 ];
 
 /// How a photo is searched.
@@ -87,7 +89,7 @@ impl Index {
             let sift =
                 Sift::new(SiftParams { max_pixels, max_features, ..self.params().features })?;
             let tokens = Tokens::new(&sift, max_pixels, &photo.gray, &self.projection);
-            found.extend(self.candidates(&tokens, &pyramids)?);
+            found.extend(self.candidates(&tokens, look, &pyramids)?);
             found.retain(|candidate| candidate.score() >= params.min_score);
             found = best_explanations(found);
 
@@ -105,13 +107,18 @@ impl Index {
     }
 
     /// Every pose that survives verification.
-    fn candidates(&self, tokens: &Tokens, photo: &Pyramids) -> Result<Vec<Candidate>, Error> {
+    fn candidates(
+        &self,
+        tokens: &Tokens,
+        look: &Look,
+        photo: &Pyramids,
+    ) -> Result<Vec<Candidate>, Error> {
         /// A picture needs about this many of the photo's tokens to be recognised.
         const TOKENS_AN_OBJECT: usize = 30;
         /// How many peaks may fail before the rest are given up. Each success allows two more.
         const PATIENCE: i32 = 8;
 
-        let ballots = votes::cast(&self.segments, &tokens.codes)?;
+        let ballots = votes::cast(&self.segments, &tokens.codes, look.leaves)?;
         let mut peaks = Vec::new();
         for ballots in votes::shortlist(&ballots, 8 + tokens.codes.len() / TOKENS_AN_OBJECT) {
             peaks.extend(pose::peaks(ballots, &self.stored(ballots[0].owner)?, tokens));

@@ -11,7 +11,6 @@ use crate::index::{FeatureId, Segment};
 const VOTES: usize = 4;
 /// Codes that differ in fewer bits than this seldom do so by chance.
 const CLOSE: u32 = 28;
-const LEAVES_A_PHOTO: usize = 6000;
 
 /// A picture of the index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,11 +28,15 @@ pub(super) struct Ballot {
     pub(super) weight: f32,
 }
 
-/// Every vote, grouped by picture.
-pub(super) fn cast(segments: &[Segment], codes: &[Code]) -> Result<Vec<Ballot>, Error> {
+/// Every vote, grouped by picture, from a search of about `leaves` leaves in all.
+pub(super) fn cast(
+    segments: &[Segment],
+    codes: &[Code],
+    leaves: usize,
+) -> Result<Vec<Ballot>, Error> {
     const TASK: usize = 128;
     // A blurred photo has few features, which leaves time to search further for each.
-    let beam = (LEAVES_A_PHOTO / codes.len().max(1)).clamp(4, 16);
+    let beam = (leaves / codes.len().max(1)).clamp(4, 32);
     let search = SearchParams { neighbours: VOTES + 1, beam };
     let tasks = codes.par_chunks(TASK).enumerate().map(|(task, codes)| {
         let mut searcher = Searcher::new(&search)?;

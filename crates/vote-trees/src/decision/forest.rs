@@ -93,3 +93,11 @@ impl Classifier for Forest {
         self.0.predict_all(rows)
     }
 }
+
+/// How far to stretch each column for a method that measures distance: the root of its importance
+/// in a default forest.
+pub fn column_weights(training: &Training) -> Result<Vec<f64>, ClassifyError> {
+    let width = training.rows().width() as f64;
+    let forest = Forest::train(training, &ForestParams::default())?;
+    Ok(forest.importances().iter().map(|importance| (importance * width).sqrt()).collect())
+}

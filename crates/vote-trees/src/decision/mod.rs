@@ -17,7 +17,7 @@ mod tree;
 mod vote;
 
 pub use entropy::information_gain;
-pub use forest::{Forest, ForestParams};
+pub use forest::{Forest, ForestParams, column_weights};
 pub use params::{ClassWeights, Features, Thresholds, TreeParams};
 pub use rules::Names;
 pub use tree::Tree;

@@ -15,6 +15,8 @@ pub(super) struct Poll {
     categories: Vec<Vec<Rank>>,
     any_missing: bool,
     classes: usize,
+    /// Those on their way, and those that have arrived.
+    walkers: [Vec<Walker>; 2],
     /// Row after row.
     pub(super) votes: Vec<f32>,
 }
@@ -42,6 +44,7 @@ impl Poll {
             stride,
             categories: Vec::new(),
             any_missing,
+            walkers: Default::default(),
             classes,
             votes: vec![0.0; rows * classes],
         }
@@ -76,18 +79,25 @@ impl Poll {
         first - second > margin
     }
 
+    /// Rows take a few steps at a time, and those that have arrived then drop out, so that one deep
+    /// branch does not hold up the rest.
     fn descend<const ANY_MISSING: bool>(&mut self, tree: &Grown, rows: &[u32]) {
+        const STEPS: usize = 4;
         let (nodes, ranks, mask) = (&tree.nodes[..], &self.ranks[..], self.stride - 1);
-        for group in rows.chunks(ABREAST) {
-            let starts: [usize; ABREAST] =
-                std::array::from_fn(|i| group[i.min(group.len() - 1)] as usize * self.stride);
-            let mut at = [0u32; ABREAST];
-            loop {
-                for _ in 0..2 {
-                    for (at, start) in at.iter_mut().zip(starts) {
+        let (shift, mut arrived) = (self.stride.trailing_zeros(), 0);
+        let [walking, done] = &mut self.walkers;
+        walking.clear();
+        walking.extend(rows.iter().map(|&row| Walker { start: row << shift, at: 0 }));
+        done.resize(rows.len(), Walker::default());
+        while let (count, Some(&filler)) = (walking.len(), walking.last()) {
+            walking.resize(count.next_multiple_of(ABREAST), filler);
+            for group in walking.as_chunks_mut::<ABREAST>().0 {
+                let mut at = group.map(|walker| walker.at);
+                for _ in 0..STEPS {
+                    for (at, walker) in at.iter_mut().zip(&*group) {
                         let node = nodes[*at as usize];
                         // The mask keeps a leaf's class, read as a column, inside the row.
-                        let rank = ranks[start + (node.subject() & mask)];
+                        let rank = ranks[walker.start as usize + (node.subject() & mask)];
                         *at = node.left
                             + u32::from(if ANY_MISSING {
                                 node.sends_right(rank)
@@ -96,20 +106,31 @@ impl Poll {
                             });
                     }
                 }
-                if at.iter().fold(true, |done, &at| done & nodes[at as usize].is_leaf()) {
-                    break;
-                }
+                group.iter_mut().zip(at).for_each(|(walker, at)| walker.at = at);
             }
-            for (&row, position) in group.iter().zip(at) {
-                let (votes, leaf) =
-                    (&mut self.votes[row as usize * self.classes..], nodes[position as usize]);
-                match leaf.is_pure() {
-                    true => votes[leaf.subject()] += 1.0,
-                    false => {
-                        tree.shares_of(position).for_each(|(class, share)| votes[class] += share)
-                    }
-                }
+            let (list, done, mut still) = (&mut walking[..count], &mut done[..], 0);
+            for i in 0..count {
+                let walker = list[i];
+                (list[still], done[arrived + i - still]) = (walker, walker);
+                still += usize::from(!nodes[walker.at as usize].is_leaf());
+            }
+            arrived += count - still;
+            walking.truncate(still);
+        }
+        for &Walker { start, at } in &*done {
+            let (votes, leaf) =
+                (&mut self.votes[(start >> shift) as usize * self.classes..], nodes[at as usize]);
+            match leaf.is_pure() {
+                true => votes[leaf.subject()] += 1.0,
+                false => tree.shares_of(at).for_each(|(class, share)| votes[class] += share),
             }
         }
     }
+}
+
+/// A row on its way down: where its ranks start, and the node that it is at.
+#[derive(Clone, Copy, Default)]
+struct Walker {
+    start: u32,
+    at: u32,
 }

@@ -1,0 +1,98 @@
+use std::num::NonZero;
+
+use serde::{Deserialize, Serialize};
+use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use vote_core::{Rows, check_range};
+
+use super::points::{MAX_COORDINATES, Points, SCALINGS, Tuning, choices, count_right, settled};
+use crate::neighbours::{Found, Neighbours};
+
+/// k nearest neighbours: the nearest training rows vote. Each call arranges them anew, so ask about
+/// many rows at once.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Knn {
+    points: Points,
+    k: NonZero<usize>,
+    scaling: Scaling,
+}
+
+/// The settings of [`Knn`]; those that are `None` are tuned.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct KnnParams {
+    /// How many neighbours vote.
+    pub k: Option<usize>,
+    /// How columns are scaled.
+    pub scaling: Option<Scaling>,
+    /// Decides the folds of tuning, and ties.
+    pub seed: u64,
+}
+
+impl Knn {
+    /// How many neighbours vote.
+    pub fn k(&self) -> usize {
+        self.k.get()
+    }
+
+    /// How columns are scaled.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+}
+
+impl Classifier for Knn {
+    const NAME: &'static str = "knn";
+    type Params = KnnParams;
+
+    fn train(training: &Training, params: &KnnParams) -> Result<Self, ClassifyError> {
+        params.k.map_or(Ok(()), |k| check_range("k", k, 1..=100_000))?;
+        let rows = settled(training, params.seed)?;
+        let (training, scalings) = (rows.training()?, choices(params.scaling, &SCALINGS));
+        let ks: Vec<_> =
+            choices(params.k, &[1, 3, 5, 7, 15, 31]).into_iter().filter_map(NonZero::new).collect();
+        let place = |training: &Training, scaling| {
+            Points::new(training, Scaler::fit(training, scaling), MAX_COORDINATES)
+        };
+
+        let tuning = Tuning { max_rows: 20_000, answers: 4000, folds: 5 };
+        let totals = tuning.totals(&training, scalings.len() * ks.len(), |known, unseen| {
+            let mut scores = Vec::new();
+            for &scaling in &scalings {
+                let points = place(known, scaling)?;
+                let search = Neighbours::new(points.rows());
+                scores.extend(count_right(&points.space, unseen, ks.len(), |point| {
+                    let nearest = search.nearest(point, ks[ks.len() - 1]);
+                    ks.iter()
+                        .map(|k| winner(&votes(&points, &nearest[..k.get().min(nearest.len())])))
+                        .collect()
+                })?);
+            }
+            Ok(scores)
+        })?;
+        let best = winner(&totals) as usize;
+        let scaling = scalings[best / ks.len()];
+        Ok(Self { points: place(&training, scaling)?, k: ks[best % ks.len()], scaling })
+    }
+
+    fn width(&self) -> usize {
+        self.points.space.0.width()
+    }
+
+    fn classes(&self) -> usize {
+        self.points.classes
+    }
+
+    fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
+        self.points.check()?;
+        let search = Neighbours::new(self.points.rows());
+        self.points.space.answer(rows, |point| votes(&self.points, &search.nearest(point, self.k)))
+    }
+}
+
+/// A vote from each neighbour, the nearer a shade larger so that they break ties.
+fn votes(points: &Points, nearest: &[Found]) -> Vec<f64> {
+    let mut votes = vec![0.0; points.classes];
+    for (place, &(_, point)) in (1..).zip(nearest) {
+        votes[points.labels[point as usize] as usize] += 1.0 + 1e-3 / f64::from(place);
+    }
+    votes
+}

@@ -1,0 +1,268 @@
+//! tensor-metric: nearest neighbours, where each training point measures distance in its own way.
+//!
+//! A point's classmates vote for the directions in which the class extends from it: C is the sum of
+//! w u u^T, the tangent side of the ball vote, scaled to trace N. The distance from the point to an
+//! offset V is the root of V^T (C + rho I)^-1 V, so steps along the class are cheap.
+
+use std::num::NonZero;
+
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use vote_core::{Rows, check_range};
+
+use super::points::{
+    MAX_COORDINATES, MAX_HEARD, Points, Tuning, check_sigma, choices, count_right, settled,
+};
+use crate::MAX_TENSOR_ENTRIES;
+use crate::engine::general::Voters;
+use crate::engine::tensors::sorted_eigen;
+use crate::neighbours::Neighbours;
+
+/// The most directions of C that are kept. The others share what is left of its trace.
+const MAX_RANK: usize = 16;
+/// How many points, the nearest by plain distance, are measured by their own metrics.
+const SHORTLIST: NonZero<usize> = NonZero::new(200).unwrap();
+
+/// Our own classifier, and the most accurate here that measures distance.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TensorMetric {
+    points: Points,
+    /// For each point and each kept direction of C: its eigenvalue, then its eigenvector.
+    #[serde(with = "vote_core::raw")]
+    axes: Vec<f32>,
+    class_sizes: Vec<usize>,
+    sigma: f64,
+    rho: f64,
+    k: usize,
+}
+
+/// The settings of [`TensorMetric`]; those that are `None` are tuned.
+#[derive(Debug, Clone, Default)]
+pub struct TensorMetricParams {
+    /// The scale of voting.
+    pub sigma: Option<f64>,
+    /// How much of plain distance is mixed in.
+    pub rho: Option<f64>,
+    /// The class with the least mean of its `k` least distances wins.
+    pub k: Option<usize>,
+    /// How far each column is stretched, after it has been standardised.
+    pub weights: Weights,
+    /// Decides the folds of tuning.
+    pub seed: u64,
+}
+
+/// A weight for each column. The root of a forest's importances works well.
+#[derive(Debug, Clone, Default)]
+pub enum Weights {
+    /// All are 1.
+    #[default]
+    Equal,
+    /// These.
+    Given(Vec<f64>),
+    /// Whatever this makes of the training rows. Unlike given weights, these cannot leak test rows
+    /// into cross-validation.
+    Learned(fn(&Training) -> Result<Vec<f64>, ClassifyError>),
+}
+
+/// How far a query is from one training point, along its kept directions and in all.
+struct Offset {
+    class: usize,
+    squared: f64,
+    /// Eigenvalues, and the squared offset along each.
+    along: Vec<(f64, f64)>,
+}
+
+impl TensorMetric {
+    /// The scale of voting, `rho` and `k`.
+    pub fn settings(&self) -> (f64, f64, usize) {
+        (self.sigma, self.rho, self.k)
+    }
+
+    fn with(training: &Training, weights: &[f64], sigma: f64) -> Result<Self, ClassifyError> {
+        let points = Points::new(
+            training,
+            Scaler::fit(training, Scaling::Standard).weighted(weights)?,
+            MAX_COORDINATES,
+        )?;
+        let (stride, reach) = (stride(&points), sigma * points.median_distance());
+        check_range("the number of rows", points.labels.len(), 1..=MAX_TENSOR_ENTRIES / stride)?;
+        let own: Vec<Vec<f64>> =
+            points.by_class().into_iter().map(|members| points.rows().gather(members)).collect();
+        let voters: Vec<Voters> =
+            own.iter().map(|own| Voters::sampled(points.view(own), MAX_HEARD)).collect();
+        let mut axes = vec![0.0; points.labels.len() * stride];
+        axes.par_chunks_mut(stride).zip(&points.labels).enumerate().for_each(
+            |(point, (axes, &class))| {
+                let mut votes = Vec::new();
+                voters[class as usize].for_each_heard(
+                    points.rows().row(point),
+                    reach,
+                    |_, direction, length, _| {
+                        let root_weight = (-0.5 * length).exp();
+                        votes.extend(direction.iter().map(|part| (root_weight * part) as f32));
+                    },
+                );
+                let size = points.space.dimension();
+                principal_axes(DMatrix::from_vec(size, votes.len() / size, votes), axes);
+            },
+        );
+        Ok(Self { points, axes, class_sizes: training.class_sizes(), sigma, rho: 1.0, k: 1 })
+    }
+
+    fn offsets(&self, search: &Neighbours, query: &[f64]) -> Vec<Offset> {
+        let (rows, stride) = (self.points.rows(), stride(&self.points));
+        let offset_from = |(_, point): (f32, u32)| {
+            let offset: Vec<f32> =
+                query.iter().zip(rows.row(point as usize)).map(|(a, b)| (a - b) as f32).collect();
+            let axes = self.axes[point as usize * stride..][..stride].chunks(query.len() + 1);
+            let along =
+                axes.map(|axis| (axis[0].into(), dot(&axis[1..], &offset).powi(2))).collect();
+            Offset {
+                class: self.points.labels[point as usize] as usize,
+                squared: dot(&offset, &offset),
+                along,
+            }
+        };
+        search.nearest(query, SHORTLIST).into_iter().map(offset_from).collect()
+    }
+
+    /// Each class's distances under `rho`, ascending; and the largest of all.
+    fn distances(&self, offsets: &[Offset], rho: f64) -> (Vec<Vec<f64>>, f64) {
+        let size = self.points.space.dimension();
+        let (mut by_class, mut largest) = (vec![Vec::new(); self.points.classes], 0.0);
+        for Offset { class, squared, along } in offsets {
+            let (trace, covered) =
+                along.iter().fold((0.0, 0.0), |sum, axis| (sum.0 + axis.0, sum.1 + axis.1));
+            let other = (size as f64 - trace).max(0.0) / (size - along.len()).max(1) as f64;
+            let within: f64 = along.iter().map(|(value, squared)| squared / (value + rho)).sum();
+            let distance = (within + (squared - covered).max(0.0) / (other + rho)).sqrt();
+            by_class[*class].push(distance);
+            largest = distance.max(largest);
+        }
+        by_class.iter_mut().for_each(|distances| distances.sort_by(f64::total_cmp));
+        (by_class, largest)
+    }
+
+    /// Each class's vote, which falls steeply with the mean of its `k` least distances.
+    fn votes(&self, (by_class, largest): &(Vec<Vec<f64>>, f64), k: usize) -> Vec<f64> {
+        let mean = |(distances, &size): (&Vec<f64>, &usize)| {
+            // Points off the shortlist are taken to be as far as its furthest.
+            let k = k.min(size);
+            let total: f64 = distances.iter().chain(std::iter::repeat(largest)).take(k).sum();
+            if distances.is_empty() {
+                f64::INFINITY
+            } else {
+                total / k as f64 + 1e-12 / distances.len() as f64
+            }
+        };
+        let means: Vec<f64> = by_class.iter().zip(&self.class_sizes).map(mean).collect();
+        let least = means.iter().copied().fold(f64::MAX, f64::min);
+        means.into_iter().map(|mean| (least / mean).powi(8)).collect()
+    }
+}
+
+impl Classifier for TensorMetric {
+    const NAME: &'static str = "tensor-metric";
+    type Params = TensorMetricParams;
+
+    fn train(training: &Training, params: &TensorMetricParams) -> Result<Self, ClassifyError> {
+        check_sigma(params.sigma)?;
+        params.rho.map_or(Ok(()), |rho| check_range("rho", rho, 1e-6..=1e6))?;
+        params.k.map_or(Ok(()), |k| check_range("k", k, 1..=SHORTLIST.get()))?;
+        let rows = settled(training, params.seed)?;
+        let training = rows.training()?;
+        let weights = match &params.weights {
+            Weights::Equal => vec![1.0; training.rows().width()],
+            Weights::Given(weights) => weights.clone(),
+            Weights::Learned(learn) => learn(&training)?,
+        };
+        let (sigmas, rhos) = (choices(params.sigma, &[0.3, 1.0]), choices(params.rho, &[0.3, 2.0]));
+        let ks = choices(params.k, &[3, 7, 1, 15, 31]);
+
+        let (tuning, each) =
+            (Tuning { max_rows: 6000, answers: 2000, folds: 5 }, rhos.len() * ks.len());
+        let totals = tuning.totals(&training, sigmas.len() * each, |known, unseen| {
+            let mut scores = Vec::new();
+            for &sigma in &sigmas {
+                let model = Self::with(known, &weights, sigma)?;
+                let search = Neighbours::new(model.points.rows());
+                scores.extend(count_right(&model.points.space, unseen, each, |point| {
+                    let offsets = model.offsets(&search, point);
+                    let under = |&rho| {
+                        let distances = model.distances(&offsets, rho);
+                        ks.iter().map(|&k| winner(&model.votes(&distances, k))).collect::<Vec<_>>()
+                    };
+                    rhos.iter().flat_map(under).collect()
+                })?);
+            }
+            Ok(scores)
+        })?;
+        let best = winner(&totals) as usize;
+        let model = Self::with(&training, &weights, sigmas[best / each])?;
+        Ok(Self { rho: rhos[best % each / ks.len()], k: ks[best % ks.len()], ..model })
+    }
+
+    fn width(&self) -> usize {
+        self.points.space.0.width()
+    }
+
+    fn classes(&self) -> usize {
+        self.points.classes
+    }
+
+    fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
+        self.points.check()?;
+        if self.axes.len() != self.points.labels.len() * stride(&self.points)
+            || self.class_sizes.len() != self.classes()
+        {
+            return Err(ClassifyError::Malformed);
+        }
+        let search = Neighbours::new(self.points.rows());
+        self.points.space.answer(rows, |point| {
+            self.votes(&self.distances(&self.offsets(&search, point), self.rho), self.k)
+        })
+    }
+}
+
+/// The values that each point's axes take up.
+fn stride(points: &Points) -> usize {
+    points.space.dimension().min(MAX_RANK) * (points.space.dimension() + 1)
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    let mut sums = [0.0; 8];
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]));
+    (sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()).into()
+}
+
+/// Writes the leading eigenvalues and eigenvectors of C, the sum of the outer products of the
+/// columns of `votes` scaled to trace N; or of I, if there are none.
+fn principal_axes(votes: DMatrix<f32>, axes: &mut [f32]) {
+    let (size, trace) = (votes.nrows(), votes.norm_squared());
+    if trace == 0.0 {
+        for (rank, axis) in axes.chunks_mut(size + 1).enumerate() {
+            (axis[0], axis[1 + rank]) = (1.0, 1.0);
+        }
+        return;
+    }
+    let transposed = votes.transpose();
+    // In a wide table, two rounds of subspace iteration find where the leading directions lie.
+    let basis = (size > 2 * MAX_RANK).then(|| {
+        let start = DMatrix::from_fn(size, MAX_RANK + 4, |axis, column| {
+            votes[(axis, column % votes.ncols())]
+        });
+        (0..2).fold(start, |basis, _| (&votes * (&transposed * basis)).qr().q())
+    });
+    let within = basis.as_ref().map_or_else(|| transposed.clone(), |basis| &transposed * basis);
+    let eigen = sorted_eigen((within.transpose() * &within).cast());
+    for (axis, (value, vector)) in axes.chunks_mut(size + 1).zip(eigen) {
+        let vector = DMatrix::from_vec(vector.len(), 1, vector).cast::<f32>();
+        axis[0] = value as f32 * size as f32 / trace;
+        axis[1..].copy_from_slice(
+            basis.as_ref().map_or_else(|| vector.clone(), |basis| basis * &vector).as_slice(),
+        );
+    }
+}

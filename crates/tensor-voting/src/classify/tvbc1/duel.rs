@@ -1,0 +1,138 @@
+//! The steps of section 2 for one pair of classes, under one choice of settings or a whole grid.
+
+use vote_core::Rows;
+use vote_core::classify::Scaling;
+
+use super::planes::{Plane, Surface, nearest_planes};
+use super::{Tvbc1Params, Tvbc1Settings};
+use crate::classify::points::Points;
+
+/// Two classes, paired.
+pub(super) struct Duel<'a> {
+    points: &'a Points,
+    /// Positions among the points.
+    pub(super) pairs: Vec<[usize; 2]>,
+    midpoints: Vec<f64>,
+    /// The points of both classes, the first class first.
+    both: Vec<f64>,
+    firsts: usize,
+    /// The distance that settings are multiples of.
+    unit: f64,
+    eq3_as_printed: bool,
+}
+
+/// The values to try, in the order of the steps that use them, so that each step is done once.
+pub(super) struct Grid {
+    pub(super) sigmas: Vec<f64>,
+    pub(super) prunes: Vec<f64>,
+    pub(super) tolerances: Vec<f64>,
+    pub(super) fit_offsets: Vec<bool>,
+}
+
+impl Grid {
+    /// In the order of [`Duel::score`].
+    pub(super) fn settings(&self, scaling: Scaling) -> Vec<Tvbc1Settings> {
+        let mut all = Vec::new();
+        for &sigma in &self.sigmas {
+            for &prune in &self.prunes {
+                for &tolerance in &self.tolerances {
+                    all.extend(self.fit_offsets.iter().map(|&fit_offsets| Tvbc1Settings {
+                        scaling,
+                        sigma,
+                        prune,
+                        tolerance,
+                        fit_offsets,
+                    }));
+                }
+            }
+        }
+        all
+    }
+}
+
+impl<'a> Duel<'a> {
+    /// `sides` are the positions of each class's points; neither is empty.
+    pub(super) fn new(
+        points: &'a Points,
+        sides: [&[usize]; 2],
+        unit: f64,
+        params: &Tvbc1Params,
+    ) -> Self {
+        let rows = points.rows();
+        let [first, second] = sides.map(|side| rows.gather(side.iter().copied()));
+        let pairs = params.pairing.pairs(points.view(&first), points.view(&second));
+        let pairs: Vec<[usize; 2]> =
+            pairs.into_iter().map(|[a, b]| [sides[0][a], sides[1][b]]).collect();
+        let midpoint =
+            |&[a, b]: &[usize; 2]| rows.row(a).iter().zip(rows.row(b)).map(|(a, b)| (a + b) / 2.0);
+        let midpoints = pairs.iter().flat_map(midpoint).collect();
+        Self {
+            points,
+            pairs,
+            midpoints,
+            both: [first, second].concat(),
+            firsts: sides[0].len(),
+            unit,
+            eq3_as_printed: params.eq3_as_printed,
+        }
+    }
+
+    /// The pairs that stay, and the planes.
+    pub(super) fn boundary(&self, settings: &Tvbc1Settings) -> (Vec<u32>, Vec<Plane>) {
+        let whole = self.surface(settings.sigma);
+        let surface = whole.pruned(settings.prune).unwrap_or(whole);
+        let planes = self.planes(&surface, settings.tolerance, &[settings.fit_offsets]).concat();
+        (surface.kept.iter().map(|&pair| pair as u32).collect(), planes)
+    }
+
+    /// How many of `unseen` each of the grid's settings puts on the right side.
+    pub(super) fn score(&self, grid: &Grid, unseen: Rows, is_first: &[bool]) -> Vec<f64> {
+        let mut scores = Vec::new();
+        for &sigma in &grid.sigmas {
+            let whole = self.surface(sigma);
+            for pruned in grid.prunes.iter().map(|&share| whole.pruned(share)) {
+                for &tolerance in &grid.tolerances {
+                    let variants = self.planes(
+                        pruned.as_ref().unwrap_or(&whole),
+                        tolerance,
+                        &grid.fit_offsets,
+                    );
+                    let nearest = nearest_planes(&variants[0], unseen);
+                    scores.extend(variants.iter().map(|planes| {
+                        let is_right = |&row: &usize| {
+                            planes[nearest[row]].gives_first_class(unseen.row(row)) == is_first[row]
+                        };
+                        (0..unseen.len()).filter(is_right).count() as f64
+                    }));
+                }
+            }
+        }
+        scores
+    }
+
+    fn surface(&self, sigma: f64) -> Surface {
+        Surface::vote(
+            self.points.view(&self.midpoints),
+            (0..self.pairs.len()).collect(),
+            sigma * self.unit,
+        )
+    }
+
+    /// The oriented planes, for each of `fit_offsets`. A plane that no training point is nearest to
+    /// cannot be oriented, and goes.
+    fn planes(&self, surface: &Surface, tolerance: f64, fit_offsets: &[bool]) -> Vec<Vec<Plane>> {
+        let (planes, both) = (
+            surface.planes(tolerance * self.unit, self.eq3_as_printed),
+            self.points.view(&self.both),
+        );
+        let mut own = vec![Vec::new(); planes.len()];
+        for (point, plane) in nearest_planes(&planes, both).into_iter().enumerate() {
+            own[plane].push((both.row(point), point < self.firsts));
+        }
+        let in_use = || planes.iter().zip(&own).filter(|(_, own)| !own.is_empty());
+        fit_offsets
+            .iter()
+            .map(|&fit| in_use().map(|(plane, own)| plane.oriented(own, fit)).collect())
+            .collect()
+    }
+}

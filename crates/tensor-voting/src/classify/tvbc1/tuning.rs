@@ -1,0 +1,128 @@
+//! Trying every combination of the settings that were left open.
+
+use rayon::prelude::*;
+use vote_core::classify::{ClassifyError, Scaling, Subset, Training, winner};
+
+use super::duel::{Duel, Grid};
+use super::{Tvbc1, Tvbc1Params, Tvbc1Settings, place, rivals};
+use crate::classify::points::{SCALINGS, Tuning, choices, squared_distance};
+
+/// How many pairs of classes, the closest, stand for all.
+const DUELS: usize = 4;
+const ROWS_A_CLASS: usize = 1000;
+
+impl Tvbc1 {
+    /// Each combination of the settings that `params` leaves open, with how many rows of `unseen` it
+    /// gets right when trained on `known`. The steps that they share are done once.
+    ///
+    /// With many classes or rows, only a few close pairs of classes and a sample of their rows count.
+    pub fn sweep(
+        known: &Training,
+        unseen: &Subset,
+        params: &Tvbc1Params,
+    ) -> Result<Vec<(Tvbc1Settings, f64)>, ClassifyError> {
+        let known = known.subset(&params.order_of(known)?);
+        let scores = scores(&known.training()?, unseen, params)?;
+        Ok(candidates(params).into_iter().zip(scores).collect())
+    }
+}
+
+pub(super) fn best_settings(
+    training: &Training,
+    params: &Tvbc1Params,
+) -> Result<Tvbc1Settings, ClassifyError> {
+    let candidates = candidates(params);
+    let tuning = Tuning { max_rows: usize::MAX, answers: 1000, folds: 4 };
+    let totals =
+        tuning.totals(training, candidates.len(), |known, unseen| scores(known, unseen, params))?;
+    // Among hundreds of candidates some are just lucky. A sound one has sound neighbours.
+    let with_neighbours = |(own, total): (&Tvbc1Settings, &f64)| {
+        let is_neighbour = |other: &Tvbc1Settings| {
+            let same = Tvbc1Settings { sigma: own.sigma, prune: own.prune, ..*other } == *own;
+            same && (other.sigma / own.sigma).log2().abs() < 1.5
+        };
+        let theirs: Vec<f64> = candidates
+            .iter()
+            .zip(&totals)
+            .filter(|(other, _)| is_neighbour(other))
+            .map(|(_, &total)| total)
+            .collect();
+        total + theirs.iter().sum::<f64>() / theirs.len() as f64
+    };
+    let merits: Vec<f64> = candidates.iter().zip(&totals).map(with_neighbours).collect();
+    Ok(candidates[winner(&merits) as usize])
+}
+
+fn grid(params: &Tvbc1Params) -> Grid {
+    Grid {
+        sigmas: choices(params.sigma, &[1.0, 0.5, 2.0, 0.25, 0.12]),
+        prunes: choices(params.prune, &[0.0, 0.3, 0.6]),
+        tolerances: choices(params.tolerance, &[0.2, 0.6, 0.06, 0.0]),
+        fit_offsets: choices(params.fit_offsets, &[true, false]),
+    }
+}
+
+fn candidates(params: &Tvbc1Params) -> Vec<Tvbc1Settings> {
+    choices(params.scaling, &SCALINGS)
+        .into_iter()
+        .flat_map(|scaling| grid(params).settings(scaling))
+        .collect()
+}
+
+/// In the order of [`candidates`].
+fn scores(
+    known: &Training,
+    unseen: &Subset,
+    params: &Tvbc1Params,
+) -> Result<Vec<f64>, ClassifyError> {
+    let (grid, duels) = (grid(params), closest_classes(known)?);
+    let score = |scaling: Scaling| {
+        let points = place(known, scaling)?;
+        let (members, unit, asked) =
+            (points.by_class(), points.median_distance(), points.space.place(unseen.rows())?);
+        let mut scores = vec![0.0; grid.settings(scaling).len()];
+        for classes in &duels {
+            // Both classes are cut alike, to keep their proportions.
+            let share = (ROWS_A_CLASS as f64
+                / members[classes[0]].len().min(members[classes[1]].len()) as f64)
+                .min(1.0);
+            let sides = classes.map(|class| {
+                &members[class][..(share * members[class].len() as f64).ceil() as usize]
+            });
+            let own = (0..unseen.labels().len())
+                .filter(|&row| classes.contains(&(unseen.labels()[row] as usize)));
+            let is_first: Vec<bool> =
+                own.clone().map(|row| unseen.labels()[row] as usize == classes[0]).collect();
+            let right = Duel::new(&points, sides, unit, params).score(
+                &grid,
+                points.view(&points.view(&asked).gather(own)),
+                &is_first,
+            );
+            scores.iter_mut().zip(right).for_each(|(total, right)| *total += right);
+        }
+        Ok(scores)
+    };
+    Ok(choices(params.scaling, &SCALINGS)
+        .into_par_iter()
+        .map(score)
+        .collect::<Result<Vec<_>, ClassifyError>>()?
+        .concat())
+}
+
+fn closest_classes(training: &Training) -> Result<Vec<[usize; 2]>, ClassifyError> {
+    let points = place(training, Scaling::Standard)?;
+    let (members, rows) = (points.by_class(), points.rows());
+    let mean = |members: &Vec<usize>| {
+        (0..rows.width())
+            .map(|axis| {
+                members.iter().map(|&point| rows.row(point)[axis]).sum::<f64>()
+                    / members.len() as f64
+            })
+            .collect()
+    };
+    let (means, mut closest): (Vec<Vec<f64>>, _) =
+        (members.iter().map(mean).collect(), rivals(&members));
+    closest.sort_by_key(|&[a, b]| squared_distance(&means[a], &means[b]).to_bits());
+    closest.truncate(DUELS);
+    Ok(closest)
+}

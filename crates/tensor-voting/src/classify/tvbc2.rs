@@ -1,0 +1,155 @@
+//! The paper's second classifier (section 3): a row belongs to the class that has a point both near
+//! to it and heading towards it.
+
+use serde::{Deserialize, Serialize};
+use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use vote_core::{Rows, check_range};
+
+use super::points::{
+    MAX_HEARD, Points, SCALINGS, Tuning, check_sigma, choices, count_right, settled,
+    squared_distance,
+};
+use crate::engine::general::Voters;
+use crate::{MAX_DIMENSION, MAX_TENSOR_ENTRIES};
+
+/// TVBC2, for any number of classes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Tvbc2 {
+    points: Points,
+    #[serde(with = "vote_core::raw")]
+    tangents: Vec<f32>,
+    /// For each point, the span of its tangents' values.
+    #[serde(with = "vote_core::raw")]
+    spans: Vec<[u32; 2]>,
+    sigma: f64,
+    scaling: Scaling,
+    eq7_as_printed: bool,
+}
+
+/// The settings of [`Tvbc2`]; those that are `None` are tuned.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Tvbc2Params {
+    /// The scale of voting.
+    pub sigma: Option<f64>,
+    /// How columns are scaled.
+    pub scaling: Option<Scaling>,
+    /// Use the bare cosine, as Eq. 7 is printed. By default it is divided by the distance, which
+    /// gives it the "proximity" that the text speaks of.
+    pub eq7_as_printed: bool,
+    /// Decides the folds of tuning.
+    pub seed: u64,
+}
+
+impl Tvbc2 {
+    /// The scale of voting.
+    pub fn sigma(&self) -> f64 {
+        self.sigma
+    }
+
+    /// How columns are scaled.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// Each class votes among itself, and each point keeps its tangents.
+    fn with(
+        training: &Training,
+        scaling: Scaling,
+        sigma: f64,
+        eq7_as_printed: bool,
+    ) -> Result<Self, ClassifyError> {
+        let points = Points::new(training, Scaler::fit(training, scaling), MAX_DIMENSION)?;
+        check_range(
+            "the number of rows",
+            points.labels.len(),
+            1..=MAX_TENSOR_ENTRIES / points.space.dimension().pow(2),
+        )?;
+        let (mut tangents, mut spans) = (Vec::new(), vec![[0; 2]; points.labels.len()]);
+        let reach = sigma * points.median_distance();
+        for members in points.by_class() {
+            let own = points.rows().gather(members.iter().copied());
+            let tensors =
+                Voters::sampled(points.view(&own), MAX_HEARD).cast(None, points.view(&own), reach);
+            for (point, tensor) in members.into_iter().zip(tensors.iter()) {
+                let start = tangents.len() as u32;
+                tangents.extend(tensor.tangents().flatten());
+                spans[point] = [start, tangents.len() as u32];
+            }
+        }
+        Ok(Self { points, tangents, spans, sigma, scaling, eq7_as_printed })
+    }
+
+    /// Each class's similarity to `query`: the best of its points'.
+    fn similarities(&self, query: &[f64]) -> Vec<f64> {
+        let mut best = vec![0.0; self.points.classes];
+        let (mut twins, mut offset) = (best.clone(), vec![0.0; query.len()]);
+        for ((point, &class), &[start, end]) in
+            self.points.rows().iter().zip(&self.points.labels).zip(&self.spans)
+        {
+            let (squared, best) = (squared_distance(query, point), &mut best[class as usize]);
+            // Eq. 7 is 0 / 0 for a training row equal to the query.
+            if squared == 0.0 {
+                twins[class as usize] += 1.0;
+            }
+            if squared == 0.0 || !self.eq7_as_printed && *best * *best * squared >= 1.0 {
+                continue;
+            }
+            offset.iter_mut().zip(query).zip(point).for_each(|((out, a), b)| *out = (a - b) as f32);
+            let tangents = self
+                .tangents
+                .get(start as usize..end as usize)
+                .unwrap_or_default()
+                .chunks(query.len());
+            let along = tangents
+                .map(|tangent| tangent.iter().zip(&offset).map(|(a, b)| a * b).sum::<f32>().abs());
+            // A point that got no vote may be heading anywhere.
+            let cosine =
+                along.reduce(f32::max).map_or(1.0, |along| f64::from(along) / squared.sqrt());
+            *best = best.max(if self.eq7_as_printed { cosine } else { cosine / squared.sqrt() });
+        }
+        // A class with nothing but copies of the query has no other way to speak.
+        let is_mute = |class: usize| best[class] == 0.0 && twins[class] > 0.0;
+        if (0..best.len()).any(is_mute) { twins } else { best }
+    }
+}
+
+impl Classifier for Tvbc2 {
+    const NAME: &'static str = "tvbc2";
+    type Params = Tvbc2Params;
+
+    fn train(training: &Training, params: &Tvbc2Params) -> Result<Self, ClassifyError> {
+        check_sigma(params.sigma)?;
+        let rows = settled(training, params.seed)?;
+        let training = rows.training()?;
+        let sigmas = choices(params.sigma, &[0.4, 1.0, 0.15, 0.05]);
+        let with_sigmas = |scaling| sigmas.iter().map(move |&sigma| (scaling, sigma));
+        let candidates: Vec<(Scaling, f64)> =
+            choices(params.scaling, &SCALINGS).into_iter().flat_map(with_sigmas).collect();
+
+        let tuning = Tuning { max_rows: 3000, answers: 600, folds: 3 };
+        let totals = tuning.totals(&training, candidates.len(), |known, unseen| {
+            let score = |&(scaling, sigma)| {
+                let model = Self::with(known, scaling, sigma, params.eq7_as_printed)?;
+                Ok(count_right(&model.points.space, unseen, 1, |point| {
+                    vec![winner(&model.similarities(point))]
+                })?[0])
+            };
+            candidates.iter().map(score).collect()
+        })?;
+        let (scaling, sigma) = candidates[winner(&totals) as usize];
+        Self::with(&training, scaling, sigma, params.eq7_as_printed)
+    }
+
+    fn width(&self) -> usize {
+        self.points.space.0.width()
+    }
+
+    fn classes(&self) -> usize {
+        self.points.classes
+    }
+
+    fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
+        self.points.check()?;
+        self.points.space.answer(rows, |point| self.similarities(point))
+    }
+}

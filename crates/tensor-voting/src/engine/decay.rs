@@ -1,0 +1,24 @@
+//! How votes weaken. Lengths here are in sigmas.
+
+/// Votes reach three sigma. The margin keeps a point at exactly that distance in, however it rounds.
+pub(super) const REACH_SQUARED: f64 = 9.0 * (1.0 + 1e-5);
+
+/// The cost of bending: a stick vote falls by exp(-BENDING x curvature squared).
+pub(super) const BENDING: f64 = 1.0;
+
+/// A vote's normal turns by length / (length + EASING) of what the osculating circle would turn it,
+/// for a squared distance `length`. Between close points the offset is mostly noise, which a full
+/// turn would double.
+pub(super) const EASING: f64 = 0.6;
+
+/// The strength of a stick vote along the osculating circle, to a receiver at the squared distance
+/// `length` that lies the squared distance `height` off the voter's tangent space.
+pub(super) fn stick(length: f64, height: f64) -> f64 {
+    let sine_squared = height / length;
+    // The arc's length squared, by its series in the sine: within 1% up to 45 degrees.
+    let arc = length * (1.0 + sine_squared * (1.0 / 3.0 + 0.25 * sine_squared));
+    let curvature_squared = 4.0 * sine_squared / length;
+    // Beyond 45 degrees a circle is no likely continuation. The vote fades out before that, so
+    // that rounding cannot switch it on and off.
+    (-arc - BENDING * curvature_squared).exp() * (4.0 - 8.0 * sine_squared).clamp(0.0, 1.0)
+}

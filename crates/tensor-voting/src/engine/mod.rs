@@ -1,0 +1,269 @@
+//! The voting engine: a pass of ball votes, then passes in which each point votes with what it has
+//! learned.
+
+mod decay;
+pub(crate) mod general;
+mod scale;
+pub(crate) mod tensors;
+mod tuned;
+
+use vote_core::{ParamError, Rows, Stream, check_range};
+
+pub use tensors::{Tensor, Tensors};
+
+/// The most coordinates that a point may have.
+pub const MAX_DIMENSION: usize = 256;
+/// The most points times their dimension squared: 4 GB of eigenvectors, or 119 million points in 3-D.
+pub const MAX_TENSOR_ENTRIES: usize = 1 << 30;
+
+/// How a [`Field`] is voted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct VotingParams {
+    /// The scale of voting, in the units of the points; votes reach three times as far. If not
+    /// given, it is chosen to suit the spacing and the noise of the points.
+    pub sigma: Option<f64>,
+    /// How many passes follow the ball votes.
+    pub oriented_passes: usize,
+}
+
+impl Default for VotingParams {
+    fn default() -> Self {
+        Self { sigma: None, oriented_passes: 2 }
+    }
+}
+
+/// Why points could not vote.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VotingError {
+    /// A setting, or the size of the data, is out of range.
+    #[error(transparent)]
+    Param(#[from] ParamError),
+    /// There is no distance to take a scale from.
+    #[error("there must be at least two different points with finite coordinates")]
+    TooFewPoints,
+    /// Voters, their tensors and receivers differ in dimension or number.
+    #[error("{what}: found {found}, but {expected} are needed")]
+    Mismatch {
+        /// What differs.
+        what: &'static str,
+        /// What was given.
+        found: usize,
+        /// What the voters call for.
+        expected: usize,
+    },
+}
+
+/// Points, and the tensors that they have voted for each other.
+///
+/// Time grows with the number of points times the neighbours within three sigma; above 8
+/// dimensions, finding those takes time in the square of the number of points.
+#[derive(Debug, Clone)]
+pub struct Field {
+    points: Vec<f64>,
+    sigma: f64,
+    oriented_passes: usize,
+    tensors: Tensors,
+}
+
+impl Field {
+    /// Lets `points` vote. A row with NaN or an infinity takes no part, and its tensor is NaN.
+    pub fn vote(points: Rows, params: &VotingParams) -> Result<Self, VotingError> {
+        check_size(points)?;
+        check_range("oriented_passes", params.oriented_passes, 0..=100)?;
+        params.sigma.map_or(Ok(()), check_sigma)?;
+        let finite = Finite::of(points);
+        let (sigma, tensors) = if points.width() <= 3 {
+            let cloud = tuned::Cloud::new(finite.rows());
+            let nearest = |point: &[f64], count| cloud.nearest(point, count);
+            let sigma = params.sigma.map_or_else(|| scale::choose(finite.rows(), nearest), Ok)?;
+            (sigma, cloud.vote(sigma, params.oriented_passes))
+        } else {
+            let voters = general::Voters::new(finite.rows());
+            let nearest = |point: &[f64], count| voters.nearest(point, count);
+            let sigma = params.sigma.map_or_else(|| scale::choose(finite.rows(), nearest), Ok)?;
+            let first = voters.cast(None, finite.rows(), sigma);
+            let again =
+                |before: Tensors, _| voters.cast(Some(&before.into_voters()), finite.rows(), sigma);
+            (sigma, (0..params.oriented_passes).fold(first, again))
+        };
+        let (tensors, oriented_passes) = (finite.spread(tensors), params.oriented_passes);
+        Ok(Self { points: points.values().to_vec(), sigma, oriented_passes, tensors })
+    }
+
+    /// The scale that was used.
+    pub fn sigma(&self) -> f64 {
+        self.sigma
+    }
+
+    /// The tensor of each point, after the last pass.
+    pub fn tensors(&self) -> &Tensors {
+        &self.tensors
+    }
+
+    /// The votes that the points, with their final tensors, cast at any `places`.
+    pub fn gather(&self, places: Rows) -> Result<Tensors, VotingError> {
+        let points =
+            Rows::new(&self.points, self.tensors.dimension()).expect("whole rows were kept");
+        cast_votes(points, Some(&self.tensors.clone().into_voters()), places, self.sigma)
+    }
+
+    /// For each point, whether it belongs to a structure. The others are outliers.
+    pub fn salient(&self) -> Vec<bool> {
+        /// A point stays if its surroundings are this dense, beside those of a typical point of a structure.
+        const SHARE: f32 = 0.3;
+        // Each pass multiplies saliency by the density once more.
+        let density =
+            |tensor: Tensor| tensor.saliency().powf(1.0 / (1 + self.oriented_passes) as f32);
+        let densities: Vec<f32> = self.tensors.iter().map(density).collect();
+        let mut sorted: Vec<f32> =
+            densities.iter().copied().filter(|density| *density > 0.0).collect();
+        sorted.sort_unstable_by(f32::total_cmp);
+        // The median by weight, so that strays count for little even where they are most points.
+        let mut rest = sorted.iter().map(|&density| f64::from(density)).sum::<f64>() / 2.0;
+        let typical = sorted.into_iter().find(|&density| {
+            rest -= f64::from(density);
+            rest <= 0.0
+        });
+        densities.into_iter().map(|density| density > SHARE * typical.unwrap_or(0.0)).collect()
+    }
+}
+
+/// A quick normal for each point that lies on a surface (or a curve, in 2-D), row after row, and NaN
+/// for the others. Only a sample of the points votes, so this suits finding large shapes.
+pub fn surface_normals(points: Rows) -> Result<Vec<f32>, VotingError> {
+    const VOTERS: usize = 8000;
+    let sample = points.gather(Stream::new(0, 0).sample(points.len(), VOTERS));
+    let params = VotingParams { sigma: None, oriented_passes: 0 };
+    let field = Field::vote(
+        Rows::new(&sample, points.width()).expect("whole rows were gathered"),
+        &params,
+    )?;
+    let mut normals = Vec::with_capacity(points.values().len());
+    for tensor in field.gather(points)?.iter() {
+        // One normal, with more saliency than everything else together.
+        let is_clear = tensor.saliencies().next().is_some_and(|gap| gap > 0.5 * tensor.support());
+        normals.extend(
+            tensor.eigenvector(0).iter().map(|&part| if is_clear { part } else { f32::NAN }),
+        );
+    }
+    Ok(normals)
+}
+
+/// One pass: the sum of the votes that `voters` cast at each of `receivers`. Voters are balls, unless
+/// `tensors` gives each its own. Rows that are not finite neither vote nor receive.
+pub fn cast_votes(
+    voters: Rows,
+    tensors: Option<&Tensors>,
+    receivers: Rows,
+    sigma: f64,
+) -> Result<Tensors, VotingError> {
+    check_size(voters)?;
+    check_size(receivers)?;
+    check_sigma(sigma)?;
+    let agree = |what, found, expected| {
+        if found == expected {
+            Ok(())
+        } else {
+            Err(VotingError::Mismatch { what, found, expected })
+        }
+    };
+    agree("coordinates of a receiver", receivers.width(), voters.width())?;
+    if let Some(tensors) = tensors {
+        agree("dimensions of a tensor", tensors.dimension(), voters.width())?;
+        agree("tensors", tensors.len(), voters.len())?;
+    }
+    let (voters, receivers) = (Finite::of(voters), Finite::of(receivers));
+    let tensors = tensors.map(|tensors| tensors.selected(&voters.positions));
+    Ok(receivers.spread(match voters.rows().width() {
+        ..=3 => tuned::Cloud::new(voters.rows()).cast(
+            tensors.as_ref(),
+            &tuned::Cloud::new(receivers.rows()),
+            sigma,
+        ),
+        _ => general::Voters::new(voters.rows()).cast(tensors.as_ref(), receivers.rows(), sigma),
+    }))
+}
+
+fn check_size(points: Rows) -> Result<(), ParamError> {
+    check_range("the number of coordinates", points.width(), 2..=MAX_DIMENSION)?;
+    check_range(
+        "the number of points",
+        points.len(),
+        0..=MAX_TENSOR_ENTRIES / points.width().pow(2),
+    )
+}
+
+fn check_sigma(sigma: f64) -> Result<(), ParamError> {
+    check_range("sigma", sigma, 1e-100..=1e100)
+}
+
+/// The rows that can vote, and where they were.
+struct Finite<'a> {
+    all: Rows<'a>,
+    positions: Vec<usize>,
+    /// Their values, if some rows were left out.
+    copy: Option<Vec<f64>>,
+}
+
+impl<'a> Finite<'a> {
+    fn of(all: Rows<'a>) -> Self {
+        let positions: Vec<usize> =
+            (0..all.len()).filter(|&row| all.row(row).iter().all(|v| v.is_finite())).collect();
+        Self {
+            copy: (positions.len() < all.len()).then(|| all.gather(positions.iter().copied())),
+            all,
+            positions,
+        }
+    }
+
+    fn rows(&self) -> Rows<'_> {
+        Rows::new(self.copy.as_deref().unwrap_or(self.all.values()), self.all.width())
+            .expect("whole rows were kept")
+    }
+
+    /// The finite rows' `tensors` back in their places, with NaN between.
+    fn spread(&self, tensors: Tensors) -> Tensors {
+        if self.copy.is_none() {
+            tensors
+        } else {
+            tensors.placed_at(&self.positions, self.all.len())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vote_core::Stream;
+
+    use super::*;
+
+    #[test]
+    fn the_tuned_path_equals_the_general_one() {
+        let mut stream = Stream::new(0, 0);
+        for width in [2, 3] {
+            // A wavy sheet, a few strays far off, and duplicates.
+            let mut values: Vec<f64> =
+                (0..600 * width).map(|_| stream.uniform(0.0, 10.0)).collect();
+            values
+                .chunks_mut(width)
+                .take(500)
+                .for_each(|point| point[1] = point[0].sin() + 0.01 * point[1]);
+            values[..2 * width].fill(1e9);
+            values.extend_from_within(..30 * width);
+            let points = Rows::new(&values, width).unwrap();
+            let general = general::Voters::new(points);
+            let balls = general.cast(None, points, 0.7);
+            for voters in [None, Some(&balls)] {
+                let fast = cast_votes(points, voters, points, 0.7).unwrap();
+                for (fast, plain) in fast.iter().zip(general.cast(voters, points, 0.7).iter()) {
+                    let error = (fast.matrix() - plain.matrix()).norm();
+                    assert!(
+                        error <= 1e-4 * f64::from(plain.support()) + 1e-6,
+                        "{fast:?} {plain:?}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Choosing sigma from the points.
+//!
+//! Around a sample of points, neighbourhoods are grown until they look thin enough for a normal to
+//! be certain, or until curvature starts to thicken them again. So clean data gets a small sigma,
+//! which keeps detail, and noisy data a large one.
+
+use std::num::NonZero;
+
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use vote_core::Rows;
+
+use super::VotingError;
+use super::general::dot;
+
+/// The sizes of neighbourhood that are tried.
+const SIZES: [usize; 10] = [12, 17, 24, 34, 48, 68, 96, 136, 192, 272];
+/// The error in a normal, in radians, at which more neighbours no longer pay.
+const CERTAIN: f64 = 0.016;
+/// Neighbourhoods that never get thinner than this are full of strays. They say nothing about the
+/// noise, so a size is taken that averages many strays away.
+const CLUTTERED: f64 = 0.2;
+const SIZE_IN_CLUTTER: usize = 7;
+/// Only this share of the points, the thinnest, need be on a structure.
+const ON_STRUCTURE: f64 = 0.15;
+
+/// A neighbourhood of one size around one point.
+#[derive(Clone, Copy)]
+struct Patch {
+    /// The ratio of the variance across it to that along it.
+    thickness: f64,
+    radius: f64,
+}
+
+/// `nearest` lists the positions of the points nearest to one, in order.
+pub(super) fn choose(
+    points: Rows,
+    nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync,
+) -> Result<f64, VotingError> {
+    let patches: Vec<Vec<Patch>> = (sample(points).into_par_iter())
+        .map(|point| patches_around(points.row(point), points, &nearest))
+        .filter(|patches| !patches.is_empty())
+        .collect();
+    let sizes = patches.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
+
+    let typical = |size: usize| {
+        let mut column: Vec<Patch> = patches.iter().map(|patches| patches[size]).collect();
+        column.sort_by(|a, b| a.thickness.total_cmp(&b.thickness));
+        let thickness = column[(ON_STRUCTURE * column.len() as f64) as usize].thickness;
+        // Among equally flat patches, rounding must not decide which are taken.
+        let mut radii: Vec<f64> = column
+            .iter()
+            .filter(|p| p.thickness <= 2.0 * thickness + 1e-3)
+            .map(|p| p.radius)
+            .collect();
+        radii.sort_by(f64::total_cmp);
+        Patch { thickness, radius: radii[radii.len() / 2] }
+    };
+    let typical: Vec<Patch> = (0..sizes).map(typical).collect();
+    let certain =
+        (0..sizes).find(|&size| typical[size].thickness <= CERTAIN.powi(2) * SIZES[size] as f64);
+    let thinnest =
+        (0..sizes).min_by(|&a, &b| typical[a].thickness.total_cmp(&typical[b].thickness));
+    let size = certain
+        .into_iter()
+        .chain(thinnest)
+        .min()
+        .filter(|&size| typical[size].thickness < CLUTTERED);
+    let sigma = 0.55 * typical[size.unwrap_or(SIZE_IN_CLUTTER.min(sizes / 2 + sizes / 4))].radius;
+    super::check_sigma(sigma)?;
+    Ok(sigma)
+}
+
+/// Evenly spaced by distance from the mean, which neither the pose nor the order of the points changes.
+fn sample(points: Rows) -> Vec<usize> {
+    let count = if points.width() <= 8 { 1024 } else { 128 };
+    let mut mean = vec![0.0; points.width()];
+    points.iter().for_each(|point| {
+        mean.iter_mut().zip(point).for_each(|(sum, value)| *sum += value / points.len() as f64)
+    });
+    let squared_distance =
+        |point: &[f64]| point.iter().zip(&mean).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
+    let mut order: Vec<(u64, usize)> =
+        points.iter().map(|point| squared_distance(point).to_bits()).zip(0..).collect();
+    order.par_sort_unstable();
+    order.into_iter().step_by(points.len().div_ceil(count).max(1)).map(|(_, point)| point).collect()
+}
+
+/// The patch of each size around `center`, as far as there are different points for it.
+fn patches_around(
+    center: &[f64],
+    points: Rows,
+    nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32>,
+) -> Vec<Patch> {
+    let (largest, width) = (SIZES[SIZES.len() - 1], points.width());
+    // Copies of a point say nothing about the spacing, so they are looked past.
+    let mut offsets: Vec<Vec<f64>> = Vec::new();
+    for asked in [2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest)) {
+        let mut found: Vec<&[f64]> =
+            nearest(center, asked).into_iter().map(|at| points.row(at as usize)).collect();
+        found.dedup();
+        let others = found.into_iter().filter(|&point| point != center).take(largest);
+        offsets =
+            others.map(|point| point.iter().zip(center).map(|(a, b)| a - b).collect()).collect();
+        if offsets.len() == largest || asked.get() >= points.len() {
+            break;
+        }
+    }
+    let sizes = SIZES
+        .into_iter()
+        .enumerate()
+        .take_while(|&(i, size)| size <= offsets.len() || i == 0 && !offsets.is_empty());
+    let patch = |(_, size): (usize, usize)| {
+        let offsets = &offsets[..size.min(offsets.len())];
+        let radius = offsets.last().map_or(0.0, |last| dot(last, last).sqrt());
+        let mut spread =
+            DMatrix::from_fn(width, offsets.len(), |axis, point| offsets[point][axis] / radius);
+        let mean = spread.column_mean();
+        spread.column_iter_mut().for_each(|mut offset| offset -= &mean);
+        let covariance = &spread * spread.transpose();
+        let variances = covariance
+            .iter()
+            .all(|entry| entry.is_finite())
+            .then(|| super::tensors::sorted_eigen(covariance))?;
+        // A few points span few dimensions whatever they lie on, so only the first gaps count.
+        let gaps = variances
+            .windows(2)
+            .take((size / 4).max(1))
+            .take_while(|pair| pair[0].0 > 0.02 * variances[0].0);
+        Some(Patch {
+            thickness: gaps.map(|pair| pair[1].0 / pair[0].0).fold(1.0, f64::min),
+            radius,
+        })
+    };
+    sizes.map_while(patch).collect()
+}

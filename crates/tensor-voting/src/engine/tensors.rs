@@ -1,0 +1,200 @@
+use nalgebra::DMatrix;
+use vote_core::{Rows, check_range};
+
+use super::{VotingError, check_size};
+
+/// A symmetric tensor for each of many points, each kept as its eigenvalues and eigenvectors.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tensors {
+    dimension: usize,
+    /// For each tensor: its eigenvalues, largest first, and then their eigenvectors.
+    pub(super) entries: Vec<f32>,
+}
+
+/// One point's tensor. The eigenvectors of its large eigenvalues are the normals of the structure
+/// that the point lies on, and the others are its tangents.
+#[derive(Debug, Clone, Copy)]
+pub struct Tensor<'a> {
+    values: &'a [f32],
+    vectors: &'a [f32],
+}
+
+impl Tensors {
+    /// Tensors from symmetric matrices with no negative eigenvalue, each given as one row of
+    /// `dimension` x `dimension` values. For a stick with the unit normal n, that is n times n transposed.
+    pub fn from_matrices(matrices: Rows) -> Result<Self, VotingError> {
+        let dimension = matrices.width().isqrt();
+        check_size(Rows::new(&[], dimension).expect("a row has at least one value"))?;
+        check_range(
+            "the entries of a matrix",
+            matrices.width(),
+            dimension.pow(2)..=dimension.pow(2),
+        )?;
+        matrices
+            .values()
+            .iter()
+            .try_for_each(|&entry| check_range("an entry of a matrix", entry, -1e30..=1e30))?;
+        let mut tensors = Self::zeroed(dimension, matrices.len());
+        for (slot, matrix) in
+            tensors.entries.chunks_mut(Self::stride(dimension)).zip(matrices.iter())
+        {
+            decompose(DMatrix::from_row_slice(dimension, dimension, matrix), slot);
+        }
+        Ok(tensors)
+    }
+
+    /// The dimension of the space.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// The number of tensors.
+    pub fn len(&self) -> usize {
+        self.entries.len() / Self::stride(self.dimension)
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The tensor of point number `point`. Panics past the end, as a slice does.
+    #[inline]
+    pub fn get(&self, point: usize) -> Tensor<'_> {
+        let (values, vectors) = self.slot(point).split_at(self.dimension);
+        Tensor { values, vectors }
+    }
+
+    /// Every tensor, in the order of the points.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Tensor<'_>> {
+        (0..self.len()).map(|point| self.get(point))
+    }
+
+    pub(super) fn stride(dimension: usize) -> usize {
+        dimension * (dimension + 1)
+    }
+
+    pub(super) fn zeroed(dimension: usize, count: usize) -> Self {
+        Self { dimension, entries: vec![0.0; count * Self::stride(dimension)] }
+    }
+
+    /// What the points vote with next. Their ball parts go, since they carry no direction and would
+    /// only add noise; and their mean support is scaled to 1, or it would grow with every pass.
+    pub(super) fn into_voters(mut self) -> Self {
+        let supports = || {
+            self.iter()
+                .map(|tensor| f64::from(tensor.support()))
+                .filter(|support| !support.is_nan())
+        };
+        let scale = (supports().count() as f64 / supports().sum::<f64>().max(1e-20)) as f32;
+        for slot in self.entries.chunks_mut(Self::stride(self.dimension)) {
+            let ball = slot[self.dimension - 1];
+            slot[..self.dimension].iter_mut().for_each(|value| *value = (*value - ball) * scale);
+        }
+        self
+    }
+
+    pub(super) fn selected(&self, points: &[usize]) -> Self {
+        Self {
+            entries: points.iter().flat_map(|&point| self.slot(point)).copied().collect(),
+            ..*self
+        }
+    }
+
+    /// `count` tensors: these at `positions`, and NaN elsewhere.
+    pub(super) fn placed_at(&self, positions: &[usize], count: usize) -> Self {
+        let stride = Self::stride(self.dimension);
+        let mut entries = vec![f32::NAN; count * stride];
+        for (point, position) in positions.iter().enumerate() {
+            entries[position * stride..][..stride].copy_from_slice(self.slot(point));
+        }
+        Self { entries, ..*self }
+    }
+
+    #[inline]
+    fn slot(&self, point: usize) -> &[f32] {
+        &self.entries[point * Self::stride(self.dimension)..][..Self::stride(self.dimension)]
+    }
+}
+
+impl<'a> Tensor<'a> {
+    /// The eigenvalues, largest first.
+    pub fn eigenvalues(&self) -> &'a [f32] {
+        self.values
+    }
+
+    /// The unit eigenvector of eigenvalue number `rank`. Number 0 is the leading normal.
+    pub fn eigenvector(&self, rank: usize) -> &'a [f32] {
+        &self.vectors[rank * self.values.len()..][..self.values.len()]
+    }
+
+    /// The largest eigenvalue: how much the point was voted for, by anything.
+    pub fn support(&self) -> f32 {
+        self.values[0]
+    }
+
+    /// The gap below each eigenvalue but the last: the evidence for one normal, for two, and so on.
+    pub fn saliencies(&self) -> impl Iterator<Item = f32> + use<'a> {
+        self.values.windows(2).map(|pair| pair[0] - pair[1])
+    }
+
+    /// The largest of the [`saliencies`](Self::saliencies).
+    pub fn saliency(&self) -> f32 {
+        self.saliencies().fold(f32::NAN, f32::max)
+    }
+
+    /// 1 on a curve, 2 on a surface, and so on. `None` for a point that got no vote.
+    pub fn intrinsic_dimension(&self) -> Option<usize> {
+        let saliency = self.saliency();
+        let normals = 1 + self.saliencies().position(|gap| gap == saliency)?;
+        (self.support() > 0.0).then_some(self.values.len() - normals)
+    }
+
+    /// The directions across the structure; none for a point that got no vote.
+    pub fn normals(&self) -> impl Iterator<Item = &'a [f32]> + use<'a> {
+        let count = self.intrinsic_dimension().map_or(0, |tangents| self.values.len() - tangents);
+        self.vectors.chunks(self.values.len()).take(count)
+    }
+
+    /// The directions along the structure; none for a point that got no vote.
+    pub fn tangents(&self) -> impl Iterator<Item = &'a [f32]> + use<'a> {
+        self.vectors.rchunks(self.values.len()).take(self.intrinsic_dimension().unwrap_or(0))
+    }
+
+    /// The tensor as a symmetric matrix.
+    pub fn matrix(&self) -> DMatrix<f64> {
+        let size = self.values.len();
+        let scaled = DMatrix::from_fn(size, size, |row, rank| {
+            f64::from(self.vectors[rank * size + row] * self.values[rank].sqrt())
+        });
+        &scaled * scaled.transpose()
+    }
+}
+
+/// Writes the eigenvalues and eigenvectors of the finite, symmetric `matrix` into `slot`.
+pub(super) fn decompose(matrix: DMatrix<f64>, slot: &mut [f32]) {
+    let size = matrix.nrows();
+    let (values, vectors) = slot.split_at_mut(size);
+    for (rank, (value, vector)) in sorted_eigen(matrix).into_iter().enumerate() {
+        values[rank] = value as f32;
+        vectors[rank * size..].iter_mut().zip(vector).for_each(|(out, entry)| *out = entry as f32);
+    }
+}
+
+/// The eigenvalues of a finite matrix that has no negative one, largest first, with their eigenvectors.
+pub(crate) fn sorted_eigen(matrix: DMatrix<f64>) -> Vec<(f64, Vec<f64>)> {
+    // The solver can fail on a matrix with many exact zeros among its eigenvalues. A shift moves them.
+    let shift = matrix.trace().max(f64::MIN_POSITIVE);
+    let eigen =
+        (DMatrix::identity(matrix.nrows(), matrix.nrows()) + matrix / shift).symmetric_eigen();
+    let pair = |(&value, vector): (&f64, nalgebra::DVectorView<f64>)| {
+        (
+            if value > 1.0 + 1e-13 { (value - 1.0) * shift } else { 0.0 },
+            vector.iter().copied().collect(),
+        )
+    };
+    let mut pairs: Vec<(f64, Vec<f64>)> =
+        eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()).map(pair).collect();
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pairs
+}

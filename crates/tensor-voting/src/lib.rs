@@ -1,0 +1,11 @@
+#![doc = include_str!("../README.md")]
+
+pub mod classify;
+mod engine;
+mod neighbours;
+
+pub use engine::{
+    Field, MAX_DIMENSION, MAX_TENSOR_ENTRIES, Tensor, Tensors, VotingError, VotingParams,
+    cast_votes, surface_normals,
+};
+pub use vote_core::Rows;

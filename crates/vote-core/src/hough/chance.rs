@@ -1,0 +1,20 @@
+//! How surprising a shape's support is: the a-contrario test of LSD and EDCircles.
+
+/// Minus the base-10 logarithm of the chance that `trials` give at least `hits`, when each has the
+/// chance `p`. It is Chernoff's bound, which never understates that chance.
+pub(super) fn surprise(hits: f64, trials: f64, p: f64) -> f64 {
+    if hits <= 0.0 || hits <= p * trials {
+        return 0.0;
+    }
+    let (share, misses) = (hits / trials, trials - hits);
+    hits * (share / p).log10()
+        + if misses > 0.0 { misses * ((1.0 - share) / (1.0 - p)).log10() } else { 0.0 }
+}
+
+/// The base-10 logarithm of the number of ways to choose `sample` of `tokens`.
+pub(super) fn log_choices(tokens: usize, sample: usize) -> f64 {
+    (0..sample)
+        .map(|taken| (tokens.saturating_sub(taken).max(1) as f64 / (taken + 1) as f64).log10())
+        .sum::<f64>()
+        .max(0.0)
+}

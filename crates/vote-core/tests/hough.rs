@@ -1,0 +1,149 @@
+//! Hough transforms on points.
+
+use std::f64::consts::TAU;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use vote_core::Stream;
+use vote_core::accumulator::Accumulator;
+use vote_core::hough::*;
+
+fn find<S: Shape<N>, const N: usize>(points: &[[f64; N]]) -> Vec<Found<S>> {
+    detect::<S, N>(&Tokens::bare(points), &HoughParams::default()).unwrap()
+}
+
+/// `count` points that `place` makes of uniform ones, with noise, and as many that stay uniform.
+fn among_strays<const N: usize>(
+    count: usize,
+    seed: u64,
+    place: impl Fn([f64; N]) -> [f64; N],
+) -> Vec<[f64; N]> {
+    let mut stream = Stream::new(seed, 0);
+    let mut points: Vec<[f64; N]> =
+        (0..2 * count).map(|_| [(); N].map(|()| stream.uniform(-1.0, 1.0))).collect();
+    points[..count]
+        .iter_mut()
+        .for_each(|point| *point = place(*point).map(|part| part + 0.004 * stream.normal()));
+    points
+}
+
+fn on_round<const N: usize>(point: [f64; N], radius: f64) -> [f64; N] {
+    point.map(|part| radius * part / point.iter().map(|part| part * part).sum::<f64>().sqrt())
+}
+
+#[test]
+fn the_plain_transform_gives_twenty_collinear_tokens_twenty_votes() {
+    let theta = TAU * 130.5 / 200.0;
+    let points: Vec<[f64; 2]> = (0..20)
+        .map(|i| f64::from(i) / 40.0)
+        .map(|t| [-0.5 * theta.cos() + t * theta.sin(), -0.5 * theta.sin() - t * theta.cos()])
+        .collect();
+    let votes = plain_lines(&Tokens::bare(&points), [200, 200]).unwrap();
+    let peak = votes.peaks(1.0)[0];
+    assert_eq!((peak.votes, peak.cell[0]), (20.0, 130));
+    assert!((votes.center(peak.cell)[1] - 0.5).abs() < 0.005);
+    assert!(plain_lines(&Tokens::bare(&points), [1 << 20, 1 << 20]).is_err());
+}
+
+#[test]
+fn lines_at_the_seam_and_through_the_origin_are_found_once() {
+    for (degrees, shift) in [(0.0, 0.3), (90.0, 0.3), (179.8, 0.3), (0.0, 0.0), (33.0, 0.0)] {
+        let (sin, cos) = f64::to_radians(degrees).sin_cos();
+        let found = find::<Line, 2>(&among_strays(100, 1, |[t, _]| {
+            [t * cos - shift * sin, t * sin + shift * cos]
+        }));
+        assert!(
+            found.len() == 1 && (found[0].shape.r() - shift).abs() < 0.003,
+            "{degrees}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn noise_has_no_shapes() {
+    for count in [0, 1, 10, 100, 3000] {
+        let (flat, solid) = (
+            among_strays(count, 2, |point: [f64; 2]| point),
+            among_strays(count, 3, |point: [f64; 3]| point),
+        );
+        let phantoms = [
+            find::<Line, 2>(&flat).len(),
+            find::<Circle, 2>(&flat).len(),
+            find::<Plane, 3>(&solid).len(),
+            find::<Sphere, 3>(&solid).len(),
+        ];
+        assert_eq!(phantoms, [0; 4], "among {count}");
+    }
+}
+
+#[test]
+fn one_kind_of_shape_is_not_taken_for_another() {
+    assert_eq!(find::<Circle, 2>(&among_strays(200, 1, |[t, _]| [t, 0.2])).len(), 0);
+    assert_eq!(find::<Line, 2>(&among_strays(200, 1, |point| on_round(point, 0.7))).len(), 0);
+    assert_eq!(find::<Sphere, 3>(&among_strays(900, 1, |[x, y, _]| [x, y, 0.2])).len(), 0);
+    assert_eq!(find::<Plane, 3>(&among_strays(900, 1, |point| on_round(point, 0.7))).len(), 0);
+}
+
+#[test]
+fn a_range_keeps_what_is_at_its_edges_and_nothing_outside() {
+    let rings = among_strays(400, 4, |point: [f64; 2]| {
+        on_round(point, 0.2 + 0.2 * ((point[0] * 1e4).abs() as u32 % 4) as f64)
+    });
+    let params = HoughParams { limits: Radii { min: 0.4, max: 0.6 }, ..HoughParams::default() };
+    let found = detect::<Circle, 2>(&Tokens::bare(&rings), &params).unwrap();
+    assert!(
+        found.len() == 2 && found.iter().all(|one| (0.4..=0.6).contains(&one.shape.radius)),
+        "{found:?}"
+    );
+
+    let cross = among_strays(200, 5, |[t, u]| if u > 0.0 { [t, 0.5] } else { [0.3, t] });
+    for (from, to, count) in [(0.0, 40.0, 1), (-40.0, 0.0, 1), (0.0, 90.0, 2), (5.0, 85.0, 0)] {
+        let params = HoughParams {
+            limits: Angles { from: f64::to_radians(from), to: f64::to_radians(to) },
+            ..HoughParams::default()
+        };
+        assert_eq!(
+            detect::<Line, 2>(&Tokens::bare(&cross), &params).unwrap().len(),
+            count,
+            "{from} to {to}"
+        );
+    }
+}
+
+#[test]
+fn weights_decide_the_order_and_nan_is_passed_over() {
+    let mut tokens =
+        Tokens::bare(&among_strays(200, 5, |[t, u]| if u > -0.4 { [t, 0.5] } else { [0.3, t] }));
+    tokens
+        .list
+        .iter_mut()
+        .filter(|token| (token.at[0] - 0.3).abs() < 0.02)
+        .for_each(|token| token.weight = 10.0);
+    tokens.list[0].at[0] = f64::NAN;
+    let found = detect::<Line, 2>(&tokens, &HoughParams::default()).unwrap();
+    assert!(
+        found.len() == 2
+            && found[0].shape.normal[0].abs() > 0.99
+            && found[0].inliers.len() < found[1].inliers.len()
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn shapes_follow_a_shift_a_rotation_and_a_scaling(seed in 0..1000u64, angle in 0.0..TAU, log_scale in -3.0..6.0, shift in -5e6..5e6) {
+        let ((sin, cos), scale) = (f64::sin_cos(angle), 10f64.powf(log_scale));
+        let moved = |[x, y]: [f64; 2]| [shift + scale * (x * cos - y * sin), scale * (x * sin + y * cos) - shift];
+        let moved_3d = |[x, y, z]: [f64; 3]| [moved([x, z])[0], scale * y, moved([x, z])[1]];
+        fn check<S: Shape<N>, const N: usize>(points: Vec<[f64; N]>, moved: impl Fn([f64; N]) -> [f64; N], scale: f64) -> bool {
+            let (before, after) = (find::<S, N>(&points), find::<S, N>(&points.iter().map(|&point| moved(point)).collect::<Vec<_>>()));
+            let agree = |&point: &[f64; N]| (before[0].shape.offset(point).0.abs() - after[0].shape.offset(moved(point)).0.abs() / scale).abs() < 0.002;
+            before.len() == 1 && after.len() == 1 && points[..50].iter().all(agree)
+        }
+        prop_assert!(check::<Line, 2>(among_strays(100, seed, |[t, _]| [t, 0.3 * t]), moved, scale));
+        prop_assert!(check::<Circle, 2>(among_strays(150, seed, |point| on_round(point, 0.6)), moved, scale));
+        prop_assert!(check::<Plane, 3>(among_strays(300, seed, |[x, y, _]| [x, y, 0.4 * x]), moved_3d, scale));
+        prop_assert!(check::<Sphere, 3>(among_strays(400, seed, |point| on_round(point, 0.6)), moved_3d, scale));
+    }
+}

@@ -1,0 +1,69 @@
+//! `cargo xtask eval`: measurements as text, JSON and one self-contained HTML page.
+
+mod boundaries;
+mod lines;
+mod plot;
+mod report;
+mod table1;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::datasets::in_repository;
+use crate::fetch;
+use report::Report;
+
+/// Reproduce the paper's and the chapter's results, and write a report
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',', value_name = "PART,..")]
+    only: Vec<Part>,
+    /// How many times cross-validation is repeated, each time with other folds [default: 5, or 1 on tables of over 1,000 rows]
+    #[arg(long, value_parser = clap::value_parser!(u64).range(1..=100))]
+    shuffles: Option<u64>,
+    /// Use the publishers' originals in place of the bundled tables
+    #[arg(long)]
+    fetch: bool,
+    #[command(flatten)]
+    source: fetch::Args,
+    /// Where report.html and results.json go [default: target/eval]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// The paper's Table 1 and Figures 1 to 4
+    Classifiers,
+    /// The chapter's Figure 11.1, and lines against noise and clutter
+    Lines,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let wanted = |part| args.only.is_empty() || args.only.contains(&part);
+    let mut report = Report::default();
+    if wanted(Part::Classifiers) {
+        if args.fetch {
+            fetch::run(&args.source)?;
+        }
+        let tasks = table1::tasks(&if args.fetch {
+            fetch::cache()
+        } else {
+            in_repository("datasets/tables")
+        })?;
+        table1::run(&tasks, args.shuffles, &mut report)?;
+        boundaries::run(&tasks, &mut report)?;
+    }
+    if wanted(Part::Lines) {
+        lines::run(&mut report)?;
+    }
+    let out = args.out.clone().unwrap_or_else(|| in_repository("target/eval"));
+    fs::create_dir_all(&out)?;
+    fs::write(out.join("results.json"), report.json()?)?;
+    fs::write(out.join("report.html"), report.html())?;
+    println!("\nwrote results.json and report.html in {}", out.display());
+    Ok(())
+}
