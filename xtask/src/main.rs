@@ -4,8 +4,10 @@ mod datasets;
 mod eval;
 mod fetch;
 mod manifest;
+mod photos;
 mod projection;
 mod render;
+mod scale;
 mod scenes;
 
 use clap::Parser;
@@ -16,6 +18,7 @@ use clap::Parser;
 enum Task {
     Eval(eval::Args),
     Fetch(fetch::Args),
+    Scale(scale::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
     /// Render datasets/scenes afresh, from datasets/gallery
@@ -26,6 +29,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Eval(args) => eval::run(&args),
         Task::Fetch(args) => fetch::run(&args),
+        Task::Scale(args) => scale::run(&args),
         Task::Projection => projection::run(),
         Task::Scenes => scenes::run(),
     }

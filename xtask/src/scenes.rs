@@ -39,7 +39,7 @@ const SCENES: [(&str, &[Placement]); 3] = [
 ];
 
 /// Lopsided subjects, since the mirror image of a symmetrical one is no stranger to the gallery.
-const CLUTTER: [&str; 7] = [
+pub(crate) const CLUTTER: [&str; 7] = [
     "chateaudeChenonceau",
     "citedeCarcassonne",
     "giraffe",

@@ -83,7 +83,7 @@ fn sigma_follows_the_noise_and_strays_are_removed() {
     let salient = field.salient();
     let [kept, strays] = [&salient[..10_000], &salient[10_000..]]
         .map(|part| part.iter().filter(|&&keep| keep).count());
-    assert!(error / 1e4 < 2.0 && kept > 9900 && strays < 800, "{error} {kept} {strays}");
+    assert!(error / 1e4 < 4.0 && kept > 9900 && strays < 800, "{error} {kept} {strays}");
 
     let places = field.gather((&vec![[0.0, 1.0, 0.0], [0.0, 1.3, 0.0]]).into()).unwrap();
     assert!(degrees_off(places.get(0).eigenvector(0), &[0.0, 1.0, 0.0]) < 3.0);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use vote_io::picture::{self, GalleryFile};
 use vote_io::table::Table;
-use vote_recognize::{Error, Index, IndexParams, Label, Reference};
+use vote_recognize::recipe::{Recipe, Recognizer};
+use vote_recognize::{Batch, Error, Index, IndexParams, Label};
 
 use crate::batch::{self, Failure};
 use crate::console::Console;
@@ -64,19 +65,34 @@ impl Gallery {
         Ok(index)
     }
 
-    /// The pictures, ready for `index`. Those that cannot be are named and left out.
-    pub(crate) fn describe(
+    /// The pictures, arranged by one of the chapter's recipes.
+    pub(crate) fn by_recipe(
         &self,
         console: &Console,
-        index: &Index,
-    ) -> Result<Vec<(Label, Reference)>> {
-        let mut references = Vec::new();
+        recipe: Recipe,
+        seed: u64,
+    ) -> Result<Recognizer> {
+        let mut described = Vec::new();
+        let describe = |(path, _): &(PathBuf, Label)| {
+            Ok(recipe.describe(&picture::read(path).map_err(Failure::input)?.gray)?)
+        };
+        batch::run(console, "describing", &self.0, describe, |(_, label), tokens| {
+            described.push((label.clone(), tokens));
+            Ok(())
+        })?;
+        let _spinner = console.spinner("building the trees");
+        Ok(Recognizer::build(recipe, described, seed)?)
+    }
+
+    /// The pictures, ready for `index`. Those that cannot be are named and left out.
+    pub(crate) fn describe(&self, console: &Console, index: &Index) -> Result<Batch> {
+        let mut references = Batch::default();
         let describe = |(path, _): &(PathBuf, Label)| {
             Ok(index.describe(&picture::read(path).map_err(Failure::input)?))
         };
         batch::run(console, "describing", &self.0, describe, |(path, label), described| {
             match described {
-                Ok(reference) => references.push((label.clone(), reference)),
+                Ok(reference) => references.push(label.clone(), reference),
                 Err(why @ Error::TooPlain { .. }) => {
                     console.warn(format_args!("{}: left out: {why}", path.display()))
                 }

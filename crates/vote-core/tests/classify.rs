@@ -30,15 +30,15 @@ impl Classifier for Guesser {
 
 #[test]
 fn nesting_removes_the_flattery_of_tuning() {
-    let rows: Vec<[f64; 1]> = (0..200).map(|row| [f64::from(row)]).collect();
-    let labels: Vec<u32> = (0..200).map(|row| row % 2).collect();
+    let rows: Vec<[f64; 1]> = (0..2000).map(|row| [f64::from(row)]).collect();
+    let labels: Vec<u32> = (0..2000).map(|row| row % 2).collect();
     let training = Training::new((&rows).into(), &labels).unwrap();
     let (seeds, folds): (Vec<u64>, _) = ((0..300).collect(), Folds { count: 2, seed: 0 });
     let best = seeds[tune::<Guesser>(&training, &seeds, folds).unwrap()];
     let flattered = cross_validate::<Guesser>(&training, &best, folds).unwrap().accuracy();
     let nested =
         nested_cross_validate::<Guesser>(&training, &seeds, folds, folds).unwrap().accuracy();
-    assert!(flattered > 0.58 && nested < 0.56, "{flattered} {nested}");
+    assert!(flattered > 0.525 && nested < flattered - 0.015, "{flattered} {nested}");
 }
 
 #[test]

@@ -151,7 +151,8 @@ fn join_strokes<'a>(
 ) -> impl Iterator<Item = Edge> + use<'a> {
     let (width, height) = (image.width(), image.height());
     let pixel = |[x, y]: [f32; 2]| {
-        ((y + 0.5) as usize).min(height - 1) * width + ((x + 0.5) as usize).min(width - 1)
+        ((y + 0.5) as u32 as usize).min(height - 1) * width
+            + ((x + 0.5) as u32 as usize).min(width - 1)
     };
     let mut numbers = vec![0u32; width * height + 1];
     // Two pixels wide, so that a ray cannot slip between the pixels of a slanting edge.
@@ -160,17 +161,21 @@ fn join_strokes<'a>(
 
     // The nearest edge that faces the other way, and on which side it lies.
     let opposite = |edge: &Edge| {
-        let distances =
-            (0..).map(|step| 1.5 + 0.7 * step as f32).take_while(|&distance| distance <= stroke);
-        distances.flat_map(|distance| [-distance, distance]).find_map(|along| {
-            let number = numbers
-                [pixel([0, 1].map(|axis| edge.at[axis] + along * edge.normal[axis]))]
-            .checked_sub(1)? as usize;
-            let other = &edges[number];
-            let faces = edge.normal[0] * other.normal[0] + edge.normal[1] * other.normal[1] < -0.9;
-            (faces && (0.4..2.5).contains(&(other.strength / edge.strength)))
-                .then_some((number, along > 0.0))
-        })
+        for distance in (2..=stroke.round() as u8).map(f32::from) {
+            for along in [-distance, distance] {
+                let number = numbers[pixel([
+                    edge.at[0] + along * edge.normal[0],
+                    edge.at[1] + along * edge.normal[1],
+                ])] as usize;
+                let Some(other) = edges.get(number.wrapping_sub(1)) else { continue };
+                let faces =
+                    edge.normal[0] * other.normal[0] + edge.normal[1] * other.normal[1] < -0.9;
+                if faces && (0.4 * edge.strength..2.5 * edge.strength).contains(&other.strength) {
+                    return Some((number - 1, along > 0.0));
+                }
+            }
+        }
+        None
     };
     let opposites: Vec<Option<(usize, bool)>> = edges.iter().map(opposite).collect();
     edges.iter().enumerate().filter_map(move |(number, edge)| {

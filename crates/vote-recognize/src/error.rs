@@ -11,6 +11,12 @@ pub enum Error {
     /// The saved index could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// A recipe's k-means tree could not be built.
+    #[error(transparent)]
+    Tree(#[from] vote_trees::kmeans::KMeansError),
+    /// A recipe's forest could not be trained.
+    #[error(transparent)]
+    Forest(#[from] vote_trees::ClassifyError),
     /// A picture is too plain or too small to ever be recognised.
     #[error("too little detail to recognise ({found} interest points, and {needed} are needed)")]
     TooPlain {

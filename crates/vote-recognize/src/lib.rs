@@ -6,6 +6,7 @@ mod find;
 mod homography;
 mod index;
 mod pyramid;
+pub mod recipe;
 mod reference;
 mod thumbnail;
 
@@ -13,6 +14,6 @@ pub use code::Projection;
 pub use error::Error;
 pub use find::{Detection, FindParams};
 pub use homography::Homography;
-pub use index::{Entry, Index, IndexParams, Label, MAX_PICTURES};
+pub use index::{Batch, Entry, Index, IndexParams, Label, MAX_PICTURES};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture};

@@ -20,6 +20,18 @@ pub struct Reference {
     pub(crate) projection: u64,
 }
 
+impl Reference {
+    /// The 128-bit code of each feature.
+    pub fn codes(&self) -> &[[u64; 2]] {
+        &self.codes
+    }
+
+    /// The codes, to be changed. This makes stand-ins for sizing a large catalogue.
+    pub fn codes_mut(&mut self) -> &mut [[u64; 2]] {
+        &mut self.codes
+    }
+}
+
 /// A frame in six bytes, relative to the longer side of its picture.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

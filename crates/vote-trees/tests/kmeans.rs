@@ -1,7 +1,6 @@
 //! The k-means tree against brute force.
 
 use vote_core::Stream;
-use vote_trees::Rows;
 use vote_trees::kmeans::{Euclidean, Hamming, KMeansError, KMeansParams, KMeansTree, SearchParams};
 
 const SMALL_LEAVES: KMeansParams = KMeansParams {
@@ -64,7 +63,7 @@ fn a_grown_tree_finds_as_much_as_a_built_one() {
     let mut grown = KMeansTree::<Hamming>::empty(2);
     for (first, batch) in (0..).step_by(50).zip(codes.chunks(50)) {
         let ids: Vec<u32> = (first..first + 50).collect();
-        grown = grown.update(Some, batch.into(), &ids, &SMALL_LEAVES).unwrap();
+        grown = grown.update(Some, batch.concat(), ids, &SMALL_LEAVES).unwrap();
     }
     let (built_recall, grown_recall) = (recall(&built, &codes), recall(&grown, &codes));
     assert!(
@@ -80,7 +79,7 @@ fn removed_points_are_gone_and_the_rest_renamed() {
     let codes = clustered_codes(1000);
     let tree = KMeansTree::<Hamming>::build((&codes).into(), &SMALL_LEAVES).unwrap();
     let keep = |id: u32| (!id.is_multiple_of(3)).then_some(id + 5000);
-    let tree = tree.update(keep, Rows::new(&[], 2).unwrap(), &[], &SMALL_LEAVES).unwrap();
+    let tree = tree.update(keep, Vec::new(), Vec::new(), &SMALL_LEAVES).unwrap();
     for (id, code) in (0..).zip(&codes) {
         let nearest = tree.nearest(code, &SearchParams { neighbours: 1, beam: 100 }).unwrap()[0];
         assert_eq!((nearest.distance == 0).then_some(nearest.id), keep(id));

@@ -1,6 +1,7 @@
 //! `cargo xtask eval`: measurements as text, JSON and one self-contained HTML page.
 
 mod boundaries;
+mod ladder;
 mod lines;
 mod plot;
 mod report;
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     fetch: bool,
     #[command(flatten)]
     source: fetch::Args,
+    /// Climb the ladder on real photos, with gallery/, photos/ and truth.csv, not on rendered ones
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
     /// Where report.html and results.json go [default: target/eval]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -40,6 +44,8 @@ enum Part {
     Classifiers,
     /// The chapter's Figure 11.1, and lines against noise and clutter
     Lines,
+    /// The chapter's recipes for recognition, side by side
+    Ladder,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -59,6 +65,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     if wanted(Part::Lines) {
         lines::run(&mut report)?;
+    }
+    if wanted(Part::Ladder) {
+        ladder::run(args.data.as_deref(), &mut report)?;
     }
     let out = args.out.clone().unwrap_or_else(|| in_repository("target/eval"));
     fs::create_dir_all(&out)?;

@@ -1,5 +1,9 @@
 //! Small SVG plots.
 
+use base64::prelude::*;
+use image::codecs::jpeg::JpegEncoder;
+use vote_core::GrayImage;
+
 use super::report::escape;
 
 pub(super) type Point = [f64; 2];
@@ -54,6 +58,24 @@ impl Plot {
         self.text([self.size[0] / 2.0, self.size[1] - 8.0], names[0], BLACK, "");
         self.text([-self.size[1] / 2.0, 12.0], names[1], BLACK, "transform='rotate(-90)'");
         self
+    }
+
+    /// Fills the plot with `image`.
+    pub(super) fn backdrop(&mut self, image: &GrayImage) -> anyhow::Result<()> {
+        let [width, height] = self.size.map(|side| 2 * side as u32);
+        let (small, mut jpeg) =
+            (vote_features::resize(image, width as usize, height as usize), Vec::new());
+        JpegEncoder::new(&mut jpeg).encode(
+            small.pixels(),
+            width,
+            height,
+            image::ExtendedColorType::L8,
+        )?;
+        self.body += &format!(
+            "<image width='100%' height='100%' href='data:image/jpeg;base64,{}'/>",
+            BASE64_STANDARD.encode(jpeg)
+        );
+        Ok(())
     }
 
     pub(super) fn dots(

@@ -136,6 +136,17 @@ pub(super) fn settled_order(training: &Training, seed: u64) -> Result<Vec<usize>
     let mut order: Vec<usize> = (0..rows.len()).collect();
     let bits = |row| rows.row(row).iter().map(|value| value.to_bits());
     order.sort_by(|&a, &b| labels[a].cmp(&labels[b]).then_with(|| bits(a).cmp(bits(b))));
+    // Then by distance from the mean, which a rotation or a shift of the rows leaves as it is.
+    let mut mean = vec![0.0; rows.width()];
+    for &row in &order {
+        mean.iter_mut()
+            .zip(rows.row(row))
+            .filter(|(_, value)| !value.is_nan())
+            .for_each(|(sum, value)| *sum += value / rows.len() as f64);
+    }
+    order.sort_by_cached_key(|&row| {
+        (labels[row], squared_distance(rows.row(row), &mean).abs().to_bits())
+    });
     Stream::new(seed, 1).shuffle(&mut order);
     Ok(order)
 }

@@ -4,7 +4,7 @@
 pub(super) const REACH_SQUARED: f64 = 9.0 * (1.0 + 1e-5);
 
 /// The cost of bending: a stick vote falls by exp(-BENDING x curvature squared).
-pub(super) const BENDING: f64 = 1.0;
+pub(super) const BENDING: f64 = 0.6;
 
 /// A vote's normal turns by length / (length + EASING) of what the osculating circle would turn it,
 /// for a squared distance `length`. Between close points the offset is mostly noise, which a full

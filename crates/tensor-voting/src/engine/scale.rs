@@ -20,7 +20,7 @@ const CERTAIN: f64 = 0.016;
 /// Neighbourhoods that never get thinner than this are full of strays. They say nothing about the
 /// noise, so a size is taken that averages many strays away.
 const CLUTTERED: f64 = 0.2;
-const SIZE_IN_CLUTTER: usize = 7;
+const SIZE_IN_CLUTTER: usize = 6;
 /// Only this share of the points, the thinnest, need be on a structure.
 const ON_STRUCTURE: f64 = 0.15;
 

@@ -1,8 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 use vote_io::picture;
+use vote_recognize::recipe::{LADDER, Recognizer};
 use vote_recognize::{Detection, FindParams, Index, Picture};
 
 use super::index::describe_meta;
@@ -36,18 +37,21 @@ pub(crate) struct Args {
     /// Always look closely, for small objects beside a large one (slower)
     #[arg(long)]
     thorough: bool,
+    /// Use one of the textbook's simpler recipes, on a gallery folder, to see what it can do
+    #[arg(long, value_name = "NAME", conflicts_with = "thorough", value_parser = LADDER.map(|(name, _)| name))]
+    recipe: Option<String>,
 }
 
 pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
     let params = FindParams { min_score: args.min_score, thorough: args.thorough };
     params.check()?;
-    let (index, read) = open_or_index(&args.known, console, seed)?;
+    let (known, read) = Known::load(args, console, seed)?;
     let photos = expand_folders(console, &args.photos)?;
     let jobs = with_drawings(&photos, args.draw.as_deref(), "found.jpg", &read)?;
 
     let find = |(path, drawing): &(PathBuf, Option<PathBuf>)| {
         let photo = picture::read(path).map_err(Failure::input)?;
-        let detections = index.find(&photo, &params)?;
+        let detections = known.find(&photo, &params)?;
         if let Some(drawing) = drawing {
             draw(&photo, &detections)?.save(drawing)?;
         }
@@ -63,13 +67,41 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
     })
 }
 
-/// The index, and the files that it was read from.
-fn open_or_index(known: &Path, console: &Console, seed: u64) -> Result<(Index, Vec<PathBuf>)> {
-    if known.is_dir() {
-        let gallery = Gallery::list(console, &[known.to_owned()], None)?;
-        return Ok((gallery.index(console, seed)?, gallery.paths().cloned().collect()));
+/// The objects that can be found.
+enum Known {
+    Index(Index),
+    Recipe(Recognizer),
+}
+
+impl Known {
+    /// Also returns the files that were read.
+    fn load(args: &Args, console: &Console, seed: u64) -> Result<(Self, Vec<PathBuf>)> {
+        let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
+        if !args.known.is_dir() {
+            ensure!(
+                recipe.is_none(),
+                "{}: a recipe needs a gallery folder, not an index",
+                args.known.display()
+            );
+            return Ok((Self::Index(Index::open(&args.known)?), vec![args.known.clone()]));
+        }
+        let gallery = Gallery::list(console, std::slice::from_ref(&args.known), None)?;
+        let known = match recipe {
+            Some((_, recipe)) => Self::Recipe(gallery.by_recipe(console, recipe, seed)?),
+            None => Self::Index(gallery.index(console, seed)?),
+        };
+        Ok((known, gallery.paths().cloned().collect()))
     }
-    Ok((Index::open(known)?, vec![known.to_owned()]))
+
+    fn find(&self, photo: &Picture, params: &FindParams) -> Result<Vec<Detection>> {
+        Ok(match self {
+            Self::Index(index) => index.find(photo, params)?,
+            Self::Recipe(recognizer) => {
+                let best = recognizer.find(&photo.gray)?.map(|verdict| verdict.detection);
+                best.into_iter().filter(|best| best.score >= params.min_score).collect()
+            }
+        })
+    }
 }
 
 fn to_json(path: &Path, detections: &[Detection]) -> serde_json::Value {

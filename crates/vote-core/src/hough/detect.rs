@@ -192,7 +192,8 @@ impl<S: Shape<N>, const N: usize> Search<'_, S, N> {
         claimed.into_iter().for_each(|near| self.pool.claim(near.slot));
     }
 
-    /// A thick band can catch several objects at once. Their normals give it away, if tokens have any.
+    /// A thick band can catch several objects at once. Unless it is a large part of the scene, the
+    /// normals must bear it out, if tokens have any.
     fn is_slab_of_clutter(&self, fitted: &Fitted<S>, support: &[Near]) -> bool {
         const THICK: f64 = 0.0075;
         const CLOSE: f64 = 0.966;
@@ -202,6 +203,7 @@ impl<S: Shape<N>, const N: usize> Search<'_, S, N> {
         self.scene.pixel.is_none()
             && self.params.tolerance.is_none()
             && fitted.tolerance > THICK * self.scene.radius
+            && 10 * support.len() < self.pool.len()
             && 5 * confirming.count() < 2 * support.len()
             && 2 * (0..self.pool.len()).filter(|&slot| is_oriented(slot)).count() > self.pool.len()
     }

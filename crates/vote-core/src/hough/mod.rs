@@ -15,6 +15,7 @@
 //! # Ok::<(), vote_core::ParamError>(())
 //! ```
 
+mod centers;
 mod chance;
 mod detect;
 mod flat;

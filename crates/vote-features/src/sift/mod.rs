@@ -1,5 +1,6 @@
 //! Lowe's interest points and descriptors, in the order that they are computed.
 
+mod corners;
 mod descriptor;
 mod extrema;
 mod orientation;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use vote_core::{GrayImage, ParamError, check_range};
 
 use extrema::Extremum;
-use scale_space::ScaleSpace;
+use scale_space::{Octave, ScaleSpace};
 
 /// The length of a descriptor: 4 x 4 cells of 8 directions.
 pub const DESCRIPTOR_LEN: usize = 128;
@@ -112,12 +113,26 @@ impl Sift {
 
     /// The strongest features of `image`. A blank or tiny image has none.
     pub fn extract(&self, image: &GrayImage) -> Features {
+        self.extract_with(image, |octave| extrema::find(octave, &self.params))
+    }
+
+    /// The same, but at Harris corners, each with the scale at which the Laplacian peaks there.
+    pub fn corners(&self, image: &GrayImage) -> Features {
+        let (mut products, mut sums) = Default::default();
+        self.extract_with(image, |octave| {
+            corners::find(octave, &self.params, &mut products, &mut sums)
+        })
+    }
+
+    fn extract_with(
+        &self,
+        image: &GrayImage,
+        mut find: impl FnMut(&Octave) -> Vec<Extremum>,
+    ) -> Features {
         // Taken, not borrowed: rayon may start another picture on this thread while it waits.
         let mut space = WORKSPACE.take();
         let mut points = Vec::new();
-        space.build(image, self.params.max_pixels, |octave| {
-            points.extend(extrema::find(octave, &self.params));
-        });
+        space.build(image, self.params.max_pixels, |octave| points.extend(find(octave)));
         let features = self.describe_strongest(&space, points);
         WORKSPACE.set(space);
         features

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use vote_core::classify::{ClassifyError, MAX_CATEGORIES, MAX_CLASSES, Training};
 
-use super::schema::number_categories;
+use super::schema::{category, number_categories};
 use super::{Encoded, Feature, Schema};
 use crate::table::{Table, TableError, TableProblem, is_missing};
 
@@ -140,7 +140,7 @@ fn read_feature(
 
 /// The different cells of a column, sorted: numbers by value, then words.
 fn distinct(table: &Table, column: usize) -> Vec<String> {
-    let cells: FxHashSet<_> = (0..table.rows()).map(|row| table.cell(row, column)).collect();
+    let cells: FxHashSet<_> = (0..table.rows()).map(|row| category(table, row, column)).collect();
     let valued = |cell: &str| (cell.parse().unwrap_or(f64::INFINITY), cell.to_owned());
     let mut cells: Vec<(f64, String)> =
         cells.iter().filter(|cell| !is_missing(cell)).map(|cell| valued(cell)).collect();

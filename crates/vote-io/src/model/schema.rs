@@ -1,5 +1,7 @@
 //! What a model remembers of its table, and reading another table the same way.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -134,6 +136,12 @@ impl Schema {
     }
 }
 
+/// A cell as a category. Text copied from a web page has no-break spaces that nobody can see.
+pub(super) fn category(table: &Table, row: usize, column: usize) -> Cow<'_, str> {
+    let cell = table.cell(row, column);
+    if cell.contains('\u{a0}') { cell.replace('\u{a0}', " ").into() } else { cell }
+}
+
 /// Each cell's position among `categories`, or NaN; and how many cells are none of them.
 pub(super) fn number_categories(
     table: &Table,
@@ -143,7 +151,7 @@ pub(super) fn number_categories(
     let numbers: FxHashMap<&str, usize> = categories.iter().map(String::as_str).zip(0..).collect();
     let mut unseen = 0;
     let number = |row| {
-        let cell = table.cell(row, column);
+        let cell = category(table, row, column);
         let found = numbers.get(&*cell);
         unseen += usize::from(found.is_none() && !is_missing(&cell));
         found.map_or(f64::NAN, |&number| number as f64)

@@ -25,9 +25,9 @@ pub(super) fn decode(
     let (width, color) = (width as usize, image.color());
     let bytes = match (color.has_color(), color.has_alpha()) {
         (false, false) => image.into_luma8().into_raw(),
-        (false, true) => over_white(image.into_luma_alpha8().into_raw(), 1),
+        (false, true) => over_white::<1>(image.into_luma_alpha8().into_raw()),
         (true, false) => image.into_rgb8().into_raw(),
-        (true, true) => over_white(image.into_rgba8().into_raw(), 3),
+        (true, true) => over_white::<3>(image.into_rgba8().into_raw()),
     };
     let picture = match color.has_color() {
         true => Picture::from_rgb(width, &bytes),
@@ -36,18 +36,20 @@ pub(super) fn decode(
     Ok((picture.map_err(damaged)?, orientation))
 }
 
-/// Removes the alpha byte that follows each `channels` bytes, in place.
-fn over_white(mut bytes: Vec<u8>, channels: usize) -> Vec<u8> {
-    let pixels = bytes.len() / (channels + 1);
+/// Removes the alpha byte that follows each `CHANNELS` bytes, in place.
+fn over_white<const CHANNELS: usize>(mut bytes: Vec<u8>) -> Vec<u8> {
+    let pixels = bytes.len() / (CHANNELS + 1);
     for pixel in 0..pixels {
-        let from = pixel * (channels + 1);
-        let alpha = u32::from(bytes[from + channels]);
-        for channel in 0..channels {
-            let ink = (255 - u32::from(bytes[from + channel])) * alpha;
-            bytes[pixel * channels + channel] = 255 - ((ink + 127) / 255) as u8;
+        let source = &bytes[pixel * (CHANNELS + 1)..][..=CHANNELS];
+        let (mut shades, alpha): ([u8; CHANNELS], _) =
+            (std::array::from_fn(|i| source[i]), source[CHANNELS]);
+        if alpha < 255 {
+            shades = shades
+                .map(|shade| 255 - ((u32::from(255 - shade) * u32::from(alpha) + 127) / 255) as u8);
         }
+        bytes[pixel * CHANNELS..][..CHANNELS].copy_from_slice(&shades);
     }
-    bytes.truncate(pixels * channels);
+    bytes.truncate(pixels * CHANNELS);
     bytes
 }
 

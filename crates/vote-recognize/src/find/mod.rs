@@ -15,6 +15,7 @@ use crate::index::Stored;
 use crate::pyramid::Pyramids;
 use crate::{Error, Homography, Index, Label};
 use candidate::{ACCEPTED, Candidate, best_explanations};
+pub(crate) use pose::{Pair, agreeing_on_pose};
 use tokens::Tokens;
 use votes::Owner;
 
@@ -146,18 +147,38 @@ impl Index {
     }
 
     fn detection(&self, candidate: &Candidate) -> Result<Detection, Error> {
-        let Candidate { owner, pose, outline, .. } = candidate;
-        let middle = self.stored(*owner)?.size.map(|side| f64::from(side) / 2.0 - 0.5);
+        let Candidate { owner, pose, inliers, .. } = candidate;
+        let label = self.segments[owner.segment].label(owner.picture)?;
+        Ok(Detection::under(
+            *pose,
+            self.stored(*owner)?.size,
+            label,
+            candidate.score(),
+            inliers.len(),
+        ))
+    }
+}
+
+impl Detection {
+    /// The detection of a reference of `size` at `pose`.
+    pub(crate) fn under(
+        pose: Homography,
+        size: [u32; 2],
+        label: Label,
+        score: f64,
+        inliers: usize,
+    ) -> Self {
+        let middle = size.map(|side| f64::from(side) / 2.0 - 0.5);
         let [[a, b], [c, d]] = pose.jacobian(middle);
-        Ok(Detection {
-            label: self.segments[owner.segment].label(owner.picture)?,
-            score: candidate.score(),
-            inliers: candidate.inliers.len(),
-            corners: outline.0,
+        Self {
+            label,
+            score,
+            inliers,
+            corners: outline::corners_of(size).map(|corner| pose.apply(corner)),
             center: pose.apply(middle),
             scale: (a * d - b * c).sqrt(),
             angle: (c - b).atan2(a + d).to_degrees(),
-            pose: *pose,
-        })
+            pose,
+        }
     }
 }

@@ -2,7 +2,7 @@ use crate::homography::{Homography, Point};
 
 /// Where a reference's four corners lie in a photo, clockwise from its top left.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Outline(pub(super) [Point; 4]);
+pub(super) struct Outline([Point; 4]);
 
 impl Outline {
     /// The outline of a reference of `size`, unless `pose` mirrors, folds or crushes it as no
@@ -13,8 +13,7 @@ impl Outline {
         /// How many times more one direction may be shrunk than the other: a view at 78 degrees.
         const MAX_SQUASH: f64 = 5.0;
 
-        let [right, bottom] = size.map(|side| f64::from(side) - 0.5);
-        let corners = [[-0.5, -0.5], [right, -0.5], [right, bottom], [-0.5, bottom]];
+        let corners @ [_, _, [right, bottom], _] = corners_of(size);
         let depths = corners.map(|corner| pose.depth(corner));
         let furthest = depths.into_iter().fold(0.0, f64::max);
         let [[a, b], [c, d]] = pose.jacobian([right / 2.0, bottom / 2.0]);
@@ -33,6 +32,12 @@ impl Outline {
         let [a, b, c, d] = self.0;
         (cross(a, b, c) + cross(a, c, d)) / 2.0
     }
+}
+
+/// The outer corners of a picture's pixels.
+pub(super) fn corners_of(size: [u32; 2]) -> [Point; 4] {
+    let [right, bottom] = size.map(|side| f64::from(side) - 0.5);
+    [[-0.5, -0.5], [right, -0.5], [right, bottom], [-0.5, bottom]]
 }
 
 /// Twice the area of a triangle that runs clockwise on screen.

@@ -20,10 +20,10 @@ const ANGLE_CELLS: usize = 12;
 
 /// A feature of a reference, and the token that may be the same point.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Pair {
-    pub(super) known: Frame,
-    pub(super) seen: Frame,
-    pub(super) weight: f32,
+pub(crate) struct Pair {
+    pub(crate) known: Frame,
+    pub(crate) seen: Frame,
+    pub(crate) weight: f32,
 }
 
 /// Pairs that agree on where a picture is.
@@ -35,24 +35,24 @@ pub(super) struct PosePeak {
 }
 
 impl Pair {
-    pub(super) fn known_at(&self) -> Point {
+    pub(crate) fn known_at(&self) -> Point {
         [self.known.x.into(), self.known.y.into()]
     }
 
-    pub(super) fn seen_at(&self) -> Point {
+    pub(crate) fn seen_at(&self) -> Point {
         [self.seen.x.into(), self.seen.y.into()]
     }
 
-    pub(super) fn scale(&self) -> f64 {
+    pub(crate) fn scale(&self) -> f64 {
         (self.seen.scale / self.known.scale).into()
     }
 
-    pub(super) fn angle(&self) -> f64 {
+    pub(crate) fn angle(&self) -> f64 {
         (self.seen.angle - self.known.angle).into()
     }
 
     /// The pose that takes the one frame to the other.
-    pub(super) fn pose(&self) -> Homography {
+    pub(crate) fn pose(&self) -> Homography {
         Homography::similarity(self.known_at(), self.seen_at(), self.scale(), self.angle())
     }
 }
@@ -63,8 +63,24 @@ pub(super) fn peaks(ballots: &[Ballot], reference: &Stored, tokens: &Tokens) -> 
         let known = reference.frames.get(ballot.feature.feature())?.unpack(reference.size);
         Some(Pair { known, seen: tokens.frames[ballot.token as usize], weight: ballot.weight })
     };
-    let [width, height] = reference.size.map(f64::from);
-    let mut voters: Vec<(Pair, [[f64; 4]; 2])> = (ballots.iter().filter_map(pair))
+    let peak = |pairs: Vec<Pair>| PosePeak {
+        owner: ballots[0].owner,
+        votes: pairs.iter().map(|pair| pair.weight).sum(),
+        pairs,
+    };
+    agreeing_on_pose(ballots.iter().filter_map(pair), reference.size)
+        .into_iter()
+        .map(peak)
+        .collect()
+}
+
+/// The groups of `pairs` that agree on the pose of a reference of `size`, the best first.
+pub(crate) fn agreeing_on_pose(
+    pairs: impl IntoIterator<Item = Pair>,
+    size: [u32; 2],
+) -> Vec<Vec<Pair>> {
+    let [width, height] = size.map(f64::from);
+    let mut voters: Vec<(Pair, [[f64; 4]; 2])> = (pairs.into_iter())
         .map(|pair| {
             let [x, y] = pair.pose().apply([width / 2.0, height / 2.0]);
             // Cells grow with the object, so each of the two nearest octaves has its own grid.
@@ -90,8 +106,7 @@ pub(super) fn peaks(ballots: &[Ballot], reference: &Stored, tokens: &Tokens) -> 
         };
         let pairs: Vec<Pair> = voters.extract_if(.., agrees).map(|(pair, _)| pair).collect();
         if pairs.len() >= MIN_VOTERS {
-            let votes = pairs.iter().map(|pair| pair.weight).sum();
-            peaks.push(PosePeak { owner: ballots[0].owner, pairs, votes });
+            peaks.push(pairs);
         }
     }
     peaks

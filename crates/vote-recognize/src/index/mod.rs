@@ -1,5 +1,6 @@
 //! The gallery index: a few immutable segments, merged as they pile up.
 
+mod batch;
 mod file;
 mod segment;
 
@@ -13,6 +14,7 @@ use vote_trees::kmeans::KMeansParams;
 use crate::reference::PackedFrame;
 use crate::thumbnail::Thumbnail;
 use crate::{Error, Projection, Reference};
+pub use batch::Batch;
 pub(crate) use segment::{FeatureId, Segment, Stored};
 
 /// The most pictures that an index can hold.
@@ -139,8 +141,9 @@ impl Index {
     }
 
     /// Adds pictures of new objects. Those that share an id are several pictures of one object.
-    pub fn add(&mut self, pictures: Vec<(Label, Reference)>) -> Result<(), Error> {
-        let ids = pictures.iter().map(|(label, _)| label.id.as_str()).collect();
+    pub fn add(&mut self, pictures: impl Into<Batch>) -> Result<(), Error> {
+        let pictures: Batch = pictures.into();
+        let ids = pictures.members.iter().map(|(id, _)| id.as_str()).collect();
         match self.locate(&ids)?.into_iter().next() {
             Some((id, ..)) => Err(Error::IdTaken { id }),
             None => self.change(&[], pictures),
@@ -148,8 +151,9 @@ impl Index {
     }
 
     /// Adds pictures, in place of all those that already have their ids.
-    pub fn replace(&mut self, pictures: Vec<(Label, Reference)>) -> Result<(), Error> {
-        let old = self.locate(&pictures.iter().map(|(label, _)| label.id.as_str()).collect())?;
+    pub fn replace(&mut self, pictures: impl Into<Batch>) -> Result<(), Error> {
+        let pictures: Batch = pictures.into();
+        let old = self.locate(&pictures.members.iter().map(|(id, _)| id.as_str()).collect())?;
         self.change(&old, pictures)
     }
 
@@ -159,7 +163,7 @@ impl Index {
         let present: HashSet<&str> = old.iter().map(|(id, ..)| id.as_str()).collect();
         match ids.iter().map(AsRef::as_ref).find(|id| !present.contains(id)) {
             Some(id) => Err(Error::IdAbsent { id: id.to_owned() }),
-            None => self.change(&old, Vec::new()),
+            None => self.change(&old, Batch::default()),
         }
     }
 
@@ -177,14 +181,10 @@ impl Index {
         Ok(found)
     }
 
-    fn change(
-        &mut self,
-        old: &[(String, usize, u32)],
-        new: Vec<(Label, Reference)>,
-    ) -> Result<(), Error> {
+    fn change(&mut self, old: &[(String, usize, u32)], new: Batch) -> Result<(), Error> {
         let fingerprint = self.projection.fingerprint();
-        if let Some((label, _)) = new.iter().find(|(_, made)| made.projection != fingerprint) {
-            return Err(Error::OtherProjection { id: label.id.clone() });
+        if let Some((id, _)) = new.members.iter().find(|(_, made_by)| *made_by != fingerprint) {
+            return Err(Error::OtherProjection { id: id.clone() });
         }
         check_range(
             "the number of pictures",

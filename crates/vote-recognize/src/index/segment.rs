@@ -10,8 +10,8 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{self, Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Node, Parts, Storage};
 
+use super::batch::{Arrivals, Batch, Draft};
 use super::{Entry, Label};
-use crate::Reference;
 use crate::code::Code;
 use crate::reference::PackedFrame;
 use crate::thumbnail::Thumbnail;
@@ -39,11 +39,11 @@ pub(crate) struct Segment {
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Record {
-    size: [u32; 2],
-    first_feature: u32,
-    features: u32,
-    label_start: u64,
-    label_end: u64,
+    pub(super) size: [u32; 2],
+    pub(super) first_feature: u32,
+    pub(super) features: u32,
+    pub(super) label_start: u64,
+    pub(super) label_end: u64,
 }
 
 /// A picture's number and that of one of its features, in one word.
@@ -53,7 +53,7 @@ pub(crate) struct FeatureId(pub(crate) u32);
 impl FeatureId {
     pub(super) const PER_PICTURE: usize = 2048;
 
-    fn new(picture: u32, feature: usize) -> Self {
+    pub(super) fn new(picture: u32, feature: usize) -> Self {
         Self(picture * Self::PER_PICTURE as u32 + feature as u32)
     }
 
@@ -89,19 +89,8 @@ impl<'a> Stored<'a> {
 }
 
 impl Segment {
-    pub(super) fn build(
-        pictures: Vec<(Label, Reference)>,
-        params: &KMeansParams,
-    ) -> Result<Self, StoreError> {
-        let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
-        for (label, reference) in pictures {
-            let label = store::encode(&label).map_err(|problem| problem.at(label.id.as_ref()))?;
-            let number =
-                draft.push(&label, reference.size, &reference.frames, &reference.thumbnail);
-            arrivals.ids.extend((0..reference.codes.len()).map(|i| FeatureId::new(number, i).0));
-            arrivals.codes.extend(reference.codes);
-        }
-        draft.finish(&KMeansTree::empty(2), Some, &arrivals, params)
+    pub(super) fn build(batch: Batch, params: &KMeansParams) -> Result<Self, StoreError> {
+        batch.draft.finish(&KMeansTree::empty(2), Some, batch.arrivals, params)
     }
 
     /// The live pictures of all `segments`, with the codes of the later ones inserted into the
@@ -131,7 +120,7 @@ impl Segment {
                 }
             }
         }
-        draft.finish(&segments[0].tree()?, &numberings[0], &arrivals, params)
+        draft.finish(&segments[0].tree()?, &numberings[0], arrivals, params)
     }
 
     /// The numbers of the pictures that have not been removed.
@@ -215,76 +204,5 @@ impl Storage<Hamming> for Segment {
     #[inline]
     fn id(&self, position: usize) -> Result<u32, StoreError> {
         self.owners.at(position).copied()
-    }
-}
-
-/// Codes on their way into a tree.
-#[derive(Default)]
-struct Arrivals {
-    codes: Vec<Code>,
-    ids: Vec<u32>,
-}
-
-/// The arrays of a segment that go picture after picture.
-#[derive(Default)]
-struct Draft {
-    records: Vec<Record>,
-    labels: Vec<u8>,
-    thumbnails: Vec<Thumbnail>,
-    frames: Vec<PackedFrame>,
-}
-
-impl Draft {
-    /// Adds a picture and returns its number.
-    fn push(
-        &mut self,
-        label: &[u8],
-        size: [u32; 2],
-        frames: &[PackedFrame],
-        thumbnail: &Thumbnail,
-    ) -> u32 {
-        self.records.push(Record {
-            size,
-            first_feature: self.frames.len() as u32,
-            features: frames.len() as u32,
-            label_start: self.labels.len() as u64,
-            label_end: (self.labels.len() + label.len()) as u64,
-        });
-        self.labels.extend_from_slice(label);
-        self.thumbnails.push(*thumbnail);
-        self.frames.extend_from_slice(frames);
-        self.records.len() as u32 - 1
-    }
-
-    fn finish(
-        self,
-        tree: &KMeansTree<Hamming>,
-        renumber: impl Fn(u32) -> Option<u32> + Sync,
-        arrivals: &Arrivals,
-        params: &KMeansParams,
-    ) -> Result<Segment, StoreError> {
-        let tree = tree.update(renumber, (&arrivals.codes).into(), &arrivals.ids, params);
-        let Parts { nodes, centers, points, ids, .. } =
-            tree.expect("the settings and the number of pictures were checked").into_parts();
-        let owners = Array::from(ids);
-        let mut slots = vec![0; self.frames.len()];
-        for (slot, &owner) in (0..).zip(owners.all()?) {
-            let record = &self.records[FeatureId(owner).picture() as usize];
-            let own = &mut slots[record.first_feature as usize..][..record.features as usize];
-            let stray = || owners.damaged("a code has no feature");
-            *own.get_mut(FeatureId(owner).feature()).ok_or_else(stray)? = slot;
-        }
-        Ok(Segment {
-            records: self.records.into(),
-            labels: self.labels.into(),
-            thumbnails: self.thumbnails.into(),
-            frames: self.frames.into(),
-            slots: slots.into(),
-            nodes: nodes.into(),
-            centers: centers.into(),
-            codes: points.into(),
-            owners,
-            removed: BTreeSet::new(),
-        })
     }
 }

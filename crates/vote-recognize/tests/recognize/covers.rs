@@ -66,7 +66,9 @@ pub(crate) fn described(index: &Index, id: impl ToString, art: &Art) -> (Label, 
 
 pub(crate) fn index_of<I: ToString>(covers: impl IntoIterator<Item = (I, Art)>) -> Index {
     let mut index = Index::new(IndexParams::default()).unwrap();
-    index.add(covers.into_iter().map(|(id, art)| described(&index, id, &art)).collect()).unwrap();
+    index
+        .add(covers.into_iter().map(|(id, art)| described(&index, id, &art)).collect::<Vec<_>>())
+        .unwrap();
     index
 }
 

@@ -2,4 +2,5 @@
 
 mod covers;
 mod finding;
+mod recipes;
 mod saving;

@@ -92,6 +92,18 @@ impl Ensemble {
         })
     }
 
+    pub(super) fn leaves(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
+        self.poll_blocks(rows, |mut poll, everyone| {
+            let mut leaves = vec![0; everyone.len() * self.trees.len()];
+            for (number, tree) in self.trees.iter().enumerate() {
+                poll.ask(tree, &everyone);
+                poll.last_leaves()
+                    .for_each(|(row, leaf)| leaves[row * self.trees.len() + number] = leaf);
+            }
+            leaves
+        })
+    }
+
     fn poll_blocks<T: Send>(
         &self,
         rows: Rows,

@@ -51,6 +51,12 @@ impl Forest {
         }))
     }
 
+    /// For each of `rows`, the leaf that it reaches in each tree, row after row. Leaves have numbers
+    /// of their own within a tree.
+    pub fn leaves(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
+        self.0.leaves(rows)
+    }
+
     /// The number of splits and leaves in all trees.
     pub fn nodes(&self) -> usize {
         self.0.trees.iter().map(|tree| tree.nodes.len()).sum()

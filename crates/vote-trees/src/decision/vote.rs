@@ -68,6 +68,11 @@ impl Poll {
         }
     }
 
+    /// Each row that was last asked about, with the leaf that it reached.
+    pub(super) fn last_leaves(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.walkers[1].iter().map(|walker| (walker.start as usize / self.stride, walker.at))
+    }
+
     /// Whether `row`'s leading class is more than `margin` ahead.
     pub(super) fn leads_by(&self, row: u32, margin: f32) -> bool {
         let (mut first, mut second) = (0.0, 0.0);

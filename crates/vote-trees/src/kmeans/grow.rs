@@ -2,8 +2,9 @@
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use vote_core::{Rows, Stream};
+use vote_core::Stream;
 
+use super::run::Run;
 use super::{KMeansParams, Metric, Node, Parts, cluster};
 
 /// No tree is deeper, so recursion is safe and a search of damaged arrays ends.
@@ -11,11 +12,16 @@ pub(super) const MAX_DEPTH: usize = 96;
 /// From here down, clusters are cut evenly. Halving reaches single points within [`MAX_DEPTH`].
 const LOPSIDED_DEPTH: usize = MAX_DEPTH - 34;
 
+/// Points and their ids.
+pub(super) struct Pool<M: Metric> {
+    pub(super) points: Vec<M::Value>,
+    pub(super) ids: Vec<u32>,
+}
+
 pub(super) fn update<M: Metric>(
     old: &Parts<M>,
     keep: &(impl Fn(u32) -> Option<u32> + Sync),
-    rows: Rows<M::Value>,
-    ids: &[u32],
+    arrivals: Pool<M>,
     params: &KMeansParams,
 ) -> Parts<M> {
     let mut sizes = vec![0; old.nodes.len()];
@@ -26,29 +32,25 @@ pub(super) fn update<M: Metric>(
             false => sizes[node.range()].iter().sum(),
         };
     }
-    let total = sizes[0] + ids.len();
-    let arrivals = Pool { points: rows.values().to_vec(), ids: ids.to_vec() };
-    let root = Grower { old, keep, sizes, params }.insert(0, arrivals, Path::default());
+    // The arrivals' arrays grow to hold the whole tree, and everything is sorted within them.
+    let Pool { mut points, mut ids } = arrivals;
+    let (arrived, total) = (ids.len(), ids.len() + sizes[0]);
+    points.reserve_exact(sizes[0] * old.width);
+    ids.reserve_exact(sizes[0]);
+    points.resize(total * old.width, M::Value::zeroed());
+    ids.resize(total, 0);
+    let run = Run { width: old.width, points: &mut points, ids: &mut ids };
+    let root = Grower { old, keep, sizes, params }.insert(0, run, arrived, Path::default());
 
-    let mut parts = Parts {
-        width: old.width,
-        nodes: vec![Node::zeroed()],
-        centers: vec![M::Value::zeroed(); old.width],
-        points: Vec::with_capacity(total * old.width),
-        ids: Vec::with_capacity(total),
-    };
-    lay_out(root, 0, &mut parts);
+    let (nodes, centers) = (vec![Node::zeroed()], vec![M::Value::zeroed(); old.width]);
+    let mut parts = Parts { width: old.width, nodes, centers, points, ids };
+    lay_out(root, 0, &mut 0, &mut parts);
     parts
 }
 
-/// Points and their ids.
-struct Pool<M: Metric> {
-    points: Vec<M::Value>,
-    ids: Vec<u32>,
-}
-
+/// The shape of a tree over a run of points.
 enum Subtree<M: Metric> {
-    Leaf(Pool<M>),
+    Leaf { len: usize },
     Branch { centers: Vec<M::Value>, children: Vec<Self>, divided_at: u32 },
 }
 
@@ -77,40 +79,47 @@ struct Grower<'a, M: Metric, Keep> {
 }
 
 impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
-    /// The old node at `position`, with `arrivals` in it.
-    fn insert(&self, position: usize, mut arrivals: Pool<M>, path: Path) -> Subtree<M> {
+    /// Fills `run` with the old node at `position` and the `arrived` points that `run` starts with.
+    fn insert(
+        &self,
+        position: usize,
+        mut run: Run<M::Value>,
+        arrived: usize,
+        path: Path,
+    ) -> Subtree<M> {
         let node = self.old.nodes[position];
-        let (size, divided_at) =
-            (self.sizes[position] + arrivals.ids.len(), node.divided_at as usize);
+        let (size, divided_at) = (run.len(), node.divided_at as usize);
         let outgrown = size > divided_at + divided_at / 4 || size <= divided_at / 2;
         if node.is_leaf()
             || outgrown
             || size <= self.params.leaf_size
             || path.depth >= LOPSIDED_DEPTH
         {
-            self.collect(position, &mut arrivals);
-            return self.divide(arrivals, path);
+            self.collect(position, &mut run, &mut { arrived });
+            return self.divide(run, path);
         }
         let width = self.old.width;
         let centers = &self.old.centers[node.range().start * width..node.range().end * width];
-        let clusters = cluster::assign::<M>(self.rows(&arrivals), centers);
-        let pools = self.deal(arrivals, &clusters, node.range().len());
-        let children = (pools.into_par_iter().enumerate())
-            .map(|(i, pool)| self.insert(node.range().start + i, pool, path.child(i)))
+        let arrivals =
+            run.sort(cluster::assign::<M>(run.rows(arrived), centers), node.range().len());
+        let sizes: Vec<usize> =
+            arrivals.iter().zip(&self.sizes[node.range()]).map(|(new, old)| new + old).collect();
+        run.spread(&arrivals, &sizes);
+        let children = (run.split(&sizes).into_par_iter().enumerate())
+            .map(|(i, run)| self.insert(node.range().start + i, run, arrivals[i], path.child(i)))
             .collect();
         Self::branch(centers, children, node.divided_at)
     }
 
-    /// Clusters `pool`, and its clusters in turn, until they are small enough to be leaves.
-    fn divide(&self, pool: Pool<M>, path: Path) -> Subtree<M> {
-        let (size, leaf_size) = (pool.ids.len(), self.params.leaf_size);
+    /// Clusters `run`, and its clusters in turn, until they are small enough to be leaves.
+    fn divide(&self, mut run: Run<M::Value>, path: Path) -> Subtree<M> {
+        let (size, leaf_size) = (run.len(), self.params.leaf_size);
         if size <= leaf_size {
-            return Subtree::Leaf(pool);
+            return Subtree::Leaf { len: size };
         }
         // Aim at leaves that are half full: emptier ones would make a beam see too few points.
         let k = (2 * size).div_ceil(leaf_size).min(self.params.branching).min(size);
-        let rows = self.rows(&pool);
-        let mut stream = Stream::new(self.params.seed, path.hash);
+        let (rows, mut stream) = (run.rows(size), Stream::new(self.params.seed, path.hash));
         let mut centers = cluster::fit::<M>(rows, k, self.params, &mut stream);
         let mut clusters = cluster::assign::<M>(rows, &centers);
         // Equal points cannot be told apart, but leaves must stay bounded.
@@ -118,15 +127,18 @@ impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
             clusters = (0..size).map(|row| (row * k / size) as u8).collect();
             centers = rows.gather((0..k).map(|cluster| (cluster * size).div_ceil(k)));
         }
-        let pools = self.deal(pool, &clusters, k).into_par_iter().enumerate();
-        let children = pools.map(|(i, pool)| self.divide(pool, path.child(i))).collect();
-        Self::branch(&centers, children, size as u32)
+        let sizes = run.sort(clusters, k);
+        let children = run
+            .split(&sizes)
+            .into_par_iter()
+            .enumerate()
+            .map(|(i, run)| self.divide(run, path.child(i)));
+        Self::branch(&centers, children.collect(), size as u32)
     }
 
     /// A node over those of `children` that hold points.
     fn branch(centers: &[M::Value], mut children: Vec<Subtree<M>>, divided_at: u32) -> Subtree<M> {
-        let occupied =
-            |child: &Subtree<M>| !matches!(child, Subtree::Leaf(pool) if pool.ids.is_empty());
+        let occupied = |child: &Subtree<M>| !matches!(child, Subtree::Leaf { len: 0 });
         let centers = (centers.chunks_exact(centers.len() / children.len()).zip(&children))
             .filter(|(_, child)| occupied(child))
             .flat_map(|(center, _)| center.iter().copied())
@@ -135,50 +147,33 @@ impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
         Subtree::Branch { centers, children, divided_at }
     }
 
-    /// Adds the kept points under the old node at `position` to `pool`.
-    fn collect(&self, position: usize, pool: &mut Pool<M>) {
+    /// Writes the kept points under the old node at `position` into `run`, from `next` on.
+    fn collect(&self, position: usize, run: &mut Run<M::Value>, next: &mut usize) {
         let (node, width) = (self.old.nodes[position], self.old.width);
-        pool.ids.reserve_exact(self.sizes[position]);
-        pool.points.reserve_exact(self.sizes[position] * width);
         for i in node.range() {
             if !node.is_leaf() {
-                self.collect(i, pool);
+                self.collect(i, run, next);
             } else if let Some(id) = (self.keep)(self.old.ids[i]) {
-                pool.ids.push(id);
-                pool.points.extend_from_slice(&self.old.points[i * width..][..width]);
+                run.ids[*next] = id;
+                run.points[*next * width..][..width]
+                    .copy_from_slice(&self.old.points[i * width..][..width]);
+                *next += 1;
             }
         }
     }
-
-    /// Deals `pool` out to `k` pools.
-    fn deal(&self, pool: Pool<M>, clusters: &[u8], k: usize) -> Vec<Pool<M>> {
-        let mut sizes = vec![0; k];
-        clusters.iter().for_each(|&cluster| sizes[usize::from(cluster)] += 1);
-        let sized = |size| Pool {
-            points: Vec::with_capacity(size * self.old.width),
-            ids: Vec::with_capacity(size),
-        };
-        let mut pools: Vec<Pool<M>> = sizes.into_iter().map(sized).collect();
-        for ((row, &id), &cluster) in self.rows(&pool).iter().zip(&pool.ids).zip(clusters) {
-            pools[usize::from(cluster)].points.extend_from_slice(row);
-            pools[usize::from(cluster)].ids.push(id);
-        }
-        pools
-    }
-
-    fn rows<'p>(&self, pool: &'p Pool<M>) -> Rows<'p, M::Value> {
-        Rows::new(&pool.points, self.old.width).expect("pools hold whole rows")
-    }
 }
 
-/// Writes `subtree` into `parts` as the node at `position`, depth first.
-fn lay_out<M: Metric>(subtree: Subtree<M>, position: usize, parts: &mut Parts<M>) {
+/// Writes `subtree` into `parts` as the node at `position`, depth first. Its points start at `next`.
+fn lay_out<M: Metric>(
+    subtree: Subtree<M>,
+    position: usize,
+    next: &mut usize,
+    parts: &mut Parts<M>,
+) {
     match subtree {
-        Subtree::Leaf(pool) => {
-            let (start, len) = (parts.ids.len() as u32, pool.ids.len() as u32);
-            parts.nodes[position] = Node { start, len, divided_at: 0 };
-            parts.points.extend(pool.points);
-            parts.ids.extend(pool.ids);
+        Subtree::Leaf { len } => {
+            parts.nodes[position] = Node { start: *next as u32, len: len as u32, divided_at: 0 };
+            *next += len;
         }
         Subtree::Branch { centers, children, divided_at } => {
             let start = parts.nodes.len();
@@ -187,7 +182,7 @@ fn lay_out<M: Metric>(subtree: Subtree<M>, position: usize, parts: &mut Parts<M>
             parts.nodes.resize(start + children.len(), Node::zeroed());
             parts.centers.extend(centers);
             for (position, child) in (start..).zip(children) {
-                lay_out(child, position, parts);
+                lay_out(child, position, next, parts);
             }
         }
     }

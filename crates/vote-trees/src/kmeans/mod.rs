@@ -5,6 +5,7 @@
 mod cluster;
 mod grow;
 mod metric;
+mod run;
 mod search;
 
 use std::convert::Infallible;
@@ -134,7 +135,7 @@ impl<M: Metric> KMeansTree<M> {
     /// A tree over `rows`, whose ids are their positions.
     pub fn build(rows: Rows<M::Value>, params: &KMeansParams) -> Result<Self, KMeansError> {
         let ids: Vec<u32> = (0..=u32::MAX).take(rows.len()).collect();
-        Self::empty(rows.width()).update(Some, rows, &ids, params)
+        Self::empty(rows.width()).update(Some, rows.values().to_vec(), ids, params)
     }
 
     /// A tree with no points yet, for points of `width` values.
@@ -143,26 +144,29 @@ impl<M: Metric> KMeansTree<M> {
         Self(Parts { width: width.max(1), nodes, centers, points: Vec::new(), ids: Vec::new() })
     }
 
-    /// This tree with `rows` inserted under `ids`, after each old id has been passed through
+    /// This tree with `points`, row after row, inserted under `ids`, after each old id has been passed through
     /// `keep`, which renames it or, with `None`, removes its point.
     ///
     /// A new point joins its nearest leaf. A leaf that overflows is divided, and a cluster that has
     /// grown by a quarter is divided afresh, so a grown tree searches about as well as one built at
-    /// once. The arrays are copied, so insert in batches.
+    /// once. The old points are copied into the new ones' arrays, so insert in batches.
     pub fn update(
         &self,
         keep: impl Fn(u32) -> Option<u32> + Sync,
-        rows: Rows<M::Value>,
-        ids: &[u32],
+        points: Vec<M::Value>,
+        ids: Vec<u32>,
         params: &KMeansParams,
     ) -> Result<Self, KMeansError> {
         params.check()?;
+        let ragged =
+            KMeansError::Width { found: points.len() % self.0.width, expected: self.0.width };
+        let rows = Rows::new(&points, self.0.width).or(Err(ragged))?;
         self.check(rows)?;
         if rows.len() != ids.len() {
             return Err(KMeansError::Ids { points: rows.len(), ids: ids.len() });
         }
         check_range("the number of points", self.len() + rows.len(), 0..=u32::MAX as usize)?;
-        Ok(Self(grow::update(&self.0, &keep, rows, ids, params)))
+        Ok(Self(grow::update(&self.0, &keep, grow::Pool { points, ids }, params)))
     }
 
     /// The points nearest to `query` among the leaves searched, nearest first. For many queries, a

@@ -98,6 +98,16 @@ impl<M: Metric> Searcher<M> {
         Ok(&self.found)
     }
 
+    /// The positions of the points in the leaf that `query` falls in.
+    pub fn leaf<T: Storage<M>>(
+        &mut self,
+        tree: &T,
+        query: &[M::Value],
+    ) -> Result<Range<usize>, T::Error> {
+        self.descend(tree, query)?;
+        Ok(self.beam.iter().find(|(_, node)| node.is_leaf()).map_or(0..0, |(_, leaf)| leaf.range()))
+    }
+
     /// Leaves the beam holding the nearest leaves.
     fn descend<T: Storage<M>>(&mut self, tree: &T, query: &[M::Value]) -> Result<(), T::Error> {
         self.beam.clear();

@@ -10,7 +10,7 @@ use vote_core::hough::{Line, Plane, Round, Shape, Tokens, plain_lines, sampled_v
 pub(super) trait Kind<const N: usize>: Shape<N> + Send {
     const NAME: &'static str;
     /// The widest stroke that is one shape and not two, in pixels.
-    const STROKE: f32 = 4.5;
+    const STROKE: f32 = 4.0;
     /// Whether the second axis of its accumulator is the input's y.
     const VOTES_FOR_PLACES: bool = true;
 

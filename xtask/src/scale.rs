@@ -1,0 +1,179 @@
+//! `cargo xtask scale`: the default recogniser on a catalogue of any size.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use vote_core::{GrayImage, Stream};
+use vote_io::picture::{self, GalleryFile};
+use vote_recognize::{Batch, FindParams, Index, IndexParams, Label, Reference};
+
+use crate::photos::{self, Shown, Tally};
+
+/// Measure building, opening, finding and adding with a large catalogue
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Real photos, with gallery/, distractors/, photos/ and truth.csv
+    #[arg(long, value_name = "DIR")]
+    data: PathBuf,
+    /// The size of the catalogue. It is filled up with mirrored and recombined distractors
+    #[arg(long)]
+    pictures: usize,
+    /// Fill it up with generated codes instead, which skips describing them
+    #[arg(long)]
+    generated: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<()> {
+    let (gallery, distractors) =
+        (photos::list(&args.data.join("gallery"))?, photos::list(&args.data.join("distractors"))?);
+    ensure!(
+        !gallery.is_empty() && !distractors.is_empty(),
+        "there must be pictures in gallery/ and distractors/"
+    );
+    let (folder, missing) =
+        (tempfile::tempdir()?, args.pictures.saturating_sub(gallery.len() + distractors.len()));
+    if !args.generated {
+        recombine(&distractors, missing, folder.path())?;
+    }
+    let files = [gallery.clone(), distractors.clone(), photos::list(folder.path())?].concat();
+
+    let (start, mut index, mut batch) =
+        (Instant::now(), Index::new(IndexParams::default())?, Batch::default());
+    for files in files.chunks(256) {
+        describe(&index, files)?
+            .into_iter()
+            .for_each(|(label, reference)| batch.push(label, reference));
+    }
+    if args.generated {
+        generate(&describe(&index, &distractors)?, missing, &mut batch);
+    }
+    let (tree_start, path) = (Instant::now(), folder.path().join("catalogue.vote"));
+    index.add(batch)?;
+    index.save(&path)?;
+    let (count, bytes) = (index.len(), path.metadata()?.len());
+    println!(
+        "{count} pictures, {:.1} kB each, {:.0} MB in all",
+        bytes as f64 / count as f64 / 1e3,
+        bytes as f64 / 1e6
+    );
+    println!(
+        "built in {:.1?}, {:.1?} of it for the tree and saving; peak memory {}",
+        start.elapsed(),
+        tree_start.elapsed(),
+        peak_memory()
+    );
+    drop(index);
+
+    let start = Instant::now();
+    let mut index = Index::open(&path)?;
+    println!("opened in {:.1?}", start.elapsed());
+    let (photos, start) = (photos::read_truth(&args.data)?, Instant::now());
+    let tally = find_all(&index, &photos, &HashSet::new())?;
+    println!(
+        "{:.1}% named right, in {:.1?} a photo on all cores",
+        tally.percent_right(),
+        start.elapsed() / photos.len() as u32
+    );
+    let absent: Vec<&str> = gallery.iter().step_by(2).map(|file| file.id.as_str()).collect();
+    index.remove(&absent)?;
+    let tally = find_all(&index, &photos, &absent.into_iter().collect())?;
+    println!(
+        "without half of the gallery: {} of {} unknown objects named",
+        tally.wrongly_named, tally.unknown
+    );
+
+    let (new, start) = (index.describe(&picture::read(&gallery[0].path)?)?, Instant::now());
+    Index::update(&path, |index| index.add(vec![(Label::new("one more"), new)]))?;
+    println!(
+        "one picture added in {:.1?}, by appending {} kB",
+        start.elapsed(),
+        path.metadata()?.len().saturating_sub(bytes) / 1000
+    );
+    Ok(())
+}
+
+/// Pictures that are too plain are left out, as `vote index build` does.
+fn describe(index: &Index, files: &[GalleryFile]) -> Result<Vec<(Label, Reference)>> {
+    let one = |file: &GalleryFile| {
+        Ok(index
+            .describe(&picture::read(&file.path)?)
+            .ok()
+            .map(|reference| (Label::new(&file.id), reference)))
+    };
+    files.par_iter().map(one).filter_map(Result::transpose).collect()
+}
+
+fn find_all(index: &Index, photos: &[(PathBuf, Shown)], absent: &HashSet<&str>) -> Result<Tally> {
+    let find = |(path, _): &(PathBuf, Shown)| {
+        Ok(index.find(&picture::read(path)?, &FindParams::default())?)
+    };
+    let mut tally = Tally::default();
+    for ((_, shown), found) in
+        photos.iter().zip(photos.par_iter().map(find).collect::<Result<Vec<_>>>()?)
+    {
+        tally.count(shown, found.first().map(|best| best.label.id.as_str()), |id| {
+            !absent.contains(id)
+        });
+    }
+    Ok(tally)
+}
+
+/// Writes `count` new covers, each of three bands from mirrored and stretched `sources`.
+fn recombine(sources: &[GalleryFile], count: usize, folder: &Path) -> Result<()> {
+    const SIZE: [usize; 2] = [290, 440];
+    let sources: Vec<GrayImage> = sources
+        .par_iter()
+        .map(|file| Ok(picture::read(&file.path)?.gray))
+        .collect::<Result<_>>()?;
+    (0..count).into_par_iter().try_for_each(|number| {
+        let (mut stream, mut pixels) = (Stream::new(0, number as u64), Vec::new());
+        for band in 0..3 {
+            let [width, height] =
+                SIZE.map(|side| (side as f64 * stream.uniform(1.0, 1.25)) as usize);
+            let source =
+                vote_features::resize(&sources[stream.below(sources.len())], width, height);
+            let (left, top) =
+                (stream.below(width - SIZE[0] + 1), stream.below(height - SIZE[1] + 1));
+            (band * SIZE[1] / 3..(band + 1) * SIZE[1] / 3)
+                .for_each(|y| pixels.extend(source.row(top + y)[left..][..SIZE[0]].iter().rev()));
+        }
+        Ok(image::save_buffer(
+            folder.join(format!("made{number}.jpg")),
+            &pixels,
+            SIZE[0] as u32,
+            SIZE[1] as u32,
+            image::ColorType::L8,
+        )?)
+    })
+}
+
+/// Adds `count` references whose codes are drawn from all of `sources`, with an eighth of their bits flipped.
+fn generate(sources: &[(Label, Reference)], count: usize, batch: &mut Batch) {
+    let codes: Vec<[u64; 2]> =
+        sources.iter().flat_map(|(_, reference)| reference.codes()).copied().collect();
+    for first in (0..count).step_by(1024) {
+        let make = |number: usize| {
+            let (mut stream, mut reference) =
+                (Stream::new(0, number as u64), sources[number % sources.len()].1.clone());
+            for code in reference.codes_mut() {
+                *code = codes[stream.below(codes.len())]
+                    .map(|word| word ^ stream.bits() & stream.bits() & stream.bits());
+            }
+            (Label::new(format!("generated{number}")), reference)
+        };
+        let made: Vec<_> = (first..count.min(first + 1024)).into_par_iter().map(make).collect();
+        made.into_iter().for_each(|(label, reference)| batch.push(label, reference));
+    }
+}
+
+/// As Linux reports it.
+fn peak_memory() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
+    });
+    kilobytes.map_or("unknown".to_owned(), |kilobytes| format!("{:.0} MB", kilobytes * 1.024e-3))
+}
