@@ -6,16 +6,16 @@ TIMED is the `timed` program. OXFORD holds sequences of img1.jpg to img6.jpg wit
 """
 
 import json
-import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+from timing import timed
 
 Floats = NDArray[np.float64]
 RUNS = 3
@@ -30,8 +30,8 @@ class Found:
     descriptors: Floats
 
 
-def ours(timed: str, path: Path, keep: int, contrast: float) -> Found:
-    command = [timed, "sift", str(path), str(keep), str(contrast), str(RUNS)]
+def ours(program: str, path: Path, keep: int, contrast: float) -> Found:
+    command = [program, "sift", str(path), str(keep), str(contrast), str(RUNS)]
     result = json.loads(subprocess.check_output(command))
     frames = [[f["x"], f["y"], f["scale"]] for f in result["frames"]]
     return Found(result["seconds"], np.array(frames), np.array(result["descriptors"]))
@@ -40,16 +40,13 @@ def ours(timed: str, path: Path, keep: int, contrast: float) -> Found:
 def opencv(path: Path, keep: int, contrast: float) -> Found:
     gray = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
     sift = cv2.SIFT.create(keep, contrastThreshold=contrast)
-    seconds = []
-    for _ in range(RUNS + 1):
-        start = time.perf_counter()
-        points, rows = sift.detectAndCompute(gray, None)
-        seconds.append(time.perf_counter() - start)
+    sift.detectAndCompute(gray, None)  # warms up, as ours does
+    (points, rows), seconds = timed(lambda: sift.detectAndCompute(gray, None), RUNS)
     # OpenCV's points lie a quarter pixel off; that is not held against it.
     frames = [[p.pt[0] - 0.25, p.pt[1] - 0.25, p.size / 2] for p in points]
     descriptors = np.array(rows, float)
     descriptors /= np.linalg.norm(descriptors, axis=1, keepdims=True)
-    return Found(statistics.median(seconds[1:]), np.array(frames), descriptors)
+    return Found(seconds, np.array(frames), descriptors)
 
 
 def carry(frames: Floats, homography: Floats) -> Floats:
@@ -60,7 +57,10 @@ def carry(frames: Floats, homography: Floats) -> Floats:
 
 def quality(a: Found, b: Found, homography: Floats, size: tuple[int, int]) -> list[float]:
     """Of the features that both pictures show: the share repeated, and the share matched."""
-    moved, back = carry(a.frames, homography), carry(b.frames, np.linalg.inv(homography))
+    moved, back = (
+        carry(a.frames, homography),
+        carry(b.frames, np.linalg.inv(homography).astype(float)),
+    )
     in_b, in_a = (((f[:, :2] >= 0) & (f[:, :2] < size)).all(1) for f in (moved, back))
     moved, there = moved[in_b], b.frames[in_a]
     gaps = np.hypot(*(moved[:, None, axis] - there[:, axis] for axis in (0, 1)))
@@ -72,13 +72,13 @@ def quality(a: Found, b: Found, homography: Floats, size: tuple[int, int]) -> li
     return [100 * count / min(same.shape) for count in (repeated, len(matched))]
 
 
-def compare(timed: str, root: Path, keep: int, contrast: float) -> None:
+def compare(program: str, root: Path, keep: int, contrast: float) -> None:
     seconds: dict[str, list[float]] = {"vote": [], "OpenCV": []}
     scores: dict[str, list[list[float]]] = {"vote": [], "OpenCV": []}
     for folder in sorted(path for path in root.iterdir() if path.is_dir()):
         paths = [folder / f"img{n}.jpg" for n in range(1, 7)]
-        height, width = np.shape(cv2.imread(str(paths[0])))[:2]
-        pairs = [(ours(timed, p, keep, contrast), opencv(p, keep, contrast)) for p in paths]
+        height, width = np.asarray(cv2.imread(str(paths[0]))).shape[:2]
+        pairs = [(ours(program, p, keep, contrast), opencv(p, keep, contrast)) for p in paths]
         for name, found in zip(seconds, zip(*pairs, strict=True), strict=True):
             seconds[name] += [one.seconds for one in found]
             for n, other in enumerate(found[1:], 2):

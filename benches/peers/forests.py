@@ -8,13 +8,10 @@ VOTE and TIMED are the programs. Each TABLE is a CSV with its label in `class`; 
 
 import json
 import pickle
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +23,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearnex.ensemble import RandomForestClassifier as OneDal
 
+from timing import timed
+
 RUNS = 3
 PREDICTED_ROWS = 50_000
-
-
-def timed(work: Callable[[], Any], runs: int) -> tuple[Any, float]:
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-    return result, statistics.median(seconds)
 
 
 def read(path: Path) -> pd.DataFrame:

@@ -7,29 +7,20 @@ VOTE is the program, and PICTURES a folder. Everything runs on all cores and rea
 
 import json
 import os
-import statistics
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
+import numpy as np
 import open3d
+
+from timing import timed
 
 RUNS = 5
 # Each picture is done this often, so that starting a program is a small part of the time.
 REPEATS = 10
-
-
-def timed(work: Callable[[], list[int]]) -> tuple[list[int], float]:
-    seconds = []
-    for _ in range(RUNS):
-        start = time.perf_counter()
-        result = work()
-        seconds.append(time.perf_counter() - start)
-    return result, statistics.median(seconds)
 
 
 def votes(vote: str, kind: str, *arguments: str) -> list[int]:
@@ -42,15 +33,15 @@ def circles(vote: str, folder: Path) -> None:
     paths = [str(path) for path in sorted(folder.iterdir()) if path.suffix in (".png", ".jpg")]
 
     def count(path: str) -> int:
-        gray = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
+        gray = np.asarray(cv2.imread(path, cv2.IMREAD_GRAYSCALE))
         found = cv2.HoughCircles(
             gray, cv2.HOUGH_GRADIENT_ALT, 1.5, 10, param1=200, param2=0.85, minRadius=5
         )
         return 0 if found is None else int(found.size // 3)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        counts, theirs = timed(lambda: list(pool.map(count, paths * REPEATS)))
-    found, ours = timed(lambda: votes(vote, "circles", *paths * REPEATS))
+        counts, theirs = timed(lambda: list(pool.map(count, paths * REPEATS)), RUNS)
+    found, ours = timed(lambda: votes(vote, "circles", *paths * REPEATS), RUNS)
     print(f"circles in {len(paths)} pictures: {theirs / ours:.2f} times faster")
     print(f"  vote    {1e3 * ours / REPEATS:6.1f} ms, {len(found) // REPEATS} circles")
     print(f"  OpenCV  {1e3 * theirs / REPEATS:6.1f} ms, {sum(counts) // REPEATS} circles")
@@ -58,15 +49,15 @@ def circles(vote: str, folder: Path) -> None:
 
 def planes(vote: str, path: str, count: int = 6) -> None:
     def segment() -> list[int]:
-        cloud, sizes = open3d.io.read_point_cloud(path, remove_nan_points=True), []
+        cloud, sizes = open3d.io.read_point_cloud(Path(path), remove_nan_points=True), []
         for _ in range(count):
             _, inliers = cloud.segment_plane(0.02, 3, 1000)
             cloud = cloud.select_by_index(inliers, invert=True)
             sizes.append(len(inliers))
         return sizes
 
-    found, ours = timed(lambda: votes(vote, "planes", path, "--max", str(count)))
-    sizes, theirs = timed(segment)
+    found, ours = timed(lambda: votes(vote, "planes", path, "--max", str(count)), RUNS)
+    sizes, theirs = timed(segment, RUNS)
     print(f"up to {count} planes in {Path(path).name}: {theirs / ours:.2f} times faster")
     print(f"  vote    {ours:.3f} s, inliers {found}\n  Open3D  {theirs:.3f} s, inliers {sizes}")
 

@@ -24,6 +24,9 @@ pub(crate) struct Args {
     /// Fill it up with generated codes instead, which skips describing them
     #[arg(long)]
     generated: bool,
+    /// Keep the index here
+    #[arg(long, value_name = "INDEX")]
+    keep: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -50,7 +53,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if args.generated {
         generate(&describe(&index, &distractors)?, missing, &mut batch);
     }
-    let (tree_start, path) = (Instant::now(), folder.path().join("catalogue.vote"));
+    let (tree_start, path) =
+        (Instant::now(), args.keep.clone().unwrap_or(folder.path().join("catalogue.vote")));
     index.add(batch)?;
     index.save(&path)?;
     let (count, bytes) = (index.len(), path.metadata()?.len());

@@ -138,3 +138,22 @@ fn an_exact_line_with_duplicates_and_nan_has_its_tangent() {
         );
     }
 }
+
+#[test]
+fn a_scan_that_thins_out_keeps_its_far_parts() {
+    // As from a scanner above a floor: each tenfold distance has as many points.
+    let mut stream = Stream::new(3, 0);
+    let point = |_| {
+        let (distance, (sin, cos)) =
+            (10f64.powf(stream.uniform(0.0, 2.5)), stream.uniform(0.0, 6.3).sin_cos());
+        [distance * cos, distance * sin, 0.001 * stream.normal()]
+    };
+    let field = vote(&(0..20_000).map(point).collect::<Vec<_>>());
+    let level = field
+        .tensors()
+        .iter()
+        .filter(|tensor| tensor.support() > 0.0 && tensor.eigenvector(0)[2].abs() > 0.99)
+        .count();
+    let kept = field.salient().iter().filter(|&&keep| keep).count();
+    assert!(level > 19_600 && kept > 19_400, "{level} {kept} {:?}", field.sigmas());
+}

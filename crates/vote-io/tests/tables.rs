@@ -169,3 +169,47 @@ fn a_long_table_keeps_its_order_and_line_numbers() {
     text += "oops,1\n";
     assert!(refusal(&text).contains("row 100002, column \"n\""));
 }
+
+#[test]
+fn mangled_text_gives_an_error_or_a_table_but_never_a_panic() {
+    let arff = "@relation r\n@attribute a real\n@attribute 'b' {x,y}\n@data\n1,x\n{0 2, 1 y}\n";
+    let pieces = [
+        "\"",
+        "'",
+        ",",
+        ";",
+        "\n",
+        "\r",
+        " ",
+        "  ",
+        "\t",
+        "{",
+        "}",
+        ":",
+        "é",
+        "\u{feff}",
+        "#",
+        "%",
+        "1e999",
+        "(",
+        "99999999999",
+    ];
+    let (mut stream, mut errors) = (vote_core::Stream::new(0, 0), 0);
+    for whole in [CLEAN, &CLEAN.replace(',', "  "), arff, "1 1:5 3:2\n-1 2:7\n"].repeat(2500) {
+        let mut text: Vec<String> = whole.chars().map(String::from).collect();
+        for _ in 0..=stream.below(6) {
+            let at = stream.below(text.len());
+            text[at] =
+                pieces.get(stream.below(pieces.len() + 6)).copied().unwrap_or_default().to_owned();
+        }
+        let table = Table::parse(text.concat().as_bytes(), "t.csv", &TableOptions::default());
+        errors += usize::from(
+            table
+                .and_then(|table| {
+                    (0..table.width()).try_for_each(|column| table.numbers_if_any(column).map(drop))
+                })
+                .is_err(),
+        );
+    }
+    assert!((1000..9900).contains(&errors), "{errors}");
+}

@@ -2,13 +2,15 @@
 //! learned.
 
 mod decay;
+mod field;
 pub(crate) mod general;
 mod scale;
 pub(crate) mod tensors;
 mod tuned;
 
-use vote_core::{ParamError, Rows, Stream, check_range};
+use vote_core::{ParamError, Rows, check_range};
 
+pub use field::{Field, surface_normals};
 pub use tensors::{Tensor, Tensors};
 
 /// The most coordinates that a point may have.
@@ -20,7 +22,8 @@ pub const MAX_TENSOR_ENTRIES: usize = 1 << 30;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct VotingParams {
     /// The scale of voting, in the units of the points; votes reach three times as far. If not
-    /// given, it is chosen to suit the spacing and the noise of the points.
+    /// given, it is chosen to suit the spacing and the noise of the points, and sparser parts of the
+    /// cloud get larger scales of their own.
     pub sigma: Option<f64>,
     /// How many passes follow the ball votes.
     pub oriented_passes: usize,
@@ -52,102 +55,6 @@ pub enum VotingError {
         /// What the voters call for.
         expected: usize,
     },
-}
-
-/// Points, and the tensors that they have voted for each other.
-///
-/// Time grows with the number of points times the neighbours within three sigma; above 8
-/// dimensions, finding those takes time in the square of the number of points.
-#[derive(Debug, Clone)]
-pub struct Field {
-    points: Vec<f64>,
-    sigma: f64,
-    oriented_passes: usize,
-    tensors: Tensors,
-}
-
-impl Field {
-    /// Lets `points` vote. A row with NaN or an infinity takes no part, and its tensor is NaN.
-    pub fn vote(points: Rows, params: &VotingParams) -> Result<Self, VotingError> {
-        check_size(points)?;
-        check_range("oriented_passes", params.oriented_passes, 0..=100)?;
-        params.sigma.map_or(Ok(()), check_sigma)?;
-        let finite = Finite::of(points);
-        let (sigma, tensors) = if points.width() <= 3 {
-            let cloud = tuned::Cloud::new(finite.rows());
-            let nearest = |point: &[f64], count| cloud.nearest(point, count);
-            let sigma = params.sigma.map_or_else(|| scale::choose(finite.rows(), nearest), Ok)?;
-            (sigma, cloud.vote(sigma, params.oriented_passes))
-        } else {
-            let voters = general::Voters::new(finite.rows());
-            let nearest = |point: &[f64], count| voters.nearest(point, count);
-            let sigma = params.sigma.map_or_else(|| scale::choose(finite.rows(), nearest), Ok)?;
-            let first = voters.cast(None, finite.rows(), sigma);
-            let again =
-                |before: Tensors, _| voters.cast(Some(&before.into_voters()), finite.rows(), sigma);
-            (sigma, (0..params.oriented_passes).fold(first, again))
-        };
-        let (tensors, oriented_passes) = (finite.spread(tensors), params.oriented_passes);
-        Ok(Self { points: points.values().to_vec(), sigma, oriented_passes, tensors })
-    }
-
-    /// The scale that was used.
-    pub fn sigma(&self) -> f64 {
-        self.sigma
-    }
-
-    /// The tensor of each point, after the last pass.
-    pub fn tensors(&self) -> &Tensors {
-        &self.tensors
-    }
-
-    /// The votes that the points, with their final tensors, cast at any `places`.
-    pub fn gather(&self, places: Rows) -> Result<Tensors, VotingError> {
-        let points =
-            Rows::new(&self.points, self.tensors.dimension()).expect("whole rows were kept");
-        cast_votes(points, Some(&self.tensors.clone().into_voters()), places, self.sigma)
-    }
-
-    /// For each point, whether it belongs to a structure. The others are outliers.
-    pub fn salient(&self) -> Vec<bool> {
-        /// A point stays if its surroundings are this dense, beside those of a typical point of a structure.
-        const SHARE: f32 = 0.3;
-        // Each pass multiplies saliency by the density once more.
-        let density =
-            |tensor: Tensor| tensor.saliency().powf(1.0 / (1 + self.oriented_passes) as f32);
-        let densities: Vec<f32> = self.tensors.iter().map(density).collect();
-        let mut sorted: Vec<f32> =
-            densities.iter().copied().filter(|density| *density > 0.0).collect();
-        sorted.sort_unstable_by(f32::total_cmp);
-        // The median by weight, so that strays count for little even where they are most points.
-        let mut rest = sorted.iter().map(|&density| f64::from(density)).sum::<f64>() / 2.0;
-        let typical = sorted.into_iter().find(|&density| {
-            rest -= f64::from(density);
-            rest <= 0.0
-        });
-        densities.into_iter().map(|density| density > SHARE * typical.unwrap_or(0.0)).collect()
-    }
-}
-
-/// A quick normal for each point that lies on a surface (or a curve, in 2-D), row after row, and NaN
-/// for the others. Only a sample of the points votes, so this suits finding large shapes.
-pub fn surface_normals(points: Rows) -> Result<Vec<f32>, VotingError> {
-    const VOTERS: usize = 8000;
-    let sample = points.gather(Stream::new(0, 0).sample(points.len(), VOTERS));
-    let params = VotingParams { sigma: None, oriented_passes: 0 };
-    let field = Field::vote(
-        Rows::new(&sample, points.width()).expect("whole rows were gathered"),
-        &params,
-    )?;
-    let mut normals = Vec::with_capacity(points.values().len());
-    for tensor in field.gather(points)?.iter() {
-        // One normal, with more saliency than everything else together.
-        let is_clear = tensor.saliencies().next().is_some_and(|gap| gap > 0.5 * tensor.support());
-        normals.extend(
-            tensor.eigenvector(0).iter().map(|&part| if is_clear { part } else { f32::NAN }),
-        );
-    }
-    Ok(normals)
 }
 
 /// One pass: the sum of the votes that `voters` cast at each of `receivers`. Voters are balls, unless

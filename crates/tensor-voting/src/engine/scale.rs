@@ -32,11 +32,18 @@ struct Patch {
     radius: f64,
 }
 
+/// What the neighbourhoods suggest.
+pub(super) struct Scale {
+    pub(super) sigma: f64,
+    /// Whether some of the points clearly lie on a structure.
+    pub(super) has_structure: bool,
+}
+
 /// `nearest` lists the positions of the points nearest to one, in order.
 pub(super) fn choose(
     points: Rows,
     nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync,
-) -> Result<f64, VotingError> {
+) -> Result<Scale, VotingError> {
     let patches: Vec<Vec<Patch>> = (sample(points).into_par_iter())
         .map(|point| patches_around(points.row(point), points, &nearest))
         .filter(|patches| !patches.is_empty())
@@ -68,7 +75,11 @@ pub(super) fn choose(
         .filter(|&size| typical[size].thickness < CLUTTERED);
     let sigma = 0.55 * typical[size.unwrap_or(SIZE_IN_CLUTTER.min(sizes / 2 + sizes / 4))].radius;
     super::check_sigma(sigma)?;
-    Ok(sigma)
+    // The smallest neighbourhoods can be thin by chance.
+    Ok(Scale {
+        sigma,
+        has_structure: typical.iter().skip(3).any(|patch| patch.thickness < CLUTTERED),
+    })
 }
 
 /// Evenly spaced by distance from the mean, which neither the pose nor the order of the points changes.

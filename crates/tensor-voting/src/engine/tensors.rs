@@ -111,6 +111,12 @@ impl Tensors {
         Self { entries, ..*self }
     }
 
+    /// Gives point number `point` the tensor that `other` has for `source`.
+    pub(super) fn copy_from(&mut self, point: usize, other: &Self, source: usize) {
+        let stride = Self::stride(self.dimension);
+        self.entries[point * stride..][..stride].copy_from_slice(other.slot(source));
+    }
+
     #[inline]
     fn slot(&self, point: usize) -> &[f32] {
         &self.entries[point * Self::stride(self.dimension)..][..Self::stride(self.dimension)]

@@ -110,7 +110,15 @@ fn report(cloud: &Cloud, field: &Field, written: usize, console: &Console) -> Re
     });
     let mut rows = vec![
         vec!["coordinates".into(), cloud.axes().collect::<Vec<_>>().join(", ")],
-        vec!["sigma".into(), (field.sigma() as f32).to_string()],
+        vec![
+            "sigma".into(),
+            field
+                .sigmas()
+                .iter()
+                .map(|&sigma| (sigma as f32).to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
+        ],
     ];
     for (kind, count) in dimensions {
         let name = match kind {

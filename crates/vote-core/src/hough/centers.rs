@@ -126,7 +126,7 @@ fn radius_peaks<const N: usize>(
         .into_iter()
         .map(|peak| (Round { radius: radii.center(peak.cell)[0], ..rough }, f64::from(peak.votes)));
     circles
-        .filter(|(circle, votes)| *votes > 0.5 * MIN_ARC * TAU * circle.radius / pixel)
+        .filter(|(circle, votes)| *votes > 0.35 * MIN_ARC * TAU * circle.radius / pixel)
         .map(|(circle, _)| (circle, f64::INFINITY))
         .collect()
 }

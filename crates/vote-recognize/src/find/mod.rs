@@ -25,15 +25,35 @@ struct Look {
     max_features: usize,
     /// How many leaves of the tree its features search between them.
     leaves: usize,
+    /// The search deepens with the root of the number of pictures over this.
+    pictures_a_depth: usize,
     /// Finding an object below this share of the photo suggests that others were missed.
     small: f64,
 }
 
 /// Most photos show one large object and need only the first. A shelf needs more.
 const LOOKS: [Look; 3] = [
-    Look { max_pixels: 700_000, max_features: 1500, leaves: 6000, small: 0.08 },
-    Look { max_pixels: 2_500_000, max_features: 5000, leaves: 30_000, small: 0.025 },
-    Look { max_pixels: 8_000_000, max_features: 16_000, leaves: 64_000, small: 0.0 },
+    Look {
+        max_pixels: 700_000,
+        max_features: 1500,
+        leaves: 6000,
+        pictures_a_depth: 20_000,
+        small: 0.08,
+    },
+    Look {
+        max_pixels: 2_500_000,
+        max_features: 5000,
+        leaves: 30_000,
+        pictures_a_depth: 500,
+        small: 0.025,
+    },
+    Look {
+        max_pixels: 8_000_000,
+        max_features: 16_000,
+        leaves: 64_000,
+        pictures_a_depth: 20_000,
+        small: 0.0,
+    },
 ];
 
 /// How a photo is searched.
@@ -114,19 +134,27 @@ impl Index {
         look: &Look,
         photo: &Pyramids,
     ) -> Result<Vec<Candidate>, Error> {
+        /// How many of its nearest neighbours each token votes for.
+        const VOTES: usize = 4;
         /// A picture needs about this many of the photo's tokens to be recognised.
         const TOKENS_AN_OBJECT: usize = 30;
         /// How many peaks may fail before the rest are given up. Each success allows two more.
         const PATIENCE: i32 = 8;
 
-        let ballots = votes::cast(&self.segments, &tokens.codes, look.leaves)?;
+        // In a large index a faint match is crowded out of the nearest few. The closer looks are
+        // rare, so they can afford to search deeper there.
+        let depth = (self.len() / look.pictures_a_depth).isqrt().clamp(1, 6);
+        let ballots =
+            votes::cast(&self.segments, &tokens.codes, VOTES * depth, look.leaves * depth)?;
         let mut peaks = Vec::new();
-        for ballots in votes::shortlist(&ballots, 8 + tokens.codes.len() / TOKENS_AN_OBJECT) {
+        for ballots in
+            votes::shortlist(&ballots, depth * (8 + tokens.codes.len() / TOKENS_AN_OBJECT))
+        {
             peaks.extend(pose::peaks(ballots, &self.stored(ballots[0].owner)?, tokens));
         }
         peaks.sort_by(|a, b| b.votes.total_cmp(&a.votes));
 
-        let (mut candidates, mut patience) = (Vec::<Candidate>::new(), PATIENCE);
+        let (mut candidates, mut patience) = (Vec::<Candidate>::new(), PATIENCE * depth as i32);
         for peak in &peaks {
             if candidates.iter().any(|candidate| candidate.overshadows(peak)) {
                 continue;

@@ -7,8 +7,6 @@ use crate::Error;
 use crate::code::Code;
 use crate::index::{FeatureId, Segment};
 
-/// How many of its nearest neighbours each token votes for.
-const VOTES: usize = 4;
 /// Codes that differ in fewer bits than this seldom do so by chance.
 const CLOSE: u32 = 28;
 
@@ -28,19 +26,21 @@ pub(super) struct Ballot {
     pub(super) weight: f32,
 }
 
-/// Every vote, grouped by picture, from a search of about `leaves` leaves in all.
+/// Every vote, grouped by picture: each token votes for its `votes` nearest, from a search of about
+/// `leaves` leaves in all.
 pub(super) fn cast(
     segments: &[Segment],
     codes: &[Code],
+    votes: usize,
     leaves: usize,
 ) -> Result<Vec<Ballot>, Error> {
     const TASK: usize = 128;
     // A blurred photo has few features, which leaves time to search further for each.
-    let beam = (leaves / codes.len().max(1)).clamp(4, 32);
-    let search = SearchParams { neighbours: VOTES + 1, beam };
+    let beam = (leaves / codes.len().max(1)).clamp(4, 128);
+    let search = SearchParams { neighbours: votes + 1, beam };
     let tasks = codes.par_chunks(TASK).enumerate().map(|(task, codes)| {
         let mut searcher = Searcher::new(&search)?;
-        let (mut ballots, mut nearest) = (Vec::with_capacity(VOTES * codes.len()), Vec::new());
+        let (mut ballots, mut nearest) = (Vec::with_capacity(votes * codes.len()), Vec::new());
         for (token, code) in ((task * TASK) as u32..).zip(codes) {
             nearest.clear();
             for (position, segment) in segments.iter().enumerate() {

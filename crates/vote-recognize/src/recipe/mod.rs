@@ -108,7 +108,7 @@ pub const LADDER: [(&str, Recipe); 12] = [
     ("trees", TREES),
     ("forest", Recipe { trees: Trees::Forest(8), ..FRACTIONS }),
     ("centers", Recipe { censor: Censor::Center, min_votes: 2.0, ..TREES }),
-    ("poses", Recipe { censor: Censor::Pose, min_votes: 1.0, ..TREES }),
+    ("poses", Recipe { censor: Censor::Pose, min_votes: 3.0, ..TREES }),
 ];
 
 impl LeafVote {
