@@ -114,11 +114,9 @@ fn features_are_listed_strongest_first() {
 #[test]
 fn a_recipe_runs_on_a_gallery() {
     let sandbox = Sandbox::with_gallery();
-    let found = &sandbox.json("find gallery/animals table.jpg --recipe poses")[0]["detections"][0];
-    assert!(
-        found["id"] == "crab" && furthest(&found["center"], &[900, 670].into()) < 30.0,
-        "{found}"
-    );
+    let found =
+        &sandbox.json("find gallery gallery/animals/crab.jpg --recipe centers")[0]["detections"][0];
+    assert!(found["id"] == "animals/crab" && furthest(&found["scale"], &1.into()) < 0.1, "{found}");
     sandbox.refused("find table.jpg table.jpg --recipe poses", &["needs a gallery folder"]);
     sandbox.refused("find gallery table.jpg --recipe magic", &["small-leaves"]);
 }

@@ -56,7 +56,13 @@ impl<const N: usize> Flat<N> {
     /// Whether `inliers` lie on a cap or an arc that this only grazes.
     fn grazes(&self, inliers: &[Token<N>]) -> bool {
         /// The angle, in radians, by which the usual inlier must have turned from the middle.
-        const CURVED: f64 = 0.1;
+        const CURVED: f64 = 0.07;
+        // Strays far along the band would straighten any fit, so the furthest quarter is left out.
+        let (Some(middle), mut inliers) = (centroid(inliers), inliers.to_vec()) else {
+            return false;
+        };
+        inliers.sort_by_cached_key(|token| length(minus(token.at, middle)).to_bits());
+        let inliers = &inliers[..inliers.len() - inliers.len() / 4];
         let median = |value: &dyn Fn([f64; N]) -> f64| {
             let mut values: Vec<f64> = inliers.iter().map(|token| value(token.at).abs()).collect();
             *values.select_nth_unstable_by(inliers.len() / 2, f64::total_cmp).1

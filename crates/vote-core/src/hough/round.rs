@@ -105,10 +105,14 @@ impl<const N: usize> Shape<N> for Round<N> {
 
     /// Straight edges and flat ground graze large circles and spheres, so enough must be seen.
     fn is_traced_by(&self, inliers: &[Token<N>], scene: &Scene<N>, _: &Radii) -> bool {
-        /// The mean normal of a third of a circle, or of a sphere's cap of 50 degrees, is this long.
-        const MAX_BIAS: f64 = 0.83;
+        /// Half of the inliers must be more than 25 degrees from their middle.
+        const MAX_COSINE: f64 = 0.906;
         let Some(pixel) = scene.pixel else {
-            return length(mean(inliers, |token| self.offset(token.at).1)) < MAX_BIAS;
+            let middle = mean(inliers, |token| self.offset(token.at).1);
+            let is_apart = |token: &&Token<N>| {
+                dot(self.offset(token.at).1, middle) <= MAX_COSINE * length(middle)
+            };
+            return 2 * inliers.iter().filter(is_apart).count() > inliers.len();
         };
         let mut seen =
             vec![false; ((TAU * self.radius / (2.0 * pixel)) as usize).clamp(1, 100_000)];

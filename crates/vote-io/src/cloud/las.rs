@@ -42,6 +42,43 @@ fn flags(point: &Point) -> u8 {
 }
 
 pub(super) fn parse(bytes: Vec<u8>) -> Result<Columns, TableProblem> {
+    if claims_too_much(&bytes) == Some(true) {
+        return Err(TableProblem::format("LAS", "it is damaged or cut short"));
+    }
+    // The LAZ decoder panics on some damaged files.
+    std::panic::catch_unwind(|| read(bytes))
+        .unwrap_or_else(|_| Err(TableProblem::format("LAS", "it is damaged")))
+}
+
+/// The readers allocate by two counts in the file, so those are checked against its size first.
+fn claims_too_much(bytes: &[u8]) -> Option<bool> {
+    let number = |at: usize, size: usize| {
+        Some(
+            bytes
+                .get(at..)?
+                .get(..size)?
+                .iter()
+                .rev()
+                .fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
+        )
+    };
+    let chunks = || {
+        let is_compressed = *bytes.get(104)? >= 128;
+        let start = number(96, 4).filter(|_| is_compressed)?;
+        // A writer that cannot go back puts the table's place at the end of the file.
+        let table = number(start, 8)
+            .filter(|&table| table > start && table <= isize::MAX as usize)
+            .or(number(bytes.len() - 8, 8))?;
+        number(table.checked_add(4)?, 4)
+    };
+    let extended_record = || {
+        let has_records = *bytes.get(25)? >= 4 && number(243, 4)? > 0;
+        number(number(235, 8).filter(|_| has_records)?.checked_add(20)?, 8)
+    };
+    Some(chunks().max(extended_record())? > bytes.len())
+}
+
+fn read(bytes: Vec<u8>) -> Result<Columns, TableProblem> {
     let bad = |error| TableProblem::format("LAS", error);
     let mut reader = Reader::new(std::io::Cursor::new(bytes)).map_err(bad)?;
     let (claimed, extra_bytes) =

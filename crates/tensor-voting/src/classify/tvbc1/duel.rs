@@ -6,6 +6,10 @@ use vote_core::classify::Scaling;
 use super::planes::{Plane, Surface, nearest_planes};
 use super::{Tvbc1Params, Tvbc1Settings};
 use crate::classify::points::Points;
+use crate::engine::general::dot;
+
+/// What a row loses for being only just right. It decides between settings that are equally accurate.
+const NARROW: f64 = 1e-5;
 
 /// Two classes, paired.
 pub(super) struct Duel<'a> {
@@ -99,10 +103,18 @@ impl<'a> Duel<'a> {
                     );
                     let nearest = nearest_planes(&variants[0], unseen);
                     scores.extend(variants.iter().map(|planes| {
-                        let is_right = |&row: &usize| {
-                            planes[nearest[row]].gives_first_class(unseen.row(row)) == is_first[row]
+                        let score = |row: usize| {
+                            let (plane, point) = (&planes[nearest[row]], unseen.row(row));
+                            let margin =
+                                (dot(&plane.normal, point) - plane.offset).abs() / self.unit;
+                            let is_right = plane.gives_first_class(point) == is_first[row];
+                            if is_right {
+                                1.0 - NARROW / (1.0 + (margin / 0.05).powi(4))
+                            } else {
+                                0.0
+                            }
                         };
-                        (0..unseen.len()).filter(is_right).count() as f64
+                        (0..unseen.len()).map(score).sum::<f64>()
                     }));
                 }
             }

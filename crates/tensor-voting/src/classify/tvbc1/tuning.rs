@@ -23,7 +23,7 @@ impl Tvbc1 {
     ) -> Result<Vec<(Tvbc1Settings, f64)>, ClassifyError> {
         let known = known.subset(&params.order_of(known)?);
         let scores = scores(&known.training()?, unseen, params)?;
-        Ok(candidates(params).into_iter().zip(scores).collect())
+        Ok(candidates(params).into_iter().zip(scores.into_iter().map(f64::round)).collect())
     }
 }
 
@@ -55,10 +55,10 @@ pub(super) fn best_settings(
 
 fn grid(params: &Tvbc1Params) -> Grid {
     Grid {
-        sigmas: choices(params.sigma, &[1.0, 0.5, 2.0, 0.25, 0.12]),
+        sigmas: choices(params.sigma, &[0.25, 0.5, 1.0, 2.0, 0.12]),
         prunes: choices(params.prune, &[0.0, 0.3, 0.6]),
-        tolerances: choices(params.tolerance, &[0.2, 0.6, 0.06, 0.0]),
-        fit_offsets: choices(params.fit_offsets, &[true, false]),
+        tolerances: choices(params.tolerance, &[0.06, 0.0, 0.2, 0.6]),
+        fit_offsets: choices(params.fit_offsets, &[false, true]),
     }
 }
 
