@@ -32,8 +32,10 @@ impl Candidate {
         /// The evidence at which a candidate is as likely right as wrong.
         const EVEN: f32 = 0.6;
         let Likeness { shape, discoloured } = self.likeness;
-        // Lamps and cameras change colours a lot, so colour alone cannot reject.
-        let colour = 1.0 - 0.6 * discoloured.min(1.0);
+        // Lamps and cameras change colours a lot, so colour alone cannot reject. But where the
+        // colours differ by more than the shapes agree, this is another print of the same artwork.
+        let conflict = (discoloured - shape - 0.1).max(0.0);
+        let colour = (1.0 - 0.6 * discoloured.min(1.0) - 2.0 * conflict).max(0.1);
         let evidence = self.cover * shape.max(0.0).powi(2) * colour;
         (evidence / (evidence + EVEN)).into()
     }
