@@ -50,7 +50,7 @@ impl Texts {
         self.ends.push(self.joined.len());
     }
 
-    pub(super) fn append(&mut self, other: Self) {
+    pub(super) fn append(&mut self, other: &Self) {
         let start = self.joined.len();
         self.joined.push_str(&other.joined);
         self.ends.extend(other.ends.iter().map(|end| start + end));

@@ -4,7 +4,7 @@ use csv::StringRecord;
 use rayon::prelude::*;
 
 use super::layout::{Body, Layout, SAMPLE_ROWS, usual};
-use super::{Table, TableOptions, TableProblem};
+use super::{MAX_CELLS, Table, TableOptions, TableProblem, check_cells};
 
 /// The bytes that one task parses.
 const CHUNK: usize = 1 << 18;
@@ -33,6 +33,10 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
     let layout = Layout::of(&sample.rows, options.header)?;
     let &(start, first_line) = sample.places.get(layout.data_start).ok_or(TableProblem::Empty)?;
     let (data, width) = (&text[start..], layout.names.len());
+    // Each cell takes a byte at least, so few files need their lines counted.
+    if data.len() > MAX_CELLS {
+        check_cells(memchr::memchr_iter(b'\n', data.as_bytes()).count(), width, data.len())?;
+    }
 
     let parse_chunk = |(chunk, first_line): (&str, usize)| {
         let mut body = Body::new(width);
@@ -43,19 +47,13 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
         }
         Ok(body)
     };
-    let bodies: Vec<Result<Body, TableProblem>> =
-        chunks(data, first_line, width).into_par_iter().map(parse_chunk).collect();
-    let (mut pieces, mut whole) = (vec![Vec::new(); width], Body::new(width));
-    for body in bodies {
-        let Body { columns, lines } = body?;
-        whole.lines.extend(lines);
-        pieces.iter_mut().zip(columns).for_each(|(pieces, piece)| pieces.push(piece));
+    let mut whole = Body::new(width);
+    // A few chunks at a time, so that the pieces never amount to a second copy of the table.
+    for wave in chunks(data, first_line, width).chunks(16 * rayon::current_num_threads()) {
+        let bodies: Vec<Result<Body, TableProblem>> =
+            wave.par_iter().copied().map(parse_chunk).collect();
+        whole.append(bodies.into_iter().collect::<Result<_, _>>()?);
     }
-    whole
-        .columns
-        .par_iter_mut()
-        .zip(pieces)
-        .for_each(|(column, pieces)| pieces.into_iter().for_each(|piece| column.append(piece)));
     Ok(layout.into_table(whole))
 }
 

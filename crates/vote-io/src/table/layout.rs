@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
+
 use super::column::Texts;
 use super::numbers::{is_no_number, is_number};
 use super::{Cells, Table, TableProblem};
@@ -84,6 +86,14 @@ pub(super) struct Body {
 impl Body {
     pub(super) fn new(width: usize) -> Self {
         Self { columns: vec![Texts::default(); width], lines: Vec::new() }
+    }
+
+    /// Adds the rows of `others`, in order.
+    pub(super) fn append(&mut self, others: Vec<Self>) {
+        others.iter().for_each(|other| self.lines.extend(&other.lines));
+        self.columns.par_iter_mut().enumerate().for_each(|(position, column)| {
+            others.iter().for_each(|other| column.append(&other.columns[position]));
+        });
     }
 
     /// Adds the row on `line`, unless it is blank. Empty cells past its end are let go.
