@@ -8,7 +8,7 @@ use vote_io::picture;
 
 /// `path` below the root of the repository.
 pub(crate) fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the repository").join(path)
 }
 
 /// The demo gallery: each picture with its id.

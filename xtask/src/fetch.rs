@@ -16,7 +16,7 @@ use crate::manifest::{self, Source};
 const MAX_BYTES: u64 = 8 << 20;
 
 /// Download the originals of the bundled tables into datasets/cache, and check them
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Args {
     /// A folder or an address that holds the files, in place of their publishers
     #[arg(long, value_name = "FOLDER_OR_ADDRESS")]

@@ -1,10 +1,14 @@
 //! Development tasks: `cargo xtask --help` lists them.
 
+mod bench;
 mod datasets;
 mod eval;
 mod fetch;
+mod history;
 mod manifest;
 mod photos;
+mod plot;
+mod process;
 mod projection;
 mod render;
 mod scale;
@@ -17,17 +21,21 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Eval(eval::Args),
+    Bench(bench::Args),
+    History(history::Args),
     Fetch(fetch::Args),
     Scale(scale::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
-    /// Render datasets/scenes afresh, from datasets/gallery
+    /// Render datasets/scenes and datasets/room.csv afresh
     Scenes,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Eval(args) => eval::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::History(args) => history::run(&args),
         Task::Fetch(args) => fetch::run(&args),
         Task::Scale(args) => scale::run(&args),
         Task::Projection => projection::run(),

@@ -4,21 +4,19 @@ use base64::prelude::*;
 use image::codecs::jpeg::JpegEncoder;
 use vote_core::GrayImage;
 
-use super::report::escape;
+pub(crate) type Point = [f64; 2];
 
-pub(super) type Point = [f64; 2];
-
-pub(super) const BLUE: &str = "#3b7dd8";
-pub(super) const RED: &str = "#e0524d";
-pub(super) const GREEN: &str = "#15a34a";
-pub(super) const BLACK: &str = "#1c2128";
-pub(super) const GREY: &str = "#9aa4af";
+pub(crate) const BLUE: &str = "#3b7dd8";
+pub(crate) const RED: &str = "#e0524d";
+pub(crate) const GREEN: &str = "#15a34a";
+pub(crate) const BLACK: &str = "#1c2128";
+pub(crate) const GREY: &str = "#9aa4af";
 
 /// Room for the labels of axes.
 const MARGIN: f64 = 40.0;
 
 /// A drawing in the coordinates of its data, with y up.
-pub(super) struct Plot {
+pub(crate) struct Plot {
     size: Point,
     low: Point,
     high: Point,
@@ -28,12 +26,12 @@ pub(super) struct Plot {
 
 impl Plot {
     /// `size` pixels that show from `low` to `high`.
-    pub(super) fn new(size: Point, low: Point, high: Point) -> Self {
+    pub(crate) fn new(size: Point, low: Point, high: Point) -> Self {
         Self { size, low, high, margin: 0.0, body: String::new() }
     }
 
     /// A square that shows all of `points`, at one scale both ways.
-    pub(super) fn around(side: f64, points: &[Point]) -> Self {
+    pub(crate) fn around(side: f64, points: &[Point]) -> Self {
         let span = |axis: usize| {
             points
                 .iter()
@@ -46,7 +44,7 @@ impl Plot {
     }
 
     /// Adds named axes, with a label at each of their ticks. Call it first.
-    pub(super) fn with_axes(mut self, names: [&str; 2], ticks: [&[(f64, String)]; 2]) -> Self {
+    pub(crate) fn with_axes(mut self, names: [&str; 2], ticks: [&[(f64, String)]; 2]) -> Self {
         self.margin = MARGIN;
         for (x, label) in ticks[0] {
             self.text([self.place([*x, 0.0])[0], self.size[1] - 26.0], label, BLACK, "");
@@ -61,7 +59,7 @@ impl Plot {
     }
 
     /// Fills the plot with `image`.
-    pub(super) fn backdrop(&mut self, image: &GrayImage) -> anyhow::Result<()> {
+    pub(crate) fn backdrop(&mut self, image: &GrayImage) -> anyhow::Result<()> {
         let [width, height] = self.size.map(|side| 2 * side as u32);
         let (small, mut jpeg) =
             (vote_features::resize(image, width as usize, height as usize), Vec::new());
@@ -78,7 +76,7 @@ impl Plot {
         Ok(())
     }
 
-    pub(super) fn dots(
+    pub(crate) fn dots(
         &mut self,
         points: impl IntoIterator<Item = Point>,
         radius: f64,
@@ -95,7 +93,7 @@ impl Plot {
         );
     }
 
-    pub(super) fn line(&mut self, points: &[Point], width: f64, color: &str) {
+    pub(crate) fn line(&mut self, points: &[Point], width: f64, color: &str) {
         let points: String = points
             .iter()
             .map(|&point| self.place(point))
@@ -107,27 +105,25 @@ impl Plot {
     }
 
     /// Fills the box between two corners.
-    pub(super) fn patch(&mut self, from: Point, to: Point, color: &str) {
+    pub(crate) fn patch(&mut self, from: Point, to: Point, color: &str) {
         let ([left, bottom], [right, top]) = (self.place(from), self.place(to));
         self.body += &format!(
             "<path d='M{left:.1} {top:.1}H{right:.1}V{bottom:.1}H{left:.1}' fill='{color}' shape-rendering='crispEdges'/>"
         );
     }
 
-    pub(super) fn label(&mut self, at: Point, text: &str, color: &str) {
+    pub(crate) fn label(&mut self, at: Point, text: &str, color: &str) {
         let [x, y] = self.place(at);
         self.text([x, y - 6.0], text, color, "");
     }
 
-    pub(super) fn captioned(self, caption: impl Into<String>) -> (String, String) {
+    pub(crate) fn svg(self) -> String {
         let [width, height] = self.size;
-        (
-            format!(
-                "<svg width='{width}' height='{height}' style='border:1px solid #d8dee4'>{}</svg>",
-                self.body
-            ),
-            caption.into(),
-        )
+        format!("<svg width='{width}' height='{height}'>{}</svg>", self.body)
+    }
+
+    pub(crate) fn captioned(self, caption: impl Into<String>) -> (String, String) {
+        (self.svg(), caption.into())
     }
 
     fn text(&mut self, [x, y]: Point, text: &str, color: &str, attributes: &str) {
@@ -144,4 +140,8 @@ impl Plot {
         });
         [x, self.size[1] - y]
     }
+}
+
+pub(crate) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

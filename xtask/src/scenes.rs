@@ -1,4 +1,4 @@
-//! `cargo xtask scenes`: the demo photos, and where each object truly is in them.
+//! `cargo xtask scenes`: the demo photos, where each object truly is in them, and the demo cloud.
 
 use std::fs::{self, File};
 
@@ -74,5 +74,25 @@ pub(crate) fn run() -> Result<()> {
         truth += &format!("{}\n", json!({"image": image, "objects": objects}));
         println!("rendered {image}");
     }
-    Ok(fs::write(folder.join("truth.jsonl"), truth)?)
+    fs::write(folder.join("truth.jsonl"), truth)?;
+    Ok(fs::write(datasets::in_repository("datasets/room.csv"), room())?)
+}
+
+/// A floor, two walls and a ball, with noise and strays.
+fn room() -> String {
+    let mut stream = Stream::new(0, 0);
+    let point = |number: usize| {
+        let [x, y, z] = [4.0, 3.0, 2.0].map(|side| stream.uniform(0.0, side));
+        let outwards = [(); 3].map(|()| stream.normal());
+        let length = outwards.iter().map(|part| part * part).sum::<f64>().sqrt();
+        let exact = match number % 10 {
+            0..4 => [x, y, 0.0],
+            4..6 => [x, 3.0, z],
+            6..8 => [0.0, y, z],
+            8 => std::array::from_fn(|axis| [2.0, 1.5, 0.6][axis] + 0.5 * outwards[axis] / length),
+            _ => [x, y, z],
+        };
+        exact.map(|part| format!("{:.3}", part + 0.004 * stream.normal())).join(",") + "\n"
+    };
+    (0..6000).map(point).fold("x,y,z\n".to_owned(), |text, line| text + &line)
 }

@@ -15,7 +15,7 @@ enum Call {
     /// SIFT on one thread: prints the median seconds, the frames and the descriptors
     Sift { picture: PathBuf, max_features: usize, contrast: f32, runs: usize },
     /// A saved forest on every row of a table: prints the median seconds and the labels
-    Predict { model: PathBuf, table: PathBuf, runs: usize },
+    Predict { model: PathBuf, table: PathBuf, threads: usize, runs: usize },
 }
 
 fn main() -> Result<()> {
@@ -34,7 +34,8 @@ fn main() -> Result<()> {
                 json!({"seconds": seconds, "frames": features.frames, "descriptors": descriptors})
             );
         }
-        Call::Predict { model, table, runs } => {
+        Call::Predict { model, table, threads, runs } => {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
             let (model, table) =
                 (Model::<Forest>::open(model)?, Table::read(table, &Default::default())?);
             let encoded = model.schema().encode(&table)?;

@@ -3,6 +3,7 @@
 pub mod classify;
 mod engine;
 mod neighbours;
+mod vector;
 
 pub use engine::{
     Field, MAX_DIMENSION, MAX_TENSOR_ENTRIES, Tensor, Tensors, VotingError, VotingParams,

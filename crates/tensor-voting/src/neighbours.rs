@@ -73,6 +73,8 @@ impl Neighbours {
     /// The `count` points nearest to `query`, nearest first.
     pub(crate) fn nearest(&self, query: &[f64], count: NonZero<usize>) -> Vec<Found> {
         let query: Vec<f32> = self.centred(query).collect();
+        let count =
+            count.min(NonZero::<usize>::MIN.saturating_add(self.points.len() / query.len()));
         let key = |&(distance, at): &Found| u64::from(distance.to_bits()) << 32 | u64::from(at);
         let mut found = match &self.tree {
             Some(tree) => tree.nearest(&query, count),

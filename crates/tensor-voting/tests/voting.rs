@@ -58,7 +58,7 @@ fn rotation_shift_and_order_change_nothing() {
     let moved: Vec<[f64; 3]> =
         points.iter().rev().map(|&point| turn(point).map(|part| part + 5e6)).collect();
     let (before, after) = (vote(&points), vote(&moved));
-    assert!((before.sigma() / after.sigma() - 1.0).abs() < 1e-6);
+    assert!((before.sigmas()[0] / after.sigmas()[0] - 1.0).abs() < 1e-6);
     for (point, a) in before.tensors().iter().enumerate() {
         let b = after.tensors().get(points.len() - 1 - point);
         assert!((a.saliency() / b.saliency() - 1.0).abs() < 1e-3);
@@ -73,7 +73,7 @@ fn rotation_shift_and_order_change_nothing() {
 
 #[test]
 fn sigma_follows_the_noise_and_strays_are_removed() {
-    assert!(vote(&sphere(10_000, 0.02)).sigma() > 2.0 * vote(&sphere(10_000, 0.0)).sigma());
+    assert!(vote(&sphere(10_000, 0.02)).sigmas()[0] > 2.0 * vote(&sphere(10_000, 0.0)).sigmas()[0]);
     let (mut points, mut stream) = (sphere(10_000, 0.005), Stream::new(2, 0));
     points.extend((0..10_000).map(|_| [(); 3].map(|()| stream.uniform(-1.5, 1.5))));
     let field = vote(&points);

@@ -3,14 +3,14 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use ab_glyph::{Font, FontRef, ScaleFont};
 use anyhow::{Context, Result};
 use image::codecs::jpeg::JpegEncoder;
 use rayon::prelude::*;
-use tiny_skia::{LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
+use tiny_skia::{FillRule, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
 use vote_core::Picture;
 
 use crate::console::printable;
+use crate::lettering::Lettering;
 
 pub(crate) type Color = [u8; 3];
 type Point = [f64; 2];
@@ -81,37 +81,18 @@ impl Canvas {
 
     /// Writes `text` on a tag centred at `at`, or as near as the edges allow.
     pub(crate) fn tag(&mut self, at: Point, text: &str, color: Color) {
-        let font =
-            FontRef::try_from_slice(dejavu::sans::regular()).expect("the bundled font is whole");
-        let font = font.as_scaled(17.0 * self.unit);
-        let glyphs: Vec<_> =
-            printable(text).chars().take(60).map(|c| font.scaled_glyph(c)).collect();
+        let text = Lettering::of(printable(text).chars().take(60), 15.0 * self.unit);
         let padding = 3.0 * self.unit;
-        let width =
-            glyphs.iter().map(|glyph| font.h_advance(glyph.id)).sum::<f32>() + 2.0 * padding;
-        let height = font.height() + 2.0 * padding;
+        let [width, height] = text.size.map(|side| side + 2.0 * padding);
         let (columns, rows) = (self.pixmap.width(), self.pixmap.height());
         let left = (at[0] as f32 - width / 2.0).min(columns as f32 - width).max(0.0);
         let top = (at[1] as f32 - height / 2.0).min(rows as f32 - height).max(0.0);
         if let Some(tag) = Rect::from_xywh(left, top, width, height) {
             self.pixmap.fill_rect(tag, &paint(color), Transform::identity(), None);
         }
-
-        let (pixels, mut pen) = (self.pixmap.data_mut().as_chunks_mut::<4>().0, left + padding);
-        for mut glyph in glyphs {
-            glyph.position = (pen, top + padding + font.ascent()).into();
-            pen += font.h_advance(glyph.id);
-            let Some(outline) = font.outline_glyph(glyph) else { continue };
-            let corner = outline.px_bounds().min;
-            outline.draw(|x, y, ink| {
-                let (x, y) = (x + corner.x as u32, y + corner.y as u32);
-                if x < columns && y < rows {
-                    let shades = &mut pixels[(y * columns + x) as usize][..3];
-                    shades
-                        .iter_mut()
-                        .for_each(|shade| *shade = (f32::from(*shade) * (1.0 - ink)) as u8);
-                }
-            });
+        if let Some(path) = text.path {
+            let place = Transform::from_translate(left + padding, top + padding);
+            self.pixmap.fill_path(&path, &paint([0; 3]), FillRule::Winding, place, None);
         }
     }
 

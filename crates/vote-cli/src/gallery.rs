@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use vote_core::check_range;
 use vote_io::picture::{self, GalleryFile};
 use vote_io::table::Table;
 use vote_recognize::recipe::{Recipe, Recognizer};
-use vote_recognize::{Batch, Error, Index, IndexParams, Label};
+use vote_recognize::{Batch, Error, Index, IndexParams, Label, MAX_PICTURES};
 
 use crate::batch::{self, Failure};
 use crate::console::Console;
@@ -23,6 +24,7 @@ impl Gallery {
         for root in roots {
             files.extend(pictures_in(console, root)?);
         }
+        check_range("the number of pictures", files.len(), 1..=MAX_PICTURES)?;
         let mut rows = match meta {
             Some(table) => meta::rows_for(console, table, &files)?,
             None => HashMap::new(),

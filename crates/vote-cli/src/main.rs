@@ -5,6 +5,7 @@ mod canvas;
 mod commands;
 mod console;
 mod gallery;
+mod lettering;
 mod meta;
 mod methods;
 mod outputs;
@@ -12,16 +13,25 @@ mod scatter;
 mod tables;
 
 use std::num::NonZeroU16;
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
+use anyhow::{Result, bail};
 use clap::Parser;
 
 use commands::Command;
 use console::Console;
 
+const EXAMPLES: &str = "Examples:
+  vote find covers/ desk.jpg --draw drawn
+  vote hough circles coins.png --json
+  vote tensor scan.laz -o normals.ply
+  vote train flowers.csv -o flowers.vote";
+
 /// Voting algorithms: recognise objects in photos, find shapes and the structure of point clouds, and classify the rows of tables.
 #[derive(Parser)]
-#[command(name = "vote", version)]
+#[command(name = "vote", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -44,5 +54,36 @@ fn main() -> ExitCode {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         pool.install(|| cli.command.run(&console, cli.seed))
     };
-    console.finish(run())
+    console.finish(with_quiet_panics(run))
+}
+
+/// `vote-io` turns a decoder's panic on a damaged file into an error, and that is all that should be
+/// shown. Any other panic is a bug, and is reported as one.
+fn with_quiet_panics(run: impl FnOnce() -> Result<()>) -> Result<()> {
+    static LAST: Mutex<String> = Mutex::new(String::new());
+    let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |panic| *last() = panic.to_string()));
+    panic::catch_unwind(AssertUnwindSafe(run))
+        .unwrap_or_else(|_| bail!("this is a bug in vote, which {}", last()))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut commands = vec![Cli::command()];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.starts_with("Example"), "{}", command.get_name());
+            for example in help.lines().skip(1) {
+                let words = example.split_whitespace().take_while(|&word| word != ">");
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

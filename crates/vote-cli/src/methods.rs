@@ -212,7 +212,6 @@ impl Method for TensorMetric {
     }
 
     fn facts(&self) -> Value {
-        let (sigma, rho, k) = self.settings();
-        json!({"sigma": sigma, "rho": rho, "k": k})
+        json!({"sigma": self.sigma(), "rho": self.rho(), "k": self.k()})
     }
 }

@@ -7,6 +7,7 @@ pub mod hough;
 mod param;
 mod picture;
 mod prefetch;
+#[doc(hidden)]
 pub mod raw;
 mod rows;
 #[cfg(feature = "store")]
@@ -16,6 +17,7 @@ mod stream;
 pub use classify::Classifier;
 pub use param::{ParamError, check_range};
 pub use picture::{GrayImage, Picture};
+#[doc(hidden)]
 pub use prefetch::prefetch;
 pub use rows::{Rows, ShapeError};
 pub use stream::Stream;

@@ -10,6 +10,14 @@ pub struct GrayImage {
 
 impl GrayImage {
     /// Takes `pixels` as rows of `width`. There must be at least one row.
+    ///
+    /// ```
+    /// # use vote_core::GrayImage;
+    /// let image = image::DynamicImage::new_rgb8(4, 3);
+    /// let gray = GrayImage::new(image.width() as usize, image.into_luma8().into_raw())?;
+    /// assert_eq!((gray.width(), gray.height()), (4, 3));
+    /// # Ok::<(), vote_core::ShapeError>(())
+    /// ```
     pub fn new(width: usize, pixels: Vec<u8>) -> Result<Self, ShapeError> {
         if pixels.is_empty() || !pixels.len().is_multiple_of(width) {
             return Err(ShapeError { values: pixels.len(), width });
@@ -80,6 +88,14 @@ pub struct Picture {
 
 impl Picture {
     /// Converts rows of `width` pixels, each a red, a green and a blue byte.
+    ///
+    /// ```
+    /// # use vote_core::Picture;
+    /// let image = image::DynamicImage::new_rgba8(4, 3);
+    /// let picture = Picture::from_rgb(image.width() as usize, &image.into_rgb8())?;
+    /// assert_eq!((picture.gray.width(), picture.gray.height()), (4, 3));
+    /// # Ok::<(), vote_core::ShapeError>(())
+    /// ```
     pub fn from_rgb(width: usize, rgb: &[u8]) -> Result<Self, ShapeError> {
         let (pixels, []) = rgb.as_chunks::<3>() else {
             return Err(ShapeError { values: rgb.len(), width: width.saturating_mul(3) });

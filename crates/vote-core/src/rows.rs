@@ -7,6 +7,18 @@ use std::slice::ChunksExact;
 /// assert_eq!((rows.len(), rows.row(1)), (2, &[4, 5, 6][..]));
 /// # Ok::<(), vote_core::ShapeError>(())
 /// ```
+///
+/// Other crates' matrices go in with one line. `nalgebra` stores columns, so transpose it.
+///
+/// ```
+/// # use vote_core::Rows;
+/// # let takes = |rows: Rows| assert_eq!(rows.row(1), [4.0, 5.0, 6.0]);
+/// # let array = ndarray::array![[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]].reversed_axes();
+/// # let matrix = nalgebra::DMatrix::from_row_slice(2, 3, &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+/// takes(Rows::new(array.as_standard_layout().as_slice().unwrap(), array.ncols())?);
+/// takes(Rows::new(matrix.transpose().as_slice(), matrix.ncols())?);
+/// # Ok::<(), vote_core::ShapeError>(())
+/// ```
 #[derive(Debug, Clone, Copy)]
 pub struct Rows<'a, T = f64> {
     values: &'a [T],

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vote_core::store::{Kind, Lock, Problem, Reader, Section, StoreError};
+use vote_core::store::{Kind, Lock, Reader, Section, StoreError, StoreProblem};
 
 fn saved(items: &[u32]) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -22,7 +22,7 @@ fn contents(file: &Reader) -> Result<Vec<u32>, StoreError> {
     Ok(items)
 }
 
-fn read(path: &Path) -> Result<Vec<u32>, Problem> {
+fn read(path: &Path) -> Result<Vec<u32>, StoreProblem> {
     Reader::open(path).and_then(|file| contents(&file)).map_err(|error| error.problem)
 }
 
@@ -43,7 +43,7 @@ fn every_cut_is_called_a_cut() {
     let whole = fs::read(&path).unwrap();
     for length in 0..whole.len() {
         fs::write(&path, &whole[..length]).unwrap();
-        assert!(matches!(read(&path), Err(Problem::Cut { .. })), "at {length}");
+        assert!(matches!(read(&path), Err(StoreProblem::Cut { .. })), "at {length}");
     }
 }
 
@@ -58,8 +58,8 @@ fn no_flipped_bit_changes_the_contents() {
         fs::write(&path, bytes).unwrap();
         match read(&path) {
             Ok(items) => assert!(items == [1, 2, 3] && padding.contains(&position)),
-            Err(Problem::Foreign) => assert!(position < 8),
-            Err(problem) => assert!(matches!(problem, Problem::Damaged { .. }), "{problem}"),
+            Err(StoreProblem::Foreign) => assert!(position < 8),
+            Err(problem) => assert!(matches!(problem, StoreProblem::Damaged { .. }), "{problem}"),
         }
     }
 }
@@ -68,14 +68,14 @@ fn no_flipped_bit_changes_the_contents() {
 fn a_newer_file_and_the_wrong_kind_are_named() {
     let (_folder, path) = saved(&[1]);
     let wrong = Reader::open(&path).unwrap().header::<()>(Kind::Model).unwrap_err();
-    assert!(matches!(wrong.problem, Problem::WrongKind { found: Kind::Index, .. }));
+    assert!(matches!(wrong.problem, StoreProblem::WrongKind { found: Kind::Index, .. }));
 
     let mut bytes = fs::read(&path).unwrap();
     bytes[8] = 99;
     let checksum = crc32fast::hash(&bytes[..36]);
     bytes[36..40].copy_from_slice(&checksum.to_le_bytes());
     fs::write(&path, bytes).unwrap();
-    assert!(matches!(read(&path), Err(Problem::Newer { version: 99 })));
+    assert!(matches!(read(&path), Err(StoreProblem::Newer { version: 99 })));
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_failed_replacement_leaves_the_old_file_and_no_draft() {
     let (folder, path) = saved(&[1, 2]);
     let failed = Lock::acquire(&path).unwrap().replace::<()>(Kind::Index, |writer| {
         writer.section(&[9u32])?;
-        Err(Problem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
+        Err(StoreProblem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
     });
     assert!(failed.is_err());
     assert_eq!(read(&path).unwrap(), [1, 2]);
@@ -136,6 +136,6 @@ fn writers_at_once_lose_nothing_and_a_reader_keeps_its_state() {
 fn another_programs_file_is_never_overwritten() {
     let (_folder, path) = saved(&[]);
     fs::write(&path, "a thesis").unwrap();
-    assert!(matches!(read(&path), Err(Problem::Foreign)));
-    assert!(matches!(Lock::acquire(&path).unwrap_err().problem, Problem::Occupied));
+    assert!(matches!(read(&path), Err(StoreProblem::Foreign)));
+    assert!(matches!(Lock::acquire(&path).unwrap_err().problem, StoreProblem::Occupied));
 }

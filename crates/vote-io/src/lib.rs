@@ -8,3 +8,12 @@ pub mod model;
 pub mod picture;
 #[cfg(feature = "tables")]
 pub mod table;
+
+/// Runs another crate's decoder, some of which panic on a damaged file. An error is the cause.
+#[cfg(any(feature = "las", feature = "xlsx"))]
+fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
+        Ok(decoded) => decoded.map_err(|error| error.to_string()),
+        Err(_) => Err("it is damaged".to_owned()),
+    }
+}

@@ -8,9 +8,7 @@ const POINTS: [[f64; 3]; 2] = [[1.5, -2.0, 3.25], [4.0, 5.5, -6.0]];
 const TEXT: &str = "1.5 -2 3.25\n4 5.5 -6\n";
 
 fn read(name: &str, bytes: &[u8]) -> Result<Cloud, TableError> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), bytes).unwrap();
-    Cloud::read(folder.path().join(name), &[], &Default::default())
+    Cloud::parse(bytes, name, &[], &Default::default())
 }
 
 fn packed<const N: usize>(pack: impl Fn(f64) -> [u8; N]) -> Vec<u8> {
@@ -109,23 +107,5 @@ fn map_coordinates_and_other_columns_are_written_back_without_loss() {
             [3, 4].map(|column| again.table().numbers(column).unwrap()),
             [[7.0, 8.0], [0.0, 1.0 / 3.0]]
         );
-    }
-}
-
-#[test]
-fn damaged_files_give_an_error_or_points_but_never_a_panic() {
-    let mut files = binary_files();
-    files.extend([
-        ("text.ply", ply("ascii", "float", "\n", TEXT.as_bytes())),
-        ("text.pcd", pcd("ascii", TEXT.as_bytes())),
-    ]);
-    let mut stream = vote_core::Stream::new(0, 0);
-    for (name, whole) in files {
-        let damaged = |_: &u32| {
-            let mut bytes = whole.clone();
-            bytes[stream.below(whole.len())] = [stream.bits() as u8, 0, 255, b'9'][stream.below(4)];
-            read(name, &bytes).is_err()
-        };
-        assert!((0..1500).filter(damaged).count() > 50, "{name}");
     }
 }

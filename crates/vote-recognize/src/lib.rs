@@ -10,6 +10,7 @@ pub mod recipe;
 mod reference;
 mod thumbnail;
 
+#[doc(hidden)]
 pub use code::Projection;
 pub use error::Error;
 pub use find::{Detection, FindParams};

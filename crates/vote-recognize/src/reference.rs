@@ -20,6 +20,7 @@ pub struct Reference {
     pub(crate) projection: u64,
 }
 
+#[doc(hidden)]
 impl Reference {
     /// The 128-bit code of each feature.
     pub fn codes(&self) -> &[[u64; 2]] {

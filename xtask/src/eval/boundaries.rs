@@ -6,9 +6,9 @@ use tensor_voting::classify::*;
 use vote_core::classify::{Confusion, Majority};
 use vote_core::{Rows, Stream};
 
-use super::plot::*;
 use super::report::Report;
 use super::table1::{Task, accuracy};
+use crate::plot::*;
 
 const PANEL: f64 = 280.0;
 
@@ -19,6 +19,7 @@ pub(super) fn run(tasks: &[Task], report: &mut Report) -> Result<()> {
     };
     let first = steps("Figure 1: two Gaussians", gaussians, 0.3, report)?;
     let second = steps("Figure 2: nested half spheres", spheres, 0.06, report)?;
+    report.accuracies.extend([("gaussians".into(), first), ("spheres".into(), second)]);
     report.record("synthetic", json!({"gaussians": first, "spheres": second}))?;
     let task = |name| tasks.iter().find(|task| task.name == name).context(name);
     ripley(task("Ripley")?, report)?;

@@ -11,9 +11,9 @@ use vote_io::picture;
 use vote_recognize::recipe::{LADDER, Recipe, Recognizer, Verdict};
 use vote_recognize::{FindParams, Index, IndexParams, Label};
 
-use super::plot::*;
 use super::report::Report;
 use crate::photos::{self, Shown, Tally};
+use crate::plot::*;
 use crate::render::{self, Print};
 use crate::{datasets, scenes};
 
@@ -124,6 +124,13 @@ pub(super) fn run(data: Option<&Path>, report: &mut Report) -> Result<()> {
     );
     report.section("Example detections", "The box from the surviving voters, in green, and where each of them puts the centre, in red.");
     report.figures(examples);
+    for Rung { recipe, top_1, named, .. } in &rungs {
+        let unnamed = 100.0 - 100.0 * named.wrongly_named as f64 / named.unknown as f64;
+        let figures = [("top-1", *top_1), ("named", named.percent_right()), ("unknown", unnamed)];
+        report
+            .accuracies
+            .extend(figures.map(|(name, percent)| (format!("ladder/{recipe}/{name}"), percent)));
+    }
     Ok(report.record("ladder", rungs)?)
 }
 

@@ -7,8 +7,8 @@ use vote_core::Stream;
 use vote_core::accumulator::Accumulator;
 use vote_core::hough::{HoughParams, Line, Shape, Tokens, detect, plain_lines};
 
-use super::plot::*;
 use super::report::Report;
+use crate::plot::*;
 
 const ON_LINE: usize = 20;
 const TRIALS: u64 = 100;
@@ -82,6 +82,11 @@ pub(super) fn run(report: &mut Report) -> Result<()> {
                 if on_line > 0 { format!("{:.0}", 100.0 * found) } else { "-".into() },
                 format!("{phantoms:.2}"),
             ]);
+            let exact =
+                trials.iter().filter(|&&trial| trial == [usize::from(on_line > 0), 0]).count();
+            report
+                .accuracies
+                .insert(format!("lines/{method}/{}", row[0]), 100.0 * exact as f64 / TRIALS as f64);
             results.push(json!({"method": method, "on_line": on_line, "noise": noise, "strays": strays, "found": 100.0 * found, "phantoms": phantoms}));
         }
         rows.push(row);

@@ -3,10 +3,10 @@
 mod boundaries;
 mod ladder;
 mod lines;
-mod plot;
 mod report;
 mod table1;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -15,9 +15,10 @@ use anyhow::Result;
 use crate::datasets::in_repository;
 use crate::fetch;
 use report::Report;
+pub(crate) use report::print_table;
 
 /// Reproduce the paper's and the chapter's results, and write a report
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Args {
     /// Run only these parts
     #[arg(long, value_delimiter = ',', value_name = "PART,..")]
@@ -49,8 +50,22 @@ enum Part {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    let report = measure(args, Report::default())?;
+    let out = args.out.clone().unwrap_or_else(|| in_repository("target/eval"));
+    fs::create_dir_all(&out)?;
+    fs::write(out.join("results.json"), report.json()?)?;
+    fs::write(out.join("report.html"), report.html())?;
+    println!("\nwrote results.json and report.html in {}", out.display());
+    Ok(())
+}
+
+/// The accuracies of a whole run on the bundled data, in percent.
+pub(crate) fn accuracies() -> Result<BTreeMap<String, f64>> {
+    Ok(measure(&Args::default(), Report::quiet())?.accuracies)
+}
+
+fn measure(args: &Args, mut report: Report) -> Result<Report> {
     let wanted = |part| args.only.is_empty() || args.only.contains(&part);
-    let mut report = Report::default();
     if wanted(Part::Classifiers) {
         if args.fetch {
             fetch::run(&args.source)?;
@@ -69,10 +84,5 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if wanted(Part::Ladder) {
         ladder::run(args.data.as_deref(), &mut report)?;
     }
-    let out = args.out.clone().unwrap_or_else(|| in_repository("target/eval"));
-    fs::create_dir_all(&out)?;
-    fs::write(out.join("results.json"), report.json()?)?;
-    fs::write(out.join("report.html"), report.html())?;
-    println!("\nwrote results.json and report.html in {}", out.display());
-    Ok(())
+    Ok(report)
 }

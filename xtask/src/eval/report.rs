@@ -1,20 +1,32 @@
 //! Collects results for the terminal, the JSON file and the HTML page at once.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Map, Value};
+
+use crate::plot::escape;
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:1180px;margin:2em auto;padding:0 1em;color:#1c2128}\
 p{max-width:50em}h2{margin-top:1.8em}table{border-collapse:collapse;font-variant-numeric:tabular-nums}\
 td,th{padding:.2em .8em;text-align:right;border-bottom:1px solid #d8dee4}td:first-child,th:first-child{text-align:left}\
-.row{display:flex;flex-wrap:wrap;gap:14px}figure{margin:0;width:min-content}figcaption{font-size:13px;color:#57606a}";
+svg{border:1px solid #d8dee4}.row{display:flex;flex-wrap:wrap;gap:14px}figure{margin:0;width:min-content}figcaption{font-size:13px;color:#57606a}";
 
 #[derive(Default)]
 pub(super) struct Report {
     body: String,
     results: Map<String, Value>,
+    /// The percentages that must not fall from one commit to the next.
+    pub(super) accuracies: BTreeMap<String, f64>,
+    is_quiet: bool,
 }
 
 impl Report {
+    /// A report that prints no tables.
+    pub(super) fn quiet() -> Self {
+        Self { is_quiet: true, ..Self::default() }
+    }
+
     pub(super) fn section(&mut self, title: &str, text: &str) {
         self.body += &format!("<h2>{}</h2><p>{}</p>", escape(title), escape(text));
     }
@@ -22,16 +34,12 @@ impl Report {
     /// A section with a table, header first, which is also printed.
     pub(super) fn table(&mut self, title: &str, text: &str, rows: &[Vec<String>]) {
         self.section(title, text);
-        println!("\n{title}");
+        if !self.is_quiet {
+            println!("\n{title}");
+            print_table(rows);
+        }
         self.body += "<table>";
         for (number, row) in rows.iter().enumerate() {
-            let width = |column: usize| {
-                rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-            };
-            let rest: String = (1..row.len())
-                .map(|column| format!("  {:>1$}", row[column], width(column)))
-                .collect();
-            println!("  {:1$}{rest}", row[0], width(0));
             let tag = if number == 0 { "th" } else { "td" };
             let cells: String =
                 row.iter().map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))).collect();
@@ -68,8 +76,16 @@ impl Report {
     }
 }
 
-pub(super) fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+/// Prints aligned columns: the first to the left, and the others to the right.
+pub(crate) fn print_table(rows: &[Vec<String>]) {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| Some(row.get(column)?.chars().count())).max().unwrap_or(0)
+    };
+    for row in rows {
+        let rest: String =
+            (1..row.len()).map(|column| format!("  {:>1$}", row[column], width(column))).collect();
+        println!("  {:1$}{rest}", row[0], width(0));
+    }
 }
 
 #[cfg(test)]

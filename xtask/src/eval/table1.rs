@@ -156,6 +156,9 @@ pub(super) fn run(tasks: &[Task], shuffles: Option<u64>, report: &mut Report) ->
         "Tuning, training and testing on all folds of the nested run.",
         &table(&|cell| Some(format!("{:.2}", cell.seconds)), false),
     );
+    for Cell { task, method, nested, .. } in cells.iter().flatten() {
+        report.accuracies.insert(format!("table1/{task}/{method}"), *nested);
+    }
     Ok(report.record("table1", cells.iter().flatten().collect::<Vec<_>>())?)
 }
 

@@ -2,9 +2,11 @@ use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
-use vote_core::{Rows, check_range};
+use vote_core::{ParamError, Rows, check_range};
 
-use super::points::{MAX_COORDINATES, Points, SCALINGS, Tuning, choices, count_right, settled};
+use super::points::{
+    MAX_COORDINATES, Points, SCALINGS, Tuning, check_size, choices, count_right, settled,
+};
 use crate::neighbours::{Found, Neighbours};
 
 /// k nearest neighbours: the nearest training rows vote. Each call arranges them anew, so ask about
@@ -45,13 +47,13 @@ impl Classifier for Knn {
 
     fn train(training: &Training, params: &KnnParams) -> Result<Self, ClassifyError> {
         params.k.map_or(Ok(()), |k| check_range("k", k, 1..=100_000))?;
-        let rows = settled(training, params.seed)?;
+        Self::check_size(training)?;
+        let rows = settled(training, params.seed);
         let (training, scalings) = (rows.training()?, choices(params.scaling, &SCALINGS));
         let ks: Vec<_> =
             choices(params.k, &[1, 3, 5, 7, 15, 31]).into_iter().filter_map(NonZero::new).collect();
-        let place = |training: &Training, scaling| {
-            Points::new(training, Scaler::fit(training, scaling), MAX_COORDINATES)
-        };
+        let place =
+            |training: &Training, scaling| Points::new(training, Scaler::fit(training, scaling));
 
         let tuning = Tuning { max_rows: 20_000, answers: 4000, folds: 5 };
         let totals = tuning.totals(&training, scalings.len() * ks.len(), |known, unseen| {
@@ -71,6 +73,10 @@ impl Classifier for Knn {
         let best = winner(&totals) as usize;
         let scaling = scalings[best / ks.len()];
         Ok(Self { points: place(&training, scaling)?, k: ks[best % ks.len()], scaling })
+    }
+
+    fn check_size(training: &Training) -> Result<(), ParamError> {
+        check_size(training, MAX_COORDINATES, |coordinates| coordinates)
     }
 
     fn width(&self) -> usize {

@@ -10,12 +10,12 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
-use vote_core::{Rows, check_range};
+use vote_core::{ParamError, Rows, check_range};
 
 use super::points::{
-    MAX_COORDINATES, MAX_HEARD, Points, Tuning, check_sigma, choices, count_right, settled,
+    MAX_COORDINATES, MAX_HEARD, Points, Tuning, check_sigma, check_size, choices, count_right,
+    settled,
 };
-use crate::MAX_TENSOR_ENTRIES;
 use crate::engine::general::Voters;
 use crate::engine::tensors::sorted_eigen;
 use crate::neighbours::Neighbours;
@@ -75,19 +75,25 @@ struct Offset {
 }
 
 impl TensorMetric {
-    /// The scale of voting, `rho` and `k`.
-    pub fn settings(&self) -> (f64, f64, usize) {
-        (self.sigma, self.rho, self.k)
+    /// The scale of voting.
+    pub fn sigma(&self) -> f64 {
+        self.sigma
+    }
+
+    /// How much of plain distance is mixed in.
+    pub fn rho(&self) -> f64 {
+        self.rho
+    }
+
+    /// How many of a class's least distances are averaged.
+    pub fn k(&self) -> usize {
+        self.k
     }
 
     fn with(training: &Training, weights: &[f64], sigma: f64) -> Result<Self, ClassifyError> {
-        let points = Points::new(
-            training,
-            Scaler::fit(training, Scaling::Standard).weighted(weights)?,
-            MAX_COORDINATES,
-        )?;
-        let (stride, reach) = (stride(&points), sigma * points.median_distance());
-        check_range("the number of rows", points.labels.len(), 1..=MAX_TENSOR_ENTRIES / stride)?;
+        let points =
+            Points::new(training, Scaler::fit(training, Scaling::Standard).weighted(weights)?)?;
+        let (stride, reach) = (stride(points.space.dimension()), sigma * points.median_distance());
         let own: Vec<Vec<f64>> =
             points.by_class().into_iter().map(|members| points.rows().gather(members)).collect();
         let voters: Vec<Voters> =
@@ -112,7 +118,7 @@ impl TensorMetric {
     }
 
     fn offsets(&self, search: &Neighbours, query: &[f64]) -> Vec<Offset> {
-        let (rows, stride) = (self.points.rows(), stride(&self.points));
+        let (rows, stride) = (self.points.rows(), stride(self.points.space.dimension()));
         let offset_from = |(_, point): (f32, u32)| {
             let offset: Vec<f32> =
                 query.iter().zip(rows.row(point as usize)).map(|(a, b)| (a - b) as f32).collect();
@@ -171,7 +177,8 @@ impl Classifier for TensorMetric {
         check_sigma(params.sigma)?;
         params.rho.map_or(Ok(()), |rho| check_range("rho", rho, 1e-6..=1e6))?;
         params.k.map_or(Ok(()), |k| check_range("k", k, 1..=SHORTLIST.get()))?;
-        let rows = settled(training, params.seed)?;
+        Self::check_size(training)?;
+        let rows = settled(training, params.seed);
         let training = rows.training()?;
         let weights = match &params.weights {
             Weights::Equal => vec![1.0; training.rows().width()],
@@ -204,6 +211,10 @@ impl Classifier for TensorMetric {
         Ok(Self { rho: rhos[best % each / ks.len()], k: ks[best % ks.len()], ..model })
     }
 
+    fn check_size(training: &Training) -> Result<(), ParamError> {
+        check_size(training, MAX_COORDINATES, stride)
+    }
+
     fn width(&self) -> usize {
         self.points.space.0.width()
     }
@@ -214,8 +225,9 @@ impl Classifier for TensorMetric {
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
         self.points.check()?;
-        if self.axes.len() != self.points.labels.len() * stride(&self.points)
+        if self.axes.len() != self.points.labels.len() * stride(self.points.space.dimension())
             || self.class_sizes.len() != self.classes()
+            || self.k > SHORTLIST.get()
         {
             return Err(ClassifyError::Malformed);
         }
@@ -227,8 +239,8 @@ impl Classifier for TensorMetric {
 }
 
 /// The values that each point's axes take up.
-fn stride(points: &Points) -> usize {
-    points.space.dimension().min(MAX_RANK) * (points.space.dimension() + 1)
+fn stride(coordinates: usize) -> usize {
+    coordinates.min(MAX_RANK) * (coordinates + 1)
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f64 {

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use vote_core::classify::{ClassifyError, Fold, Folds, Scaler, Scaling, Subset, Training};
 use vote_core::{ParamError, Rows, Stream, check_range};
 
+use crate::MAX_TENSOR_ENTRIES;
+use crate::vector::squared_distance;
+
 /// The most rows that these classifiers train on. Their time grows with its square.
 pub const MAX_ROWS: usize = 250_000;
 /// The most coordinates, after categories are spread out, for kNN and tensor-metric. The paper's
@@ -62,13 +65,8 @@ pub(super) struct Points {
 }
 
 impl Points {
-    pub(super) fn new(
-        training: &Training,
-        scaler: Scaler,
-        max_dimension: usize,
-    ) -> Result<Self, ClassifyError> {
+    pub(super) fn new(training: &Training, scaler: Scaler) -> Result<Self, ClassifyError> {
         let space = Space(scaler);
-        check_range("the number of coordinates", space.dimension(), 1..=max_dimension)?;
         Ok(Self {
             values: space.place(training.rows())?,
             space,
@@ -123,16 +121,23 @@ impl Points {
     }
 }
 
-#[inline]
-pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+/// Checks `training` against the limits of a classifier that keeps `entries(coordinates)` values a row.
+pub(super) fn check_size(
+    training: &Training,
+    max_coordinates: usize,
+    entries: fn(usize) -> usize,
+) -> Result<(), ParamError> {
+    let rows = training.rows().len();
+    check_range("the number of rows", rows, 1..=MAX_ROWS)?;
+    let coordinates = Space(Scaler::fit(training, Scaling::Range)).dimension();
+    check_range("the number of coordinates", coordinates, 1..=max_coordinates)?;
+    check_range("the number of rows this wide", rows, 1..=MAX_TENSOR_ENTRIES / entries(coordinates))
 }
 
 /// The rows in an order that looks random, but depends only on their values and `seed`. So the order
 /// that they came in changes no result, and any first few are a fair sample.
-pub(super) fn settled_order(training: &Training, seed: u64) -> Result<Vec<usize>, ParamError> {
+pub(super) fn settled_order(training: &Training, seed: u64) -> Vec<usize> {
     let (rows, labels) = (training.rows(), training.labels());
-    check_range("the number of rows", rows.len(), 1..=MAX_ROWS)?;
     let mut order: Vec<usize> = (0..rows.len()).collect();
     let bits = |row| rows.row(row).iter().map(|value| value.to_bits());
     order.sort_by(|&a, &b| labels[a].cmp(&labels[b]).then_with(|| bits(a).cmp(bits(b))));
@@ -148,11 +153,11 @@ pub(super) fn settled_order(training: &Training, seed: u64) -> Result<Vec<usize>
         (labels[row], squared_distance(rows.row(row), &mean).abs().to_bits())
     });
     Stream::new(seed, 1).shuffle(&mut order);
-    Ok(order)
+    order
 }
 
-pub(super) fn settled<'a>(training: &Training<'a>, seed: u64) -> Result<Subset<'a>, ParamError> {
-    Ok(training.subset(&settled_order(training, seed)?))
+pub(super) fn settled<'a>(training: &Training<'a>, seed: u64) -> Subset<'a> {
+    training.subset(&settled_order(training, seed))
 }
 
 /// The values of a setting to try: the one given, or else `usual`.

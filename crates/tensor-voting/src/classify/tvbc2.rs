@@ -3,14 +3,14 @@
 
 use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
-use vote_core::{Rows, check_range};
+use vote_core::{ParamError, Rows};
 
 use super::points::{
-    MAX_HEARD, Points, SCALINGS, Tuning, check_sigma, choices, count_right, settled,
-    squared_distance,
+    MAX_HEARD, Points, SCALINGS, Tuning, check_sigma, check_size, choices, count_right, settled,
 };
+use crate::MAX_DIMENSION;
 use crate::engine::general::Voters;
-use crate::{MAX_DIMENSION, MAX_TENSOR_ENTRIES};
+use crate::vector::squared_distance;
 
 /// TVBC2, for any number of classes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -58,12 +58,7 @@ impl Tvbc2 {
         sigma: f64,
         eq7_as_printed: bool,
     ) -> Result<Self, ClassifyError> {
-        let points = Points::new(training, Scaler::fit(training, scaling), MAX_DIMENSION)?;
-        check_range(
-            "the number of rows",
-            points.labels.len(),
-            1..=MAX_TENSOR_ENTRIES / points.space.dimension().pow(2),
-        )?;
+        let points = Points::new(training, Scaler::fit(training, scaling))?;
         let (mut tangents, mut spans) = (Vec::new(), vec![[0; 2]; points.labels.len()]);
         let reach = sigma * points.median_distance();
         for members in points.by_class() {
@@ -119,7 +114,8 @@ impl Classifier for Tvbc2 {
 
     fn train(training: &Training, params: &Tvbc2Params) -> Result<Self, ClassifyError> {
         check_sigma(params.sigma)?;
-        let rows = settled(training, params.seed)?;
+        Self::check_size(training)?;
+        let rows = settled(training, params.seed);
         let training = rows.training()?;
         let sigmas = choices(params.sigma, &[0.4, 1.0, 0.15, 0.05]);
         let with_sigmas = |scaling| sigmas.iter().map(move |&sigma| (scaling, sigma));
@@ -138,6 +134,10 @@ impl Classifier for Tvbc2 {
         })?;
         let (scaling, sigma) = candidates[winner(&totals) as usize];
         Self::with(&training, scaling, sigma, params.eq7_as_printed)
+    }
+
+    fn check_size(training: &Training) -> Result<(), ParamError> {
+        check_size(training, MAX_DIMENSION, |coordinates| coordinates.pow(2))
     }
 
     fn width(&self) -> usize {

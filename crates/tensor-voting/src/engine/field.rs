@@ -46,12 +46,7 @@ impl Field {
         Ok(field)
     }
 
-    /// The first scale that was used, for the densest part of the cloud.
-    pub fn sigma(&self) -> f64 {
-        self.sigmas[0]
-    }
-
-    /// Every scale that was used, in order.
+    /// The scales that were used. The first is that of the densest part of the cloud.
     pub fn sigmas(&self) -> &[f64] {
         &self.sigmas
     }

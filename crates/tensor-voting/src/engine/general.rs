@@ -9,6 +9,7 @@ use vote_core::Rows;
 use super::decay::{self, REACH_SQUARED};
 use super::tensors::{Tensor, Tensors, decompose};
 use crate::neighbours::Neighbours;
+use crate::vector::dot;
 
 /// Finite points, ready to vote.
 pub(crate) struct Voters<'a> {
@@ -142,9 +143,4 @@ impl Sum {
         columns(&self.weighted) * columns(&self.vectors).transpose()
             + DMatrix::identity(self.size, self.size) * self.identity
     }
-}
-
-#[inline]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use vote_core::Rows;
 
 use super::VotingError;
-use super::general::dot;
+use crate::vector::{dot, squared_distance};
 
 /// The sizes of neighbourhood that are tried.
 const SIZES: [usize; 10] = [12, 17, 24, 34, 48, 68, 96, 136, 192, 272];
@@ -89,10 +89,8 @@ fn sample(points: Rows) -> Vec<usize> {
     points.iter().for_each(|point| {
         mean.iter_mut().zip(point).for_each(|(sum, value)| *sum += value / points.len() as f64)
     });
-    let squared_distance =
-        |point: &[f64]| point.iter().zip(&mean).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
     let mut order: Vec<(u64, usize)> =
-        points.iter().map(|point| squared_distance(point).to_bits()).zip(0..).collect();
+        points.iter().map(|point| squared_distance(point, &mean).to_bits()).zip(0..).collect();
     order.par_sort_unstable();
     order.into_iter().step_by(points.len().div_ceil(count).max(1)).map(|(_, point)| point).collect()
 }

@@ -45,6 +45,9 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
         (|| args.labelled.table.display().to_string(), &examples.schema().classes);
     let (training, folds) =
         (examples.training().with_context(name)?, Folds { count: args.folds, seed });
+    for &method in &args.method {
+        with_method!(method, C => C::check_size(&training).context(C::NAME)).with_context(name)?;
+    }
     let floor = score::<Majority>(&training, &(), folds, console).with_context(name)?;
     if let Some((class, &size)) =
         classes.iter().zip(&training.class_sizes()).find(|&(_, &size)| size < args.folds)

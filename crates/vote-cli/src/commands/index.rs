@@ -14,6 +14,7 @@ use crate::tables;
 
 /// Make, change or list an index of known objects
 #[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  vote index build covers/ -o covers.vote")]
 pub(crate) enum Command {
     /// Index the pictures in folders, each cropped to its object
     #[command(after_help = "Example:\n  vote index build covers/ -o covers.vote --meta titles.csv")]

@@ -28,6 +28,11 @@ pub trait Classifier: Sized + Send + Sync {
     /// Fits a classifier to `training`.
     fn train(training: &Training, params: &Self::Params) -> Result<Self, ClassifyError>;
 
+    /// Refuses `training` if it is past the method's own limits, as [`train`](Self::train) does first.
+    fn check_size(_training: &Training) -> Result<(), ParamError> {
+        Ok(())
+    }
+
     /// The number of columns that it was trained on.
     fn width(&self) -> usize;
 

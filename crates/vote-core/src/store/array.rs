@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bytemuck::Pod;
 
 use super::layout::{ALIGNMENT, BLOCK, block_checksum};
-use super::{Problem, Reader, Section, StoreError};
+use super::{Reader, Section, StoreError, StoreProblem};
 
 /// A read-only array, either in memory or in a saved file.
 ///
@@ -93,7 +93,7 @@ impl<T: Pod> Array<T> {
     #[cold]
     pub fn damaged(&self, what: &'static str) -> StoreError {
         match &self.0 {
-            Backing::Memory(_) => Problem::Damaged { what }.at("(in memory)".as_ref()),
+            Backing::Memory(_) => StoreProblem::Damaged { what }.at("(in memory)".as_ref()),
             Backing::File(blocks) => blocks.file.damaged(what),
         }
     }

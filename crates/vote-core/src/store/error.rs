@@ -9,13 +9,13 @@ pub struct StoreError {
     /// The file.
     pub path: PathBuf,
     /// What is wrong with it.
-    pub problem: Problem,
+    pub problem: StoreProblem,
 }
 
 /// What can be wrong with a saved file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Problem {
+pub enum StoreProblem {
     /// The system refused a read or a write.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -53,7 +53,7 @@ pub enum Problem {
     },
 }
 
-impl Problem {
+impl StoreProblem {
     /// This problem as an error about the file at `path`.
     pub fn at(self, path: &Path) -> StoreError {
         StoreError { path: path.to_owned(), problem: self }

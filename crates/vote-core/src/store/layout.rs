@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::StoreProblem;
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -68,20 +68,20 @@ impl Preamble {
     }
 
     /// Reads the first [`Self::BYTES`] bytes of a file, or all of a shorter one.
-    pub(super) fn parse(start: &[u8]) -> Result<(Self, Kind), Problem> {
+    pub(super) fn parse(start: &[u8]) -> Result<(Self, Kind), StoreProblem> {
         if !begins_as_ours(start) {
-            return Err(Problem::Foreign);
+            return Err(StoreProblem::Foreign);
         }
         let preamble: Self = bytemuck::try_pod_read_unaligned(start)
-            .map_err(|_| Problem::Cut { bytes: start.len() as u64 })?;
+            .map_err(|_| StoreProblem::Cut { bytes: start.len() as u64 })?;
         if preamble.checksum != preamble.own_checksum() {
-            return Err(Problem::Damaged { what: "its first bytes fail their checksum" });
+            return Err(StoreProblem::Damaged { what: "its first bytes fail their checksum" });
         }
         if preamble.version > FORMAT_VERSION {
-            return Err(Problem::Newer { version: preamble.version });
+            return Err(StoreProblem::Newer { version: preamble.version });
         }
         let kind = [Kind::Index, Kind::Model].into_iter().find(|&k| k as u32 == preamble.kind);
-        Ok((preamble, kind.ok_or(Problem::Damaged { what: "its kind is unknown" })?))
+        Ok((preamble, kind.ok_or(StoreProblem::Damaged { what: "its kind is unknown" })?))
     }
 
     /// The length of the committed file. Anything beyond was left by a writer that was killed.

@@ -25,7 +25,7 @@ mod writer;
 
 pub use array::Array;
 pub use codec::{decode, encode};
-pub use error::{Problem, StoreError};
+pub use error::{StoreError, StoreProblem};
 pub use layout::{FORMAT_VERSION, Kind, Section};
 pub use reader::Reader;
 pub use writer::{Lock, Writer};

@@ -9,7 +9,7 @@ use memmap2::{Mmap, MmapOptions};
 use serde::de::DeserializeOwned;
 
 use super::layout::Preamble;
-use super::{Array, Kind, Problem, Section, StoreError, decode};
+use super::{Array, Kind, Section, StoreError, StoreProblem, decode};
 
 /// One committed state of a saved file. Later writes do not change what it sees.
 #[derive(Debug, Clone)]
@@ -48,7 +48,7 @@ impl Reader {
     /// The header of a file that must be of the kind `expected`.
     pub fn header<H: DeserializeOwned>(&self, expected: Kind) -> Result<H, StoreError> {
         if self.kind() != expected {
-            return Err(self.error(Problem::WrongKind { found: self.kind(), expected }));
+            return Err(self.error(StoreProblem::WrongKind { found: self.kind(), expected }));
         }
         let header = &self.bytes()[self.0.preamble.header_offset as usize..];
         if crc32fast::hash(header) != self.0.preamble.header_checksum {
@@ -64,10 +64,10 @@ impl Reader {
 
     /// The error for contents that pass their checksums but make no sense.
     pub fn damaged(&self, what: &'static str) -> StoreError {
-        self.error(Problem::Damaged { what })
+        self.error(StoreProblem::Damaged { what })
     }
 
-    fn error(&self, problem: Problem) -> StoreError {
+    fn error(&self, problem: StoreProblem) -> StoreError {
         problem.at(&self.0.path)
     }
 
@@ -77,12 +77,12 @@ impl Reader {
     }
 }
 
-fn map(path: &Path) -> Result<Mapped, Problem> {
+fn map(path: &Path) -> Result<Mapped, StoreProblem> {
     let mut file = File::open(path)?;
     let (preamble, kind) = read_preamble(&mut file)?;
     let bytes = file.metadata()?.len();
     let end = usize::try_from(preamble.end()).ok().filter(|&end| end as u64 <= bytes);
-    let end = end.ok_or(Problem::Cut { bytes })?;
+    let end = end.ok_or(StoreProblem::Cut { bytes })?;
     #[allow(unsafe_code)]
     // SAFETY: writers only append past `end` or rename a new file into place. They do rewrite the
     // preamble, which is never read through the map.
@@ -90,7 +90,7 @@ fn map(path: &Path) -> Result<Mapped, Problem> {
     Ok(Mapped { path: path.to_owned(), kind, preamble, bytes })
 }
 
-fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), Problem> {
+fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), StoreProblem> {
     let mut attempt = || {
         let mut start = Vec::new();
         file.rewind()?;
@@ -100,7 +100,7 @@ fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), Problem> {
     // A read that overlaps a writer's commit can see half of it. Real damage stays.
     for _ in 0..3 {
         match attempt() {
-            Err(Problem::Damaged { .. }) => std::thread::sleep(Duration::from_millis(2)),
+            Err(StoreProblem::Damaged { .. }) => std::thread::sleep(Duration::from_millis(2)),
             settled => return settled,
         }
     }

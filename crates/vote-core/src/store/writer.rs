@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use serde::Serialize;
 
 use super::layout::{ALIGNMENT, BLOCK, MAGIC, Preamble, begins_as_ours, block_checksum};
-use super::{Array, Kind, Problem, Reader, Section, StoreError, encode};
+use super::{Array, Kind, Reader, Section, StoreError, StoreProblem, encode};
 
 /// The sole right to write one saved file, until dropped.
 ///
@@ -38,11 +38,13 @@ impl Lock {
             let target = follow_links(name)?;
             refuse_foreign(&target)?;
             let mut options = File::options();
-            let sidecar = options.append(true).create(true).open(beside(&target, "lock"))?;
+            // Windows cannot lock a file that is open only for appending.
+            let sidecar =
+                options.read(true).append(true).create(true).open(beside(&target, "lock"))?;
             sidecar.lock()?;
             Ok(Self { name: name.to_owned(), target, _sidecar: sidecar })
         };
-        acquire().map_err(|problem: Problem| problem.at(name))
+        acquire().map_err(|problem: StoreProblem| problem.at(name))
     }
 
     /// Writes a whole new file and renames it into place. `write` adds the sections and returns
@@ -96,7 +98,7 @@ impl Lock {
     }
 
     fn error(&self, error: io::Error) -> StoreError {
-        Problem::Io(error).at(&self.name)
+        StoreProblem::Io(error).at(&self.name)
     }
 }
 
@@ -109,7 +111,7 @@ impl Writer<'_> {
         let checksums: Vec<u8> = blocks.flat_map(|(at, block)| block_checksum(at, block)).collect();
         let padding = &[0; ALIGNMENT as usize][..(offset - self.position) as usize];
         for part in [padding, bytes, &checksums] {
-            self.write(part).map_err(|error| Problem::Io(error).at(self.name))?;
+            self.write(part).map_err(|error| StoreProblem::Io(error).at(self.name))?;
         }
         Ok(Section { offset, bytes: bytes.len() as u64 })
     }
@@ -131,7 +133,7 @@ impl Writer<'_> {
         self.commit(kind, &header).map_err(|problem| problem.at(self.name))
     }
 
-    fn commit(&mut self, kind: Kind, header: &impl Serialize) -> Result<(), Problem> {
+    fn commit(&mut self, kind: Kind, header: &impl Serialize) -> Result<(), StoreProblem> {
         let header = encode(header)?;
         let preamble = Preamble::new(kind, self.position, &header);
         self.write(&header)?;
@@ -157,14 +159,14 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-fn refuse_foreign(path: &Path) -> Result<(), Problem> {
+fn refuse_foreign(path: &Path) -> Result<(), StoreProblem> {
     let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
     if !metadata.is_file() {
-        return Err(Problem::Occupied);
+        return Err(StoreProblem::Occupied);
     }
     let mut start = Vec::new();
     File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
-    if begins_as_ours(&start) { Ok(()) } else { Err(Problem::Occupied) }
+    if begins_as_ours(&start) { Ok(()) } else { Err(StoreProblem::Occupied) }
 }
 
 /// `.name.extension`, in the folder of `path`.

@@ -1,8 +1,11 @@
 //! LAS and LAZ: the standard attributes of each point, and any extra bytes.
 
+use std::io::Cursor;
+use std::sync::Arc;
+
 use las::{Point, Reader};
 
-use super::Columns;
+use super::{Columns, las_sizes};
 use crate::table::TableProblem;
 
 type Attribute = fn(&Point) -> Option<f64>;
@@ -41,46 +44,15 @@ fn flags(point: &Point) -> u8 {
     bits.into_iter().rev().fold(0, |flags, bit| flags << 1 | u8::from(bit))
 }
 
-pub(super) fn parse(bytes: Vec<u8>) -> Result<Columns, TableProblem> {
-    if claims_too_much(&bytes) == Some(true) {
-        return Err(TableProblem::format("LAS", "it is damaged or cut short"));
-    }
-    // The LAZ decoder panics on some damaged files.
-    std::panic::catch_unwind(|| read(bytes))
-        .unwrap_or_else(|_| Err(TableProblem::format("LAS", "it is damaged")))
+pub(super) fn parse(bytes: &[u8]) -> Result<Columns, TableProblem> {
+    crate::guarded(|| read(bytes.into())).map_err(|cause| TableProblem::format("LAS", cause))
 }
 
-/// The readers allocate by two counts in the file, so those are checked against its size first.
-fn claims_too_much(bytes: &[u8]) -> Option<bool> {
-    let number = |at: usize, size: usize| {
-        Some(
-            bytes
-                .get(at..)?
-                .get(..size)?
-                .iter()
-                .rev()
-                .fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
-        )
-    };
-    let chunks = || {
-        let is_compressed = *bytes.get(104)? >= 128;
-        let start = number(96, 4).filter(|_| is_compressed)?;
-        // A writer that cannot go back puts the table's place at the end of the file.
-        let table = number(start, 8)
-            .filter(|&table| table > start && table <= isize::MAX as usize)
-            .or(number(bytes.len() - 8, 8))?;
-        number(table.checked_add(4)?, 4)
-    };
-    let extended_record = || {
-        let has_records = *bytes.get(25)? >= 4 && number(243, 4)? > 0;
-        number(number(235, 8).filter(|_| has_records)?.checked_add(20)?, 8)
-    };
-    Some(chunks().max(extended_record())? > bytes.len())
-}
-
-fn read(bytes: Vec<u8>) -> Result<Columns, TableProblem> {
-    let bad = |error| TableProblem::format("LAS", error);
-    let mut reader = Reader::new(std::io::Cursor::new(bytes)).map_err(bad)?;
+fn read(bytes: Arc<[u8]>) -> Result<Columns, Box<dyn std::error::Error>> {
+    const DAMAGED: &str = "it is damaged or cut short";
+    las_sizes::tables_fit(&bytes).then_some(()).ok_or(DAMAGED)?;
+    let mut reader = Reader::new(Cursor::new(bytes.clone()))?;
+    las_sizes::points_fit(&bytes, reader.header()).then_some(()).ok_or(DAMAGED)?;
     let (claimed, extra_bytes) =
         (reader.header().number_of_points(), reader.header().point_format().extra_bytes);
     let names = ATTRIBUTES
@@ -90,12 +62,12 @@ fn read(bytes: Vec<u8>) -> Result<Columns, TableProblem> {
     let mut columns: Columns = names.map(|name| (name, Vec::new())).collect();
     // In batches, so that a wrong count in the header cannot ask for memory.
     while (columns[0].1.len() as u64) < claimed {
-        let batch = reader.read_points(4096).map_err(bad)?;
+        let batch = reader.read_points(4096)?;
         if batch.is_empty() {
-            return Err(TableProblem::format("LAS", "it is cut short"));
+            return Err("it is cut short".into());
         }
         for point in batch.points() {
-            let point = point.map_err(bad)?;
+            let point = point?;
             let values = ATTRIBUTES
                 .iter()
                 .map(|(_, read)| read(&point))

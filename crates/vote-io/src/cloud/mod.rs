@@ -3,6 +3,8 @@
 
 #[cfg(feature = "las")]
 mod las;
+#[cfg(feature = "las")]
+mod las_sizes;
 mod obj;
 #[cfg(feature = "pcd")]
 mod pcd;
@@ -35,7 +37,19 @@ impl Cloud {
         axes: &[String],
         options: &TableOptions,
     ) -> Result<Self, TableError> {
-        let table = read_table(path.as_ref(), options)?;
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| TableProblem::Io(error).at(path))?;
+        Self::parse(&bytes, path, axes, options)
+    }
+
+    /// Reads the contents of a cloud file. `name` is for messages, and its extension tells OBJ and XYZ.
+    pub fn parse(
+        bytes: &[u8],
+        name: impl AsRef<Path>,
+        axes: &[String],
+        options: &TableOptions,
+    ) -> Result<Self, TableError> {
+        let table = parse_table(bytes, name.as_ref(), options)?;
         let axes = match axes {
             [] => find_axes(&table)?,
             names => names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?,
@@ -83,12 +97,11 @@ impl Cloud {
     }
 }
 
-fn read_table(path: &Path, options: &TableOptions) -> Result<Table, TableError> {
-    let bytes = std::fs::read(path).map_err(|error| TableProblem::Io(error).at(path))?;
+fn parse_table(bytes: &[u8], path: &Path, options: &TableOptions) -> Result<Table, TableError> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let columns = match &bytes[..] {
+    let columns = match bytes {
         #[cfg(feature = "ply")]
-        [b'p', b'l', b'y', b'\n' | b'\r', ..] => ply::parse(&bytes),
+        [b'p', b'l', b'y', b'\n' | b'\r', ..] => ply::parse(bytes),
         #[cfg(feature = "las")]
         [b'L', b'A', b'S', b'F', ..] => las::parse(bytes),
         #[cfg(feature = "pcd")]
@@ -96,12 +109,12 @@ fn read_table(path: &Path, options: &TableOptions) -> Result<Table, TableError> 
             || bytes.starts_with(b"VERSION ")
             || extension == "pcd" =>
         {
-            pcd::parse(&bytes)
+            pcd::parse(bytes)
         }
-        _ if extension == "obj" => obj::parse(&bytes),
+        _ if extension == "obj" => obj::parse(bytes),
         _ => {
             let is_xyz = ["xyz", "xyzn", "xyzrgb", "asc"].iter().any(|known| extension == *known);
-            let mut table = Table::parse(&bytes, path, options)?;
+            let mut table = Table::parse(bytes, path, options)?;
             if is_xyz && !table.has_header() {
                 table
                     .columns

@@ -1,4 +1,17 @@
 //! Any [`Classifier`] with the schema of the table that it learned from, and its saved form.
+//!
+//! ```
+//! use vote_io::model::{Examples, Model, Roles};
+//! use vote_io::table::Table;
+//! use vote_trees::Forest;
+//!
+//! let text = "weight,animal\n3.5,cat\n4.1,cat\n4.4,cat\n22,dog\n31.5,dog\n28,dog\n";
+//! let table = Table::parse(text.as_bytes(), "pets.csv", &Default::default())?;
+//! let examples = Examples::new(&table, &Roles::default())?;
+//! let model = Model::<Forest>::train(&examples, &Default::default())?;
+//! assert_eq!(model.predict(&table)?[2..4], ["cat", "dog"]);
+//! # Ok::<(), vote_io::model::ModelError>(())
+//! ```
 
 mod examples;
 mod schema;
@@ -68,7 +81,8 @@ impl<C: Classifier> Model<C> {
     /// Joins a classifier to the schema of the examples that it was trained on.
     pub fn new(schema: Schema, classifier: C) -> Result<Self, ClassifyError> {
         let fits = schema.features.len() == classifier.width()
-            && schema.classes.len() == classifier.classes();
+            && schema.classes.len() == classifier.classes()
+            && !schema.classes.is_empty();
         fits.then_some(Self { schema, classifier }).ok_or(ClassifyError::Malformed)
     }
 

@@ -22,7 +22,7 @@ pub(super) fn decode(mut source: impl Read) -> Result<(Picture, Orientation), Pi
     decoder.set_options(options.set_strict_mode(true));
 
     let (width, height) = decoder.dimensions().unwrap_or_default();
-    check_size(width as u64, height as u64)?;
+    check_size(width as u64, height as u64, bytes.len() as u64)?;
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let picture = match stored_planes(&mut decoder, (width, height))? {
         Some(picture) => picture,

@@ -7,14 +7,14 @@ mod jpeg;
 mod raster;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageFormat};
-use vote_core::{GrayImage, Picture};
 
 pub use gallery::{GalleryFile, is_picture, list};
+pub use vote_core::{GrayImage, Picture};
 
 /// The most pixels that a picture may have. A larger one is refused from its header.
 pub const MAX_PIXELS: u64 = 256_000_000;
@@ -76,10 +76,11 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
 
 fn decode_from(mut source: impl BufRead + Seek) -> Result<Picture, PictureProblem> {
     let format = format_of(&first_bytes(&mut source)?)?;
+    let file_bytes = source.seek(SeekFrom::End(0))?;
     source.rewind()?;
     let (picture, orientation) = match format {
         ImageFormat::Jpeg => jpeg::decode(source)?,
-        _ => raster::decode(source, format)?,
+        _ => raster::decode(source, format, file_bytes)?,
     };
     let Picture { gray, chroma } = picture;
     let upright = |plane| turn(plane, orientation);
@@ -103,11 +104,21 @@ fn format_of(start: &[u8]) -> Result<ImageFormat, PictureProblem> {
     }
 }
 
-fn check_size(width: u64, height: u64) -> Result<(), PictureProblem> {
+/// Decoders allocate by the header, so it is held to what a file of this size could bear out.
+fn most_pixels(file_bytes: u64) -> u64 {
+    /// A blank PNG of one bit a pixel reaches 8,200.
+    const PIXELS_A_BYTE: u64 = 10_000;
+    file_bytes.saturating_mul(PIXELS_A_BYTE).clamp(16_000_000, MAX_PIXELS)
+}
+
+fn check_size(width: u64, height: u64, file_bytes: u64) -> Result<(), PictureProblem> {
     match width * height {
         0 => Err(damaged("it has no pixels")),
-        1..=MAX_PIXELS => Ok(()),
-        _ => Err(PictureProblem::TooLarge { width, height }),
+        pixels if pixels > MAX_PIXELS => Err(PictureProblem::TooLarge { width, height }),
+        pixels if pixels > most_pixels(file_bytes) => {
+            Err(damaged(format!("only {file_bytes} bytes for {width} x {height} pixels")))
+        }
+        _ => Ok(()),
     }
 }
 

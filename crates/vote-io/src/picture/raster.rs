@@ -6,19 +6,20 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use vote_core::{GrayImage, Picture};
 
-use super::{MAX_PIXELS, PictureProblem, check_size, damaged};
+use super::{PictureProblem, check_size, damaged, most_pixels};
 
 pub(super) fn decode(
     source: impl BufRead + Seek,
     format: ImageFormat,
+    file_bytes: u64,
 ) -> Result<(Picture, Orientation), PictureProblem> {
     let mut reader = ImageReader::with_format(source, format);
     let mut limits = Limits::default();
-    limits.max_alloc = Some(16 * MAX_PIXELS);
+    limits.max_alloc = Some(16 * most_pixels(file_bytes));
     reader.limits(limits);
     let mut decoder = reader.into_decoder().map_err(problem)?;
     let (width, height) = decoder.dimensions();
-    check_size(width.into(), height.into())?;
+    check_size(width.into(), height.into(), file_bytes)?;
     let orientation = decoder.orientation().map_err(problem)?;
 
     let image = DynamicImage::from_decoder(decoder).map_err(problem)?;

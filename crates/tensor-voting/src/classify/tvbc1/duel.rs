@@ -6,7 +6,7 @@ use vote_core::classify::Scaling;
 use super::planes::{Plane, Surface, nearest_planes};
 use super::{Tvbc1Params, Tvbc1Settings};
 use crate::classify::points::Points;
-use crate::engine::general::dot;
+use crate::vector::dot;
 
 /// What a row loses for being only just right. It decides between settings that are equally accurate.
 const NARROW: f64 = 1e-5;

@@ -9,9 +9,9 @@ mod tuning;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training};
-use vote_core::{Rows, check_range};
+use vote_core::{ParamError, Rows, check_range};
 
-use super::points::{Points, Space, check_sigma, settled_order};
+use super::points::{Points, Space, check_sigma, check_size, settled_order};
 use crate::MAX_DIMENSION;
 use duel::Duel;
 pub use pairs::Pairing;
@@ -77,8 +77,8 @@ impl Tvbc1Params {
         self.prune.map_or(Ok(()), |share| check_range("prune", share, 0.0..=0.99))?;
         self.tolerance
             .map_or(Ok(()), |tolerance| check_range("tolerance", tolerance, 0.0..=1e6))?;
-        check_range("the number of classes", training.classes(), 1..=MAX_CLASSES)?;
-        let mut order = settled_order(training, self.seed)?;
+        Tvbc1::check_size(training)?;
+        let mut order = settled_order(training, self.seed);
         if self.pairing == Pairing::RowOrder {
             order.sort_unstable();
         }
@@ -149,6 +149,11 @@ impl Classifier for Tvbc1 {
         })
     }
 
+    fn check_size(training: &Training) -> Result<(), ParamError> {
+        check_range("the number of classes", training.classes(), 1..=MAX_CLASSES)?;
+        check_size(training, MAX_DIMENSION, |coordinates| coordinates.pow(2))
+    }
+
     fn width(&self) -> usize {
         self.space.0.width()
     }
@@ -181,10 +186,8 @@ impl Classifier for Tvbc1 {
                     for (row, plane) in
                         planes::nearest_planes(planes, points).into_iter().enumerate()
                     {
-                        shares[row * count
-                            + classes
-                                [usize::from(!planes[plane].gives_first_class(points.row(row)))]
-                                as usize] += 1.0;
+                        let side = usize::from(!planes[plane].gives_first_class(points.row(row)));
+                        shares[row * count + classes[side] as usize] += 1.0;
                     }
                 }
                 shares.iter_mut().for_each(|share| *share /= self.boundaries.len() as f32 + 1e-3);
@@ -195,7 +198,7 @@ impl Classifier for Tvbc1 {
 }
 
 fn place(training: &Training, scaling: Scaling) -> Result<Points, ClassifyError> {
-    Points::new(training, Scaler::fit(training, scaling), MAX_DIMENSION)
+    Points::new(training, Scaler::fit(training, scaling))
 }
 
 /// Every two classes that have rows.

@@ -117,7 +117,7 @@ mod tests {
     use vote_core::Stream;
 
     use super::*;
-    use crate::classify::points::squared_distance;
+    use crate::vector::squared_distance;
 
     #[test]
     fn the_chain_pairs_as_sorting_all_distances_does() {

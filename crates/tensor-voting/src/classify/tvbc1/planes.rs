@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use vote_core::{Rows, distance};
 
 use crate::Tensors;
-use crate::classify::points::{MAX_HEARD, squared_distance};
-use crate::engine::general::{Voters, dot};
+use crate::classify::points::MAX_HEARD;
+use crate::engine::general::Voters;
+use crate::vector::{dot, squared_distance};
 
 /// A local piece of the boundary, in scaled coordinates.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

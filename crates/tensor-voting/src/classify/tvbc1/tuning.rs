@@ -5,7 +5,8 @@ use vote_core::classify::{ClassifyError, Scaling, Subset, Training, winner};
 
 use super::duel::{Duel, Grid};
 use super::{Tvbc1, Tvbc1Params, Tvbc1Settings, place, rivals};
-use crate::classify::points::{SCALINGS, Tuning, choices, squared_distance};
+use crate::classify::points::{SCALINGS, Tuning, choices};
+use crate::vector::squared_distance;
 
 /// How many pairs of classes, the closest, stand for all.
 const DUELS: usize = 4;

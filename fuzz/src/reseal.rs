@@ -1,0 +1,47 @@
+//! The checksums of a saved file, written afresh from `docs/format.md`.
+
+use serde::de::DeserializeOwned;
+use vote_core::store;
+use vote_io::model::Schema;
+use vote_recognize::IndexParams;
+
+/// An offset and a length.
+type Span = (usize, usize);
+type IndexHeader = (IndexParams, Span, Vec<([Span; 9], Vec<u32>)>);
+type ModelHeader = (String, Schema, Span);
+
+/// `bytes` with every checksum that can still be found made right.
+pub fn resealed(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    reseal(&mut bytes);
+    bytes
+}
+
+fn reseal(bytes: &mut [u8]) -> Option<()> {
+    let number = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let header = bytes.get(number(16)?..)?.get(..number(24)?)?.to_vec();
+    let spans = match (decode::<IndexHeader>(&header), decode::<ModelHeader>(&header)) {
+        (Some((_, projection, segments)), _) => {
+            segments.iter().flat_map(|segment| segment.0).chain([projection]).collect()
+        }
+        (_, model) => Vec::from_iter(model.map(|(.., classifier)| classifier)),
+    };
+    for (offset, length) in spans {
+        let (data, checksums) = bytes.get_mut(offset..)?.split_at_mut_checked(length)?;
+        let blocks = (offset..).step_by(4096).zip(data.chunks(4096));
+        for ((start, block), checksum) in blocks.zip(checksums.as_chunks_mut().0) {
+            let mut hasher = crc32fast::Hasher::new_with_initial((start / 64) as u32);
+            hasher.update(block);
+            *checksum = hasher.finalize().to_le_bytes();
+        }
+    }
+    let preamble = bytes.first_chunk_mut::<40>()?;
+    preamble[32..36].copy_from_slice(&crc32fast::hash(&header).to_le_bytes());
+    let checksum = crc32fast::hash(&preamble[..36]);
+    preamble[36..].copy_from_slice(&checksum.to_le_bytes());
+    Some(())
+}
+
+fn decode<Header: DeserializeOwned>(bytes: &[u8]) -> Option<Header> {
+    store::decode(bytes).ok()
+}
