@@ -78,6 +78,23 @@ fn every_format_gives_the_same_points() {
 }
 
 #[test]
+fn padding_is_passed_over_and_colours_are_unpacked() {
+    let header = |encoding| {
+        format!(
+            "VERSION 0.7\nFIELDS x y _ rgb ring\nSIZE 4 8 1 4 2\nTYPE F F U U I\nCOUNT 1 1 2 1 1\nWIDTH 1\n\
+             HEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS 1\nDATA {encoding}\n"
+        )
+    };
+    let values = [&1.5f32.to_le_bytes()[..], &2.5f64.to_le_bytes(), &[9, 9, 3, 2, 1, 0, 255, 255]];
+    let binary = [header("binary").as_bytes(), &values.concat()].concat();
+    for bytes in [binary, (header("ascii") + "1.5 2.5 9 9 66051 -1\n").into()] {
+        let (cloud, mut csv) = (read("a.pcd", &bytes).unwrap(), Vec::new());
+        cloud.write_csv(&[0], &mut csv).unwrap();
+        assert_eq!(csv, b"x,y,red,green,blue,ring\n1.5,2.5,1,2,3,-1\n");
+    }
+}
+
+#[test]
 fn a_cut_file_is_an_error_or_still_whole() {
     for (name, bytes) in binary_files() {
         for length in 4..bytes.len() {
