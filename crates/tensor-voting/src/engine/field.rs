@@ -190,15 +190,15 @@ pub fn surface_normals(points: Rows) -> Result<Vec<f32>, VotingError> {
     let (sample, params) =
         (Finite::of(rows_like(&sample, points)), VotingParams { sigma: None, oriented_passes: 0 });
     let level = Level::vote(sample.rows(), &params, |_| true)?.ok_or(VotingError::TooFewPoints)?;
-    let mut normals = Vec::with_capacity(points.values().len());
-    for tensor in
-        cast_votes(sample.rows(), Some(&level.tensors.into_voters()), points, level.sigma)?.iter()
-    {
+    let (voters, receivers) = (level.tensors.into_voters(), Finite::of(points));
+    let received = cast_votes(sample.rows(), Some(&voters), receivers.rows(), level.sigma)?;
+    let mut normals = vec![f32::NAN; points.values().len()];
+    for (tensor, row) in received.iter().zip(receivers.positions) {
         // One normal, with more saliency than everything else together.
-        let is_clear = tensor.saliencies().next().is_some_and(|gap| gap > 0.5 * tensor.support());
-        normals.extend(
-            tensor.eigenvector(0).iter().map(|&part| if is_clear { part } else { f32::NAN }),
-        );
+        if tensor.saliencies().next().is_some_and(|gap| gap > 0.5 * tensor.support()) {
+            normals[row * points.width()..][..points.width()]
+                .copy_from_slice(tensor.eigenvector(0));
+        }
     }
     Ok(normals)
 }

@@ -6,12 +6,12 @@
 
 use std::num::NonZero;
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use vote_core::Rows;
 
 use super::VotingError;
-use crate::vector::{dot, squared_distance};
+use crate::vector::squared_distance;
 
 /// The sizes of neighbourhood that are tried.
 const SIZES: [usize; 10] = [12, 17, 24, 34, 48, 68, 96, 136, 192, 272];
@@ -103,30 +103,30 @@ fn patches_around(
 ) -> Vec<Patch> {
     let (largest, width) = (SIZES[SIZES.len() - 1], points.width());
     // Copies of a point say nothing about the spacing, so they are looked past.
-    let mut offsets: Vec<Vec<f64>> = Vec::new();
-    for asked in [2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest)) {
-        let mut found: Vec<&[f64]> =
-            nearest(center, asked).into_iter().map(|at| points.row(at as usize)).collect();
-        found.dedup();
-        let others = found.into_iter().filter(|&point| point != center).take(largest);
-        offsets =
-            others.map(|point| point.iter().zip(center).map(|(a, b)| a - b).collect()).collect();
-        if offsets.len() == largest || asked.get() >= points.len() {
+    let mut others: Vec<&[f64]> = Vec::new();
+    for asked in [1, 2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest + 8)) {
+        others = nearest(center, asked).into_iter().map(|at| points.row(at as usize)).collect();
+        others.dedup();
+        others.retain(|&point| point != center);
+        if others.len() >= largest || asked.get() >= points.len() {
             break;
         }
     }
     let sizes = SIZES
         .into_iter()
-        .enumerate()
-        .take_while(|&(i, size)| size <= offsets.len() || i == 0 && !offsets.is_empty());
-    let patch = |(_, size): (usize, usize)| {
-        let offsets = &offsets[..size.min(offsets.len())];
-        let radius = offsets.last().map_or(0.0, |last| dot(last, last).sqrt());
-        let mut spread =
-            DMatrix::from_fn(width, offsets.len(), |axis, point| offsets[point][axis] / radius);
-        let mean = spread.column_mean();
-        spread.column_iter_mut().for_each(|mut offset| offset -= &mean);
-        let covariance = &spread * spread.transpose();
+        .take_while(|&size| size <= others.len().max(SIZES[0]) && !others.is_empty());
+    // Each patch holds the one before, so their sums are carried on.
+    let (mut sum, mut products) = (DVector::zeros(width), DMatrix::zeros(width, width));
+    let (mut offset, mut count) = (DVector::zeros(width), 0);
+    let patch = |size: usize| {
+        for point in &others[count..size.min(others.len())] {
+            offset.iter_mut().zip(*point).zip(center).for_each(|((out, a), b)| *out = a - b);
+            products.ger(1.0, &offset, &offset, 1.0);
+            sum += &offset;
+            count += 1;
+        }
+        let radius = offset.norm();
+        let covariance = (&products - &sum * sum.transpose() / count as f64) / (radius * radius);
         let variances = covariance
             .iter()
             .all(|entry| entry.is_finite())

@@ -3,10 +3,11 @@
 
 use std::f64::consts::TAU;
 
-use super::linear::{dot, length, minus};
+use super::linear::minus;
 use super::pool::Pool;
-use super::round::{MIN_ARC, meeting_point, needed_arc};
-use super::{Radii, Round, Scene, Shape, Token, Tokens};
+use super::rays::{Ray, Rays, Ring};
+use super::round::{MIN_ARC, needed_arc};
+use super::{Radii, Round, Scene, Token, Tokens};
 use crate::accumulator::{Accumulator, Axis, Dense};
 
 /// A normal's error grows with distance, so each octave of radii has its own cells. `N` is 2.
@@ -22,16 +23,28 @@ pub(super) fn circles<const N: usize>(
         let (at, normal) = (minus(edge.at, scene.center), edge.normal?);
         Some([at[0] / pixel, at[1] / pixel, normal[0], normal[1]].map(|value| value as f32))
     };
-    let (rays, reach): (Vec<[f32; 4]>, _) =
-        (pool.free().into_iter().filter_map(ray).collect(), 1.5 * scene.radius / pixel);
+    let rays = Rays::new(pool.free().into_iter().filter_map(ray).collect());
+    let reach = 1.5 * scene.radius / pixel;
     let octaves = (0..)
         .map(|octave| 5.0 * 2f64.powi(octave))
         .take_while(|&least| least < reach && least * pixel < 1.2 * limits.max);
-    let mut peaks = Vec::new();
+    let (mut peaks, mut voters) = (Vec::new(), Vec::new());
     for least in octaves.filter(|least| 2.4 * least * pixel > limits.min) {
-        for center in center_peaks(&rays, reach, least).unwrap_or_default() {
-            let center = std::array::from_fn(|i| scene.center[i] + pixel * center[i]);
-            peaks.extend(radius_peaks(&pool, Round { center, radius: 1.5 * least * pixel }, pixel));
+        let middle = 1.5 * least as f32;
+        for rough in center_peaks(&rays.list, reach, least).unwrap_or_default() {
+            let ring = Ring {
+                center: rough.map(|at| at as f32),
+                inner: 0.55 * middle,
+                outer: 1.45 * middle,
+            };
+            rays.pointing_into(ring, 0.96, &mut voters);
+            if (voters.len() as f64) < 0.6 * MIN_ARC * TAU * f64::from(middle) {
+                continue;
+            }
+            let at = settle(&mut voters, ring.center, middle);
+            let center = std::array::from_fn(|i| scene.center[i] + pixel * f64::from(at[i]));
+            let circle = |radius| (Round { center, radius: radius * pixel }, f64::INFINITY);
+            peaks.extend(radius_peaks(&voters, at, middle.into()).into_iter().map(circle));
         }
     }
     peaks
@@ -39,7 +52,7 @@ pub(super) fn circles<const N: usize>(
 
 /// The centres within `reach` of the origin that `rays` (a place and a direction each) meet at, from
 /// `least` to twice that far along them. Lengths are in pixels.
-fn center_peaks(rays: &[[f32; 4]], reach: f64, least: f64) -> Option<Vec<[f64; 2]>> {
+fn center_peaks(rays: &[Ray], reach: f64, least: f64) -> Option<Vec<[f64; 2]>> {
     let side = (2.0 * reach / (least / 6.0).max(1.7)) as usize + 3;
     let axis = Axis::bounded(-reach, reach, side).ok()?;
     let mut centers = Dense::new([axis; 2]).ok()?;
@@ -88,45 +101,53 @@ fn center_peaks(rays: &[[f32; 4]], reach: f64, least: f64) -> Option<Vec<[f64; 2
     Some(peaks)
 }
 
-/// The circles about the centre of `rough`, within an octave of its radius, that edges vote for.
-fn radius_peaks<const N: usize>(
-    pool: &Pool<N>,
-    mut rough: Round<N>,
-    pixel: f64,
-) -> Vec<(Round<N>, f64)> {
-    let (middle, reach) = (rough.radius, 0.45 * rough.radius);
-    let ring = pool.near(&rough, reach);
-    let mut voters: Vec<Token<N>> = ring
-        .iter()
-        .filter(|near| near.agreement > 0.96)
-        .map(|near| *pool.token(near.slot))
-        .collect();
-    if (voters.len() as f64) < 0.6 * MIN_ARC * TAU * middle / pixel {
-        return Vec::new();
+/// Moves `center` to where `voters` meet, and drops those that miss it. Their circle is about `radius`.
+fn settle(voters: &mut Vec<Ray>, mut center: [f32; 2], radius: f32) -> [f32; 2] {
+    for min_cosine in [0.975f32, 0.985] {
+        // The least-squares step, from each ray's distance to one side of the centre.
+        let [mut xx, mut xy, mut yy, mut right, mut down] = [0.0f32; 5];
+        for &[x, y, dx, dy] in &*voters {
+            let aside = (x - center[0]) * dy - (y - center[1]) * dx;
+            (xx, xy, yy) = (xx + dy * dy, xy - dx * dy, yy + dx * dx);
+            (right, down) = (right + aside * dy, down - aside * dx);
+        }
+        let step =
+            [yy * right - xy * down, xx * down - xy * right].map(|part| part / (xx * yy - xy * xy));
+        if step[0] * step[0] + step[1] * step[1] < (0.25 * radius).powi(2) {
+            center = [center[0] + step[0], center[1] + step[1]];
+        }
+        // Without a branch, since which ones stay cannot be predicted.
+        let mut kept = 0;
+        for i in 0..voters.len() {
+            let ray @ [x, y, dx, dy] = voters[i];
+            let (x, y) = (x - center[0], y - center[1]);
+            voters[kept] = ray;
+            kept += usize::from((x * dx + y * dy).powi(2) > min_cosine.powi(2) * (x * x + y * y));
+        }
+        voters.truncate(kept);
     }
-    for min_cosine in [0.975, 0.985] {
-        rough.center = meeting_point(&voters)
-            .filter(|&center| length(minus(center, rough.center)) < 0.25 * middle)
-            .unwrap_or(rough.center);
-        voters.retain(|token| {
-            token
-                .normal
-                .is_some_and(|normal| dot(normal, rough.offset(token.at).1).abs() > min_cosine)
-        });
-    }
-    let cell = (0.015 * middle).max(pixel);
-    let Ok(Ok(mut radii)) = Axis::bounded(0.0, 2.0 * middle, (2.0 * middle / cell) as usize)
-        .map(|axis| Dense::new([axis]))
+    center
+}
+
+/// The radii, of up to twice `middle`, that enough `voters` have about `center`; the best first.
+fn radius_peaks(voters: &[Ray], center: [f32; 2], middle: f64) -> Vec<f64> {
+    let cells = (2.0 * middle / (0.015 * middle).max(1.0)) as usize;
+    let Ok(Ok(mut radii)) = Axis::bounded(0.0, 2.0 * middle, cells).map(|axis| Dense::new([axis]))
     else {
         return Vec::new();
     };
-    voters.iter().for_each(|token| radii.vote_around([length(minus(token.at, rough.center))], 1.0));
-    let circles = radii
-        .peaks(6.0)
-        .into_iter()
-        .map(|peak| (Round { radius: radii.center(peak.cell)[0], ..rough }, f64::from(peak.votes)));
-    circles
-        .filter(|(circle, votes)| *votes > 0.35 * MIN_ARC * TAU * circle.radius / pixel)
-        .map(|(circle, _)| (circle, f64::INFINITY))
-        .collect()
+    // As `vote_around` does: both of the nearest cells get the vote.
+    let (totals, per_cell) = (radii.totals_mut(), (cells as f64 / (2.0 * middle)) as f32);
+    for &[x, y, ..] in voters {
+        let below = (((x - center[0]).powi(2) + (y - center[1]).powi(2)).sqrt() * per_cell - 0.5)
+            as u32 as usize;
+        totals.iter_mut().skip(below).take(2).for_each(|total| *total += 1.0);
+    }
+    let is_enough =
+        |cell: i32, votes: f32| f64::from(votes) > 0.35 * MIN_ARC * TAU * radii.center([cell])[0];
+    if !(0..).zip(radii.totals()).any(|(cell, &votes)| is_enough(cell, votes)) {
+        return Vec::new();
+    }
+    let peaks = radii.peaks(6.0).into_iter().filter(|peak| is_enough(peak.cell[0], peak.votes));
+    peaks.map(|peak| radii.center(peak.cell)[0]).collect()
 }

@@ -65,17 +65,17 @@ pub fn detect<S: Shape<N>, const N: usize>(
     tokens.pixel.map_or(Ok(()), |pixel| check_range("pixel", pixel, 1e-100..=1e100))?;
     S::check(&params.limits)?;
 
-    let voters: Vec<(Token<N>, usize)> =
-        tokens.list.iter().copied().zip(0..).filter(|(token, _)| token.can_vote()).collect();
-    let mut stream = Stream::new(params.seed, 0);
-    let (searched, all) = match tokens.pixel {
-        None if voters.len() > MAX_SEARCHED => (
-            stream.sample(voters.len(), MAX_SEARCHED).into_iter().map(|i| voters[i]).collect(),
-            Some(voters),
+    let voters: Vec<usize> =
+        (0..tokens.list.len()).filter(|&at| tokens.list[at].can_vote()).collect();
+    let entry = |voter: usize| (tokens.list[voters[voter]], voters[voter]);
+    let (all, mut stream) =
+        (|| (0..voters.len()).map(entry).collect(), Stream::new(params.seed, 0));
+    let pool = Pool::new(match tokens.pixel {
+        Some(_) => all(),
+        None => without_copies(
+            stream.sample(voters.len(), MAX_SEARCHED).into_iter().map(entry).collect(),
         ),
-        _ => (voters, None),
-    };
-    let pool = Pool::new(if tokens.pixel.is_some() { searched } else { without_copies(searched) });
+    });
     let Some(scene) = Scene::of(&pool.free(), tokens.pixel) else { return Ok(Vec::new()) };
 
     let mut search = Search { pool, scene, params, taken: Vec::new(), found: Vec::new() };
@@ -92,9 +92,8 @@ pub fn detect<S: Shape<N>, const N: usize>(
         }
     }
     if tokens.pixel.is_none() {
-        let voters =
-            || tokens.list.iter().copied().zip(0..).filter(|(token, _)| token.can_vote()).collect();
-        search.settle_on(Pool::new(all.unwrap_or_else(voters)));
+        let pool = if search.found.len() > 20 { Pool::new } else { Pool::in_given_order };
+        search.settle_on(pool(all()));
     }
     search.found.sort_by(|a, b| b.votes.total_cmp(&a.votes));
     Ok(search.found)
@@ -217,12 +216,12 @@ impl<S: Shape<N>, const N: usize> Search<'_, S, N> {
                 self.fitter().step::<S>(&self.fitter().support(&found.shape, reach), reach);
             let support =
                 self.fitter().support(refitted.as_ref().unwrap_or(&found.shape), found.tolerance);
-            let inliers: Vec<Token<N>> =
-                support.iter().map(|near| *self.pool.token(near.slot)).collect();
+            let sample = support.iter().step_by(support.len() / MAX_SEARCHED + 1);
+            let inliers: Vec<Token<N>> = sample.map(|near| *self.pool.token(near.slot)).collect();
             found.shape = refitted
                 .and_then(|shape| shape.within(&self.params.limits, found.tolerance, &inliers))
                 .unwrap_or(found.shape);
-            found.votes = inliers.iter().map(|token| token.weight).sum();
+            found.votes = support.iter().map(|near| self.pool.token(near.slot).weight).sum();
             found.inliers =
                 support.iter().map(|near| self.pool.given_position(near.slot)).collect();
             found.inliers.sort_unstable();

@@ -61,8 +61,11 @@ impl<const N: usize> Flat<N> {
         let (Some(middle), mut inliers) = (centroid(inliers), inliers.to_vec()) else {
             return false;
         };
-        inliers.sort_by_cached_key(|token| length(minus(token.at, middle)).to_bits());
-        let inliers = &inliers[..inliers.len() - inliers.len() / 4];
+        let kept = inliers.len() - inliers.len() / 4;
+        inliers.select_nth_unstable_by_key(kept - 1, |token| {
+            length(minus(token.at, middle)).to_bits()
+        });
+        let inliers = &inliers[..kept];
         let median = |value: &dyn Fn([f64; N]) -> f64| {
             let mut values: Vec<f64> = inliers.iter().map(|token| value(token.at).abs()).collect();
             *values.select_nth_unstable_by(inliers.len() / 2, f64::total_cmp).1

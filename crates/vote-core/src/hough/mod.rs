@@ -22,6 +22,7 @@ mod flat;
 mod linear;
 mod plain;
 mod pool;
+mod rays;
 mod refit;
 mod round;
 mod sampled;

@@ -25,6 +25,11 @@ pub(super) struct Near {
 impl<const N: usize> Pool<N> {
     pub(super) fn new(mut entries: Vec<(Token<N>, usize)>) -> Self {
         arrange(&mut entries);
+        Self::in_given_order(entries)
+    }
+
+    /// For so few searches that arranging the tokens would not pay.
+    pub(super) fn in_given_order(entries: Vec<(Token<N>, usize)>) -> Self {
         let block = |entries: &[(Token<N>, usize)]| {
             let (low, high) = bounds(entries.iter());
             (

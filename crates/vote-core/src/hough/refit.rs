@@ -59,8 +59,9 @@ impl<const N: usize> Fitter<'_, N> {
             let token = self.pool.token(near.slot);
             Token { weight: token.weight * (1.0 - (near.offset / reach).powi(2)).powi(2), ..*token }
         };
-        let tokens: Vec<Token<N>> =
-            near.into_iter().filter(|near| near.offset.abs() < reach).map(weighed).collect();
+        let near = near.into_iter();
+        let mut tokens = Vec::with_capacity(near.size_hint().1.unwrap_or(0));
+        tokens.extend(near.filter(|near| near.offset.abs() < reach).map(weighed));
         (tokens.len() > S::SAMPLE).then(|| S::fit(&tokens))?
     }
 

@@ -137,7 +137,7 @@ impl<const N: usize> Shape<N> for Round<N> {
 }
 
 /// The point nearest to the lines along the tokens' normals.
-pub(super) fn meeting_point<const N: usize>(tokens: &[Token<N>]) -> Option<[f64; N]> {
+fn meeting_point<const N: usize>(tokens: &[Token<N>]) -> Option<[f64; N]> {
     let (origin, mut matrix, mut right) = (tokens.first()?.at, [[0.0; N]; N], [0.0; N]);
     for token in tokens {
         let (at, normal) = (minus(token.at, origin), token.normal?);

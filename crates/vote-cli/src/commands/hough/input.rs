@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use tensor_voting::{Rows, surface_normals};
+use rayon::prelude::*;
+use tensor_voting::surface_normals;
 use vote_core::Picture;
 use vote_core::hough::{Token, Tokens};
 use vote_features::{EdgeParams, edges};
 use vote_io::cloud::Cloud;
 use vote_io::picture;
+use vote_io::table::Table;
 
 use super::Args;
 
@@ -63,32 +65,25 @@ fn points<const N: usize>(cloud: &Cloud) -> Result<Vec<Token<N>>> {
     {
         return Err(table.bad_cell(row, *column, "is no weight; it must be 0 or more").into());
     }
-    let normals: Vec<Option<[f64; N]>> =
-        match ["nx", "ny", "nz"][..N].iter().map(|name| column(name)).collect::<Option<Vec<_>>>() {
-            Some(columns) => {
-                let parts: Vec<Vec<f64>> = columns
-                    .into_iter()
-                    .map(|column| table.numbers(column))
-                    .collect::<Result<_, _>>()?;
-                (0..points.len())
-                    .map(|row| unit(std::array::from_fn(|axis| parts[axis][row])))
-                    .collect()
-            }
-            None if N == 3 => voted_normals(points),
-            None => vec![None; points.len()],
-        };
-    let token = |(row, normal)| Token {
+    let normals = match ["nx", "ny", "nz"][..N].iter().map(|name| column(name)).collect() {
+        Some(columns) => given_normals(table, columns)?,
+        // Points too few or too alike to vote are left bare.
+        None if N == 3 => surface_normals(points).unwrap_or_default(),
+        None => Vec::new(),
+    };
+    let token = |row: usize| Token {
         at: fixed(points.row(row)),
-        normal,
+        normal: normals.as_chunks().0.get(row).and_then(|normal| unit(normal.map(f64::from))),
         weight: weights.as_ref().map_or(1.0, |(_, weights)| weights[row]),
     };
-    Ok(normals.into_iter().enumerate().map(token).collect())
+    Ok((0..points.len()).into_par_iter().map(token).collect())
 }
 
-/// Points too few or too alike to vote are left bare.
-fn voted_normals<const N: usize>(points: Rows) -> Vec<Option<[f64; N]>> {
-    let normals = surface_normals(points).unwrap_or_else(|_| vec![f32::NAN; points.values().len()]);
-    normals.as_chunks::<N>().0.iter().map(|normal| unit(normal.map(f64::from))).collect()
+/// Row after row.
+fn given_normals(table: &Table, columns: Vec<usize>) -> Result<Vec<f32>> {
+    let parts =
+        columns.into_iter().map(|column| table.numbers(column)).collect::<Result<Vec<_>, _>>()?;
+    Ok((0..table.rows()).flat_map(|row| parts.iter().map(move |part| part[row] as f32)).collect())
 }
 
 fn unit<const N: usize>(vector: [f64; N]) -> Option<[f64; N]> {
