@@ -1,23 +1,16 @@
-"""SIFT beside OpenCV's on one thread, with repeatability and matching score.
+"""SIFT beside OpenCV's and kornia's on one thread, with repeatability and matching score."""
 
-usage: features.py TIMED OXFORD
-
-TIMED is the `timed` program. OXFORD holds sequences of img1.jpg to img6.jpg with H1to2p to H1to6p.
-"""
-
-import json
-import subprocess
-import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from timing import timed
+import stand_ins
+from bench import Bench, Floats, Row, Run, answer_of, gray, timed
 
-Floats = NDArray[np.float64]
 RUNS = 3
 # A point is repeated if its counterpart is this near, in pixels, and this like in scale.
 MAX_PIXELS, MAX_SCALE_RATIO = 2.5, 1.3
@@ -30,23 +23,19 @@ class Found:
     descriptors: Floats
 
 
-def ours(program: str, path: Path, keep: int, contrast: float) -> Found:
-    command = [program, "sift", str(path), str(keep), str(contrast), str(RUNS)]
-    result = json.loads(subprocess.check_output(command))
+def in_rust(program: Path, path: Path, keep: int, contrast: float) -> Found:
+    result = answer_of(program, "sift", path, keep, contrast, RUNS)
     frames = [[f["x"], f["y"], f["scale"]] for f in result["frames"]]
     return Found(result["seconds"], np.array(frames), np.array(result["descriptors"]))
 
 
 def opencv(path: Path, keep: int, contrast: float) -> Found:
-    gray = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
-    sift = cv2.SIFT.create(keep, contrastThreshold=contrast)
-    sift.detectAndCompute(gray, None)  # warms up, as ours does
-    (points, rows), seconds = timed(lambda: sift.detectAndCompute(gray, None), RUNS)
+    shades, sift = gray(path), cv2.SIFT.create(keep, contrastThreshold=contrast)
+    sift.detectAndCompute(shades, None)  # warms up, as ours does
+    (points, rows), seconds = timed(lambda: sift.detectAndCompute(shades, None), RUNS)
     # OpenCV's points lie a quarter pixel off; that is not held against it.
     frames = [[p.pt[0] - 0.25, p.pt[1] - 0.25, p.size / 2] for p in points]
-    descriptors = np.array(rows, float)
-    descriptors /= np.linalg.norm(descriptors, axis=1, keepdims=True)
-    return Found(seconds, np.array(frames), descriptors)
+    return Found(seconds, np.array(frames), np.array(rows, float))
 
 
 def carry(frames: Floats, homography: Floats) -> Floats:
@@ -66,35 +55,41 @@ def quality(a: Found, b: Found, homography: Floats, size: tuple[int, int]) -> li
     gaps = np.hypot(*(moved[:, None, axis] - there[:, axis] for axis in (0, 1)))
     ratios = np.abs(np.log(moved[:, None, 2] / there[:, 2]))
     same = (gaps < MAX_PIXELS) & (ratios < np.log(MAX_SCALE_RATIO))
-    nearest = (a.descriptors[in_b] @ b.descriptors[in_a].T).argmax(1)
+    known = b.descriptors[in_a] / np.linalg.norm(b.descriptors[in_a], axis=1, keepdims=True)
+    nearest = (a.descriptors[in_b] @ known.T).argmax(1)
     matched = set(nearest[same[np.arange(len(moved)), nearest]])
     repeated = min(same.any(0).sum(), same.any(1).sum())
     return [100 * count / min(same.shape) for count in (repeated, len(matched))]
 
 
-def compare(program: str, root: Path, keep: int, contrast: float) -> None:
-    seconds: dict[str, list[float]] = {"vote": [], "OpenCV": []}
-    scores: dict[str, list[list[float]]] = {"vote": [], "OpenCV": []}
-    for folder in sorted(path for path in root.iterdir() if path.is_dir()):
-        paths = [folder / f"img{n}.jpg" for n in range(1, 7)]
-        height, width = np.asarray(cv2.imread(str(paths[0]))).shape[:2]
-        pairs = [(ours(program, p, keep, contrast), opencv(p, keep, contrast)) for p in paths]
-        for name, found in zip(seconds, zip(*pairs, strict=True), strict=True):
-            seconds[name] += [one.seconds for one in found]
-            for n, other in enumerate(found[1:], 2):
-                homography = np.loadtxt(folder / f"H1to{n}p")
-                scores[name].append(quality(found[0], other, homography, (width, height)))
-    ratio = sum(seconds["OpenCV"]) / sum(seconds["vote"])
-    print(f"SIFT, at most {keep} features, contrast {contrast}: {ratio:.2f} times faster")
-    for name in seconds:
-        repeatability, matching = np.mean(scores[name], axis=0)
-        print(
-            f"  {name:<7}{1e3 * np.mean(seconds[name]):6.1f} ms a picture,"
-            f" repeatability {repeatability:.1f}%, matching score {matching:.1f}%"
-        )
+def summarise(sequences: dict[Path, list[Found]]) -> Run:
+    scores = []
+    for folder, found in sequences.items():
+        height, width = gray(folder / "img1.jpg").shape
+        for n, other in enumerate(found[1:], 2):
+            scores.append(
+                quality(found[0], other, np.loadtxt(folder / f"H1to{n}p"), (width, height))
+            )
+    seconds = np.mean([one.seconds for found in sequences.values() for one in found])
+    repeated, matched = np.mean(scores, axis=0)
+    return Run(float(seconds), {"repeatability, %": repeated, "matching score, %": matched})
 
 
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    compare(sys.argv[1], Path(sys.argv[2]), keep=1500, contrast=0.005)
-    compare(sys.argv[1], Path(sys.argv[2]), keep=100_000, contrast=0.04)
+def compare(bench: Bench) -> Iterator[Row]:
+    folders = [
+        path
+        for path in sorted(bench.folder("oxford", stand_ins.sequences).iterdir())
+        if path.is_dir()
+    ]
+    for job, *settings in (
+        ("SIFT, 1,500 features", 1500, 0.005),
+        ("SIFT, all at contrast 0.04", 100_000, 0.04),
+    ):
+        found: dict[str, dict[Path, list[Found]]] = {"vote": {}, "OpenCV": {}, "kornia": {}}
+        for folder, n in product(folders, range(1, 7)):
+            asked = (folder / f"img{n}.jpg", int(settings[0]), settings[1])
+            three = in_rust(bench.timed, *asked), opencv(*asked), in_rust(bench.rust_peers, *asked)
+            for sequences, one in zip(found.values(), three, strict=True):
+                sequences.setdefault(folder, []).append(one)
+        ours = summarise(found.pop("vote"))
+        yield from (Row(job, peer, ours, summarise(theirs), 1) for peer, theirs in found.items())

@@ -1,69 +1,167 @@
-"""Circles beside OpenCV's HOUGH_GRADIENT_ALT, and planes beside Open3D's segment_plane.
+"""Lines, circles and planes. Each side reads its own input, and each peer gets its best setting."""
 
-usage: shapes.py VOTE PICTURES CLOUD...
-
-VOTE is the program, and PICTURES a folder. Everything runs on all cores and reads its own input.
-"""
-
-import json
-import os
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import open3d
+import pandas as pd
 
-from timing import timed
+import stand_ins
+from bench import Bench, Floats, Row, Run, answer_of, gray, on_all_cores, percent, timed
 
 RUNS = 5
-# Each picture is done this often, so that starting a program is a small part of the time.
+LINES, PLANES = 30, 6
+# Each picture of circles is done this often, so that starting a program counts for little.
 REPEATS = 10
+# How far a point may be from its plane, in metres.
+BAND = 0.02
 
 
-def votes(vote: str, kind: str, *arguments: str) -> list[int]:
-    """The votes of every shape found."""
-    lines = subprocess.check_output([vote, "hough", kind, *arguments, "--json"]).splitlines()
-    return [shape["votes"] for line in lines for shape in json.loads(line)[kind]]
+def opencv_lines(canny: int, path: Path) -> list[tuple[float, float]]:
+    """The best lines as theta and r, less the near copies that OpenCV leaves to its user."""
+    shades = gray(path)
+    edges = cv2.Canny(cv2.GaussianBlur(shades, (5, 5), 0), canny / 3, canny)
+    found = cv2.HoughLines(edges, 1, np.pi / 360, 60)
+    rho, theta = np.reshape([] if found is None else found[:2000], (-1, 2)).T
+    # Each line's direction, and its foot from the middle of the picture, as complex numbers.
+    normals, middle = np.exp(1j * theta), complex(*shades.shape[::-1]) / 2
+    feet = normals * (rho - (middle / normals).real)
+    left, lines = np.arange(len(rho)), list[tuple[float, float]]()
+    while len(left) and len(lines) < LINES:
+        best = left[0]
+        lines.append((theta[best], -rho[best]))
+        turned = abs((normals[left] / normals[best]).imag) > 0.06
+        left = left[turned | (abs(((feet[left] - feet[best]) / normals[best]).real) > 10)]
+    return lines
 
 
-def circles(vote: str, folder: Path) -> None:
-    paths = [str(path) for path in sorted(folder.iterdir()) if path.suffix in (".png", ".jpg")]
+def compare_lines(bench: Bench) -> Iterator[Row]:
+    root = bench.folder("sudoku", stand_ins.grids)
+    truth = pd.read_csv(root / "outlines.csv", index_col=0)
+    paths = [root / name for name in truth.index]
 
-    def count(path: str) -> int:
-        gray = np.asarray(cv2.imread(path, cv2.IMREAD_GRAYSCALE))
-        found = cv2.HoughCircles(
-            gray, cv2.HOUGH_GRADIENT_ALT, 1.5, 10, param1=200, param2=0.85, minRadius=5
+    def judged(answers: list[Any], seconds: float) -> Run:
+        hits = []
+        for corners, lines in zip(truth.to_numpy().reshape(-1, 4, 2), answers, strict=True):
+            for side in range(4):
+                ends = corners[[side - 1, side]]
+                misses = (
+                    abs(ends @ [np.cos(theta), np.sin(theta)] + r).max() for theta, r in lines
+                )
+                hits.append(min(misses, default=np.inf) <= 12)
+        return Run(
+            seconds,
+            {
+                "borders found, %": percent(hits),
+                "lines a picture": sum(map(len, answers)) / len(answers),
+            },
         )
-        return 0 if found is None else int(found.size // 3)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        counts, theirs = timed(lambda: list(pool.map(count, paths * REPEATS)), RUNS)
-    found, ours = timed(lambda: votes(vote, "circles", *paths * REPEATS), RUNS)
-    print(f"circles in {len(paths)} pictures: {theirs / ours:.2f} times faster")
-    print(f"  vote    {1e3 * ours / REPEATS:6.1f} ms, {len(found) // REPEATS} circles")
-    print(f"  OpenCV  {1e3 * theirs / REPEATS:6.1f} ms, {sum(counts) // REPEATS} circles")
+    def ours(*options: object) -> list[Any]:
+        answers = bench.vote_json("hough", "lines", *paths, "--max", LINES, *options)
+        return [[(line["theta"], line["r"]) for line in answer["lines"]] for answer in answers]
+
+    def best(runs: list[Run]) -> Run:
+        # imageproc does not rank its lines, so its threshold has to keep them few.
+        few = [run for run in runs if run.quality["lines a picture"] <= 1.5 * LINES]
+        return max(few or runs, key=lambda run: run.quality["borders found, %"])
+
+    job = f"lines in {len(paths)} pictures"
+    runs = [
+        judged(*timed(on_all_cores, 3, partial(opencv_lines, canny), paths))
+        for canny in (15, 30, 60)
+    ]
+    yield Row(job, "OpenCV", judged(*timed(ours, RUNS)), best(runs))
+    answers = (
+        answer_of(bench.rust_peers, "lines", *setting, *paths)
+        for setting in product((20, 50), (100, 140, 180))
+    )
+    runs = [judged(answer["lines"], answer["seconds"]) for answer in answers]
+    yield Row(job, "imageproc", judged(*timed(ours, RUNS, "--threads", 1)), best(runs), 1)
 
 
-def planes(vote: str, path: str, count: int = 6) -> None:
-    def segment() -> list[int]:
-        cloud, sizes = open3d.io.read_point_cloud(Path(path), remove_nan_points=True), []
-        for _ in range(count):
-            _, inliers = cloud.segment_plane(0.02, 3, 1000)
-            cloud = cloud.select_by_index(inliers, invert=True)
-            sizes.append(len(inliers))
-        return sizes
-
-    found, ours = timed(lambda: votes(vote, "planes", path, "--max", str(count)), RUNS)
-    sizes, theirs = timed(segment, RUNS)
-    print(f"up to {count} planes in {Path(path).name}: {theirs / ours:.2f} times faster")
-    print(f"  vote    {ours:.3f} s, inliers {found}\n  Open3D  {theirs:.3f} s, inliers {sizes}")
+def opencv_circles(setting: tuple[float, ...], path: Path) -> Floats:
+    step, apart, edge, roundness = setting
+    found = cv2.HoughCircles(
+        gray(path), cv2.HOUGH_GRADIENT_ALT, step, apart, None, edge, roundness, 5
+    )
+    return np.reshape([] if found is None else found, (-1, 3))
 
 
-if __name__ == "__main__":
-    cv2.setNumThreads(1)
-    circles(sys.argv[1], Path(sys.argv[2]))
-    for cloud_path in sys.argv[3:]:
-        planes(sys.argv[1], cloud_path)
+def compare_circles(bench: Bench) -> Iterator[Row]:
+    root = bench.folder("circles", stand_ins.discs)
+    truth = {
+        root / name: rows[["x", "y", "radius"]].to_numpy()
+        for name, rows in pd.read_csv(root / "truth.csv").groupby("image")
+    }
+
+    def f1(answers: list[Any]) -> float:
+        """A true circle counts once, if one was found within 12% of its radius."""
+        hits = total = 0
+        for circles, found in zip(truth.values(), answers, strict=False):
+            gaps = circles[:, None] - np.reshape(found, (1, -1, 3))
+            close = np.hypot(gaps[..., 0], gaps[..., 1]) + abs(gaps[..., 2]) <= (
+                0.12 * circles[:, 2:]
+            ).clip(3)
+            hits, total = (
+                hits + min(close.any(0).sum(), close.any(1).sum()),
+                total + sum(close.shape),
+            )
+        return 200 * hits / total
+
+    settings = product((1, 1.5), (10, 20), (100, 200, 300), (0.75, 0.85, 0.9))
+    peer = partial(
+        opencv_circles,
+        max(
+            settings, key=lambda setting: f1(on_all_cores(partial(opencv_circles, setting), truth))
+        ),
+    )
+    paths = list(truth) * REPEATS
+    theirs, peer_seconds = timed(on_all_cores, RUNS, peer, paths)
+    lines, seconds = timed(bench.vote_json, RUNS, "hough", "circles", *paths)
+    ours = [[(*circle["center"], circle["radius"]) for circle in line["circles"]] for line in lines]
+    runs = (
+        Run(seconds / REPEATS, {"F1, %": f1(ours)}),
+        Run(peer_seconds / REPEATS, {"F1, %": f1(theirs)}),
+    )
+    yield Row(f"circles in {len(truth)} pictures", "OpenCV", *runs)
+
+
+def open3d_planes(path: Path) -> list[Any]:
+    cloud, planes = open3d.io.read_point_cloud(path, remove_nan_points=True), []
+    for _ in range(PLANES):
+        plane, inliers = cloud.segment_plane(BAND, 3, 1000)
+        cloud = cloud.select_by_index(inliers, invert=True)
+        planes.append(plane)
+    return planes
+
+
+def explained(path: Path, planes: list[Any], seconds: float) -> Run:
+    points = np.asarray(open3d.io.read_point_cloud(path, remove_nan_points=True).points)
+    distances = np.c_[points, np.ones(len(points))] @ np.reshape(planes, (-1, 4)).T
+    return Run(
+        seconds,
+        {"planes": len(planes), "points on them, %": percent((abs(distances) <= BAND).any(1))},
+    )
+
+
+def compare_planes(bench: Bench) -> Iterator[Row]:
+    """Of the scans, those of rooms and tables: Open3D needs its band in the units of the points."""
+    open3d.utility.random.seed(0)
+    root = bench.folder("clouds/scans", stand_ins.scans)
+    for path in sorted([*root.glob("room*.pcd"), *root.glob("table*.pcd")]):
+        (line,), seconds = timed(bench.vote_json, RUNS, "hough", "planes", path, "--max", PLANES)
+        ours = explained(
+            path, [(*plane["normal"], plane["offset"]) for plane in line["planes"]], seconds
+        )
+        yield Row(
+            f"planes in {path.stem[:20]}",
+            "Open3D",
+            ours,
+            explained(path, *timed(open3d_planes, RUNS, path)),
+        )

@@ -1,4 +1,4 @@
-//! Each limit of `docs/files.md`: input at it works, and input past it is refused at once.
+//! Each limit of `docs/limits.md`: input at it works, and input past it is refused at once.
 //!
 //! The caps on time are far above what is needed. They catch a hang, and say nothing about speed.
 

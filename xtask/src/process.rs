@@ -28,10 +28,10 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 
-/// Builds the program `name` of the package at `manifest` for release, and returns its path.
-pub(crate) fn build(manifest: &str, name: &str) -> Result<String> {
+/// Builds the program `name` of the package in `folder` for release, and returns its path.
+pub(crate) fn build(folder: &str, name: &str) -> Result<String> {
     let mut cargo = command("cargo", &["build", "--release", "--locked", "--bin", name]);
-    cargo.args(["--manifest-path", manifest, "--message-format=json-render-diagnostics"]);
+    cargo.arg("--message-format=json-render-diagnostics").current_dir(in_repository(folder));
     let executable =
         |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned());
     output(&mut cargo)?.lines().rev().find_map(executable).context("cargo built no program")

@@ -9,7 +9,7 @@ use crate::process::{build, command, output};
 
 /// The count of each hot path that `is_chosen`. Each runs on one thread, in a process of its own.
 pub(super) fn count(is_chosen: impl Fn(&str) -> bool) -> Result<BTreeMap<String, u64>> {
-    let program = build("benches/Cargo.toml", "count")?;
+    let program = build("benches", "count")?;
     let names = output(&mut command(&program, &[]))?;
     let names: Vec<&str> = names.lines().filter(|name| is_chosen(name)).collect();
     let count_one = |name: &str| {

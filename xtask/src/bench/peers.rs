@@ -18,9 +18,9 @@ pub(super) fn run(data: Option<&Path>, only: &[String], out: &Path) -> Result<()
     process::run(command(&python, &install).args(["-r", "benches/peers/requirements.txt"]))?;
 
     let mut compare = command(&python, &["benches/peers/main.py"]);
-    compare.args(["--vote", &build("crates/vote-cli/Cargo.toml", "vote")?]);
-    compare.args(["--timed", &build("benches/Cargo.toml", "timed")?]);
-    compare.args(["--rust-peers", &build("benches/peers/rust/Cargo.toml", "rust-peers")?]);
+    compare.args(["--vote", &build("crates/vote-cli", "vote")?]);
+    compare.args(["--timed", &build("benches", "timed")?]);
+    compare.args(["--rust-peers", &build("benches/peers/rust", "rust-peers")?]);
     if let Some(data) = data {
         compare.arg("--data").arg(std::path::absolute(data)?);
     }

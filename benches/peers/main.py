@@ -1,0 +1,72 @@
+"""vote beside its peers, in one run on equal threads. `cargo xtask bench --peers` runs this."""
+
+import argparse
+import json
+import tempfile
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+
+import cv2
+
+import onedal  # noqa: F401
+
+# isort: split
+import classifiers
+import clouds
+import covers
+import features
+import forests
+import shapes
+from bench import Bench, Row
+
+JOBS = {
+    "features": features.compare,
+    "covers": covers.compare_naming,
+    "outlines": covers.compare_outlines,
+    "lines": shapes.compare_lines,
+    "circles": shapes.compare_circles,
+    "planes": shapes.compare_planes,
+    "normals": clouds.compare,
+    "forests": forests.compare,
+    "classifiers": classifiers.compare,
+}
+
+
+def show(row: Row) -> None:
+    ours, theirs = row.vote, row.theirs
+    beside = {name: f" v {value:.4g}" for name, value in theirs.quality.items()}
+    quality = (f"{name} {value:.4g}{beside.get(name, '')}" for name, value in ours.quality.items())
+    times = f"{ours.seconds:8.3f} {theirs.seconds:8.3f} {theirs.seconds / ours.seconds:7.2f}"
+    print(f"{row.job:<36} {row.peer:<16} {row.threads:>7} {times} ", "; ".join(quality), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for option in ("--vote", "--timed", "--rust-peers", "--out"):
+        parser.add_argument(option, type=Path, required=True)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
+    args = parser.parse_args()
+    if unknown := set(args.jobs) - set(JOBS):
+        parser.error(f"no job is called {unknown.pop()}; there are {', '.join(JOBS)}")
+    if args.data and not args.data.is_dir():
+        parser.error(f"{args.data} is not a folder")
+
+    warnings.filterwarnings("ignore")
+    # OpenCV is faster with a picture on each core than with its own threads.
+    cv2.setNumThreads(1)
+    print(f"{'':<36} {'peer':<16} threads  vote, s  peer, s  faster  quality: vote v peer")
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.vote, args.timed, args.rust_peers, args.data, Path(scratch))
+        for job in args.jobs or JOBS:
+            for row in JOBS[job](bench):
+                show(row)
+                rows.append(asdict(row))
+    args.out.write_text(json.dumps(rows, indent=2))
+    print(f"wrote {args.out}")
+
+
+if __name__ == "__main__":
+    main()

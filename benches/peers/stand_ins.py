@@ -1,0 +1,113 @@
+"""Seeded stand-ins for the real data sets, each written to a folder in the real one's layout."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import open3d
+import pandas as pd
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+
+from bench import Floats
+
+DATASETS = Path(__file__).parents[2] / "datasets"
+GALLERY = sorted((DATASETS / "gallery").glob("*.jpg"))
+SIZE = (640, 480)
+Random = np.random.Generator
+
+
+def view(width: int, height: int, zoom: float, turn: float, random: Random) -> Floats:
+    """A homography to the middle of a photo, with some perspective."""
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], "f4")
+    rotation = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+    moved = (corners - corners[2] / 2) @ rotation * zoom + random.normal(
+        np.divide(SIZE, 2), 10, (4, 2)
+    )
+    return np.asarray(cv2.getPerspectiveTransform(corners, moved.astype("f4")), float)
+
+
+def photograph(path: Path, picture: Any, pose: Floats, random: Random) -> None:
+    sharp = cv2.warpPerspective(
+        cv2.GaussianBlur(picture, (0, 0), 0.8), pose, SIZE, borderValue=(110, 120, 130)
+    )
+    light = np.linspace(random.uniform(0.5, 1), 1, SIZE[0])[:, None]
+    cv2.imwrite(
+        str(path), np.clip(sharp * light + random.normal(0, 3, sharp.shape), 0, 255).astype("u1")
+    )
+
+
+def read(path: Path) -> Any:
+    return cv2.resize(np.asarray(cv2.imread(str(path))), SIZE, interpolation=cv2.INTER_AREA)
+
+
+def sequences(root: Path) -> None:
+    random = np.random.default_rng(0)
+    for source in GALLERY[::8]:
+        (folder := root / source.stem).mkdir()
+        cv2.imwrite(str(folder / "img1.jpg"), read(source))
+        for n in range(2, 7):
+            pose = view(*SIZE, 1.15 - 0.1 * n, 0.2 * n, random)
+            photograph(folder / f"img{n}.jpg", read(source), pose, random)
+            np.savetxt(folder / f"H1to{n}p", pose)
+
+
+def covers(root: Path) -> None:
+    random, rows = np.random.default_rng(0), []
+    shutil.copytree(DATASETS / "gallery", root / "gallery")
+    (root / "photos").mkdir()
+    for number, source in enumerate(GALLERY * 3):
+        pose = view(*SIZE, random.uniform(0.4, 0.8), random.uniform(-2, 2), random)
+        photograph(root / "photos" / f"{number}.jpg", read(source), pose, random)
+        rows.append({"photo": f"{number}.jpg", "id": source.stem, "also_visible": ""})
+    pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
+
+
+def grids(root: Path) -> None:
+    random, outlines = np.random.default_rng(0), {}
+    for number in range(40):
+        page = np.full((490, 490, 3), 225, "u1")
+        for at in range(20, 471, 50):
+            page[at - 1 : at + 1, 20:470] = page[20:470, at - 1 : at + 1] = 40
+        for x, y, digit in random.integers(0, 9, (30, 3)).tolist():
+            cv2.putText(page, str(digit + 1), (35 + 50 * x, 56 + 50 * y), 0, 1, (40, 40, 40), 2)
+        pose = view(490, 490, random.uniform(0.6, 0.85), random.normal(0, 0.1), random)
+        photograph(root / f"{number}.jpg", page, pose, random)
+        corners = np.array([[[20, 20], [470, 20], [470, 470], [20, 470]]], float)
+        outlines[f"{number}.jpg"] = cv2.perspectiveTransform(corners, pose).ravel()
+    pd.DataFrame(outlines).T.to_csv(root / "outlines.csv", index_label="image")
+
+
+def discs(root: Path) -> None:
+    random, rows = np.random.default_rng(0), []
+    for source in GALLERY[::3]:
+        picture = cv2.GaussianBlur(read(source), (0, 0), 2)
+        for cell in range(6):
+            x, y = (random.integers(80, 130, 2) + [cell % 3 * 210, cell // 3 * 240]).tolist()
+            radius, color = int(random.integers(12, 75)), random.integers(0, 256, 3).tolist()
+            cv2.circle(picture, (x, y), radius, color, -1, cv2.LINE_AA)
+            rows.append({"image": source.name, "x": x, "y": y, "radius": radius})
+        photograph(root / source.name, picture, np.eye(3), random)
+    pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
+
+
+def scans(root: Path) -> None:
+    open3d.utility.random.seed(0)
+    random = np.random.default_rng(0)
+    walls = open3d.geometry.TriangleMesh.create_box(6, 4, 2.5).sample_points_uniformly(90_000)
+    noisy, strays = random.normal(walls.points, 0.005), random.uniform(0, [6, 4, 2.5], (10_000, 3))
+    room = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(np.vstack([noisy, strays])))
+    open3d.io.write_point_cloud(root / "room.pcd", room)
+
+
+def meshes(root: Path) -> None:
+    ring = open3d.geometry.TriangleMesh.create_torus(1, 0.35, 200, 100)
+    open3d.io.write_triangle_mesh(root / "ring.obj", ring)
+
+
+def tables(root: Path) -> None:
+    """Three UCI tables that come with scikit-learn."""
+    for name, load in (("digits", load_digits), ("wdbc", load_breast_cancer), ("wine", load_wine)):
+        table = load(as_frame=True).frame.rename(columns={"target": "class"})
+        table.to_csv(root / f"{name}.csv", index=False)
