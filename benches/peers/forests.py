@@ -12,7 +12,7 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 
-import onedal
+import intel_forest
 import stand_ins
 from bench import CORES, Bench, Row, Run, answer_of, percent, timed
 
@@ -85,8 +85,8 @@ def on_table(bench: Bench, name: str, table: pd.DataFrame) -> Iterator[Row]:
             yield Row(f"{job}, {name}", peer, both[0], both[1], threads)
 
     ours = vote(bench, known, asked, CORES)
-    if onedal.FOREST:
-        yield from beside("oneDAL", ours, estimator(onedal.FOREST, known, unseen, RUNS))
+    if intel_forest.FOREST:
+        yield from beside("oneDAL", ours, estimator(intel_forest.FOREST, known, unseen, RUNS))
     yield from beside("scikit-learn", ours, estimator(RandomForestClassifier, known, unseen, 1))
     yield from beside("Yggdrasil", ours, yggdrasil(known, unseen))
     if rows.size <= MAX_SERIAL_CELLS:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cv2
 
-import onedal  # noqa: F401
+import intel_forest  # noqa: F401
 
 # isort: split
 import classifiers

@@ -143,10 +143,14 @@ def open3d_planes(path: Path) -> list[Any]:
 
 def explained(path: Path, planes: list[Any], seconds: float) -> Run:
     points = np.asarray(open3d.io.read_point_cloud(path, remove_nan_points=True).points)
-    distances = np.c_[points, np.ones(len(points))] @ np.reshape(planes, (-1, 4)).T
+    rows = np.reshape(planes, (-1, 4))
+    distances = np.c_[points, np.ones(len(points))] @ rows.T
+    # A rough surface can be reported as several slices: within 8 degrees and 10 cm of each other.
+    cosines = rows[:, :3] @ rows[:, :3].T
+    alike = (abs(cosines) > 0.99) & (abs(rows[:, 3] - np.sign(cosines) * rows[:, 3:]) < 0.1)
+    different, near = ~np.tril(alike, -1).any(1), (abs(distances) <= BAND).any(1)
     return Run(
-        seconds,
-        {"planes": len(planes), "points on them, %": percent((abs(distances) <= BAND).any(1))},
+        seconds, {"different planes": int(different.sum()), "points on them, %": percent(near)}
     )
 
 

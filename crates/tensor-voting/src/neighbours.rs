@@ -92,8 +92,11 @@ impl Neighbours {
                 found
             }
         };
+        if found.len() > count.get() {
+            found.select_nth_unstable_by_key(count.get(), key);
+            found.truncate(count.get());
+        }
         found.sort_unstable_by_key(key);
-        found.truncate(count.get());
         found
     }
 

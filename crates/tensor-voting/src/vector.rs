@@ -1,9 +1,37 @@
+//! Sums over two slices of one length.
+
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+
 #[inline]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+pub(crate) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T> + Sum>(
+    a: &[T],
+    b: &[T],
+) -> T {
+    sum_in_lanes(a, b, |a, b| a * b)
 }
 
 #[inline]
 pub(crate) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+    sum_in_lanes(a, b, |a, b| (a - b) * (a - b))
+}
+
+/// One running sum would make each addition wait for the last.
+#[inline(always)]
+fn sum_in_lanes<T: Copy + Default + Add<Output = T> + Sum>(
+    a: &[T],
+    b: &[T],
+    term: impl Fn(T, T) -> T,
+) -> T {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    if a.is_empty() {
+        return rest;
+    }
+    let mut sums = [T::default(); 8];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + term(a[lane], b[lane]));
+    }
+    let [p, q, r, s] = std::array::from_fn(|lane| sums[lane] + sums[lane + 4]);
+    (p + r) + (q + s) + rest
 }

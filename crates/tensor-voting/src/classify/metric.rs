@@ -19,6 +19,7 @@ use super::points::{
 use crate::engine::general::Voters;
 use crate::engine::tensors::sorted_eigen;
 use crate::neighbours::Neighbours;
+use crate::vector::dot;
 
 /// The most directions of C that are kept. The others share what is left of its trace.
 const MAX_RANK: usize = 16;
@@ -66,12 +67,14 @@ pub enum Weights {
     Learned(fn(&Training) -> Result<Vec<f64>, ClassifyError>),
 }
 
-/// How far a query is from one training point, along its kept directions and in all.
+/// How far a query is from one training point, along its directions.
 struct Offset {
     class: usize,
-    squared: f64,
-    /// Eigenvalues, and the squared offset along each.
-    along: Vec<(f64, f64)>,
+    /// The eigenvalue of each kept direction, and the squared offset along it; 0 beyond the last.
+    values: [f32; MAX_RANK],
+    along: [f32; MAX_RANK],
+    /// The same for all other directions together.
+    other: (f32, f32),
 }
 
 impl TensorMetric {
@@ -101,7 +104,7 @@ impl TensorMetric {
         let mut axes = vec![0.0; points.labels.len() * stride];
         axes.par_chunks_mut(stride).zip(&points.labels).enumerate().for_each(
             |(point, (axes, &class))| {
-                let mut votes = Vec::new();
+                let mut votes = Vec::with_capacity(MAX_HEARD * points.space.dimension());
                 voters[class as usize].for_each_heard(
                     points.rows().row(point),
                     reach,
@@ -119,35 +122,37 @@ impl TensorMetric {
 
     fn offsets(&self, search: &Neighbours, query: &[f64]) -> Vec<Offset> {
         let (rows, stride) = (self.points.rows(), stride(self.points.space.dimension()));
+        let (size, mut offset) = (query.len(), vec![0.0; query.len()]);
         let offset_from = |(_, point): (f32, u32)| {
-            let offset: Vec<f32> =
-                query.iter().zip(rows.row(point as usize)).map(|(a, b)| (a - b) as f32).collect();
-            let axes = self.axes[point as usize * stride..][..stride].chunks(query.len() + 1);
-            let along =
-                axes.map(|axis| (axis[0].into(), dot(&axis[1..], &offset).powi(2))).collect();
-            Offset {
-                class: self.points.labels[point as usize] as usize,
-                squared: dot(&offset, &offset),
-                along,
+            let differences = query.iter().zip(rows.row(point as usize));
+            offset.iter_mut().zip(differences).for_each(|(out, (a, b))| *out = (a - b) as f32);
+            let (mut values, mut along) = ([0.0; MAX_RANK], [0.0; MAX_RANK]);
+            let axes = self.axes[point as usize * stride..][..stride].chunks_exact(size + 1);
+            for ((value, along), axis) in values.iter_mut().zip(&mut along).zip(axes) {
+                (*value, *along) = (axis[0], dot(&axis[1..], &offset).powi(2));
             }
+            let [trace, covered] = [values, along].map(|parts| dot(&parts, &[1.0; MAX_RANK]));
+            let other = (
+                (size as f32 - trace).max(0.0) / size.saturating_sub(MAX_RANK).max(1) as f32,
+                (dot(&offset, &offset) - covered).max(0.0),
+            );
+            Offset { class: self.points.labels[point as usize] as usize, values, along, other }
         };
         search.nearest(query, SHORTLIST).into_iter().map(offset_from).collect()
     }
 
     /// Each class's distances under `rho`, ascending; and the largest of all.
     fn distances(&self, offsets: &[Offset], rho: f64) -> (Vec<Vec<f64>>, f64) {
-        let size = self.points.space.dimension();
         let (mut by_class, mut largest) = (vec![Vec::new(); self.points.classes], 0.0);
-        for Offset { class, squared, along } in offsets {
-            let (trace, covered) =
-                along.iter().fold((0.0, 0.0), |sum, axis| (sum.0 + axis.0, sum.1 + axis.1));
-            let other = (size as f64 - trace).max(0.0) / (size - along.len()).max(1) as f64;
-            let within: f64 = along.iter().map(|(value, squared)| squared / (value + rho)).sum();
-            let distance = (within + (squared - covered).max(0.0) / (other + rho)).sqrt();
+        for Offset { class, values, along, other } in offsets {
+            let within = dot(along, &values.map(|value| 1.0 / (value + rho as f32)));
+            let distance = f64::from(within + other.1 / (other.0 + rho as f32)).sqrt();
             by_class[*class].push(distance);
             largest = distance.max(largest);
         }
-        by_class.iter_mut().for_each(|distances| distances.sort_by(f64::total_cmp));
+        by_class
+            .iter_mut()
+            .for_each(|distances| distances.sort_unstable_by_key(|distance| distance.to_bits()));
         (by_class, largest)
     }
 
@@ -188,8 +193,10 @@ impl Classifier for TensorMetric {
         let (sigmas, rhos) = (choices(params.sigma, &[0.3, 1.0]), choices(params.rho, &[0.3, 2.0]));
         let ks = choices(params.k, &[3, 7, 1, 15, 31]);
 
+        // Every fold votes afresh, and with many rows a few folds rank the settings as well as more.
+        let folds = if training.rows().len() > 1000 { 3 } else { 5 };
         let (tuning, each) =
-            (Tuning { max_rows: 6000, answers: 2000, folds: 5 }, rhos.len() * ks.len());
+            (Tuning { max_rows: 6000, answers: 2000, folds }, rhos.len() * ks.len());
         let totals = tuning.totals(&training, sigmas.len() * each, |known, unseen| {
             let mut scores = Vec::new();
             for &sigma in &sigmas {
@@ -241,13 +248,6 @@ impl Classifier for TensorMetric {
 /// The values that each point's axes take up.
 fn stride(coordinates: usize) -> usize {
     coordinates.min(MAX_RANK) * (coordinates + 1)
-}
-
-fn dot(a: &[f32], b: &[f32]) -> f64 {
-    let mut sums = [0.0; 8];
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]));
-    (sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()).into()
 }
 
 /// Writes the leading eigenvalues and eigenvectors of C, the sum of the outer products of the

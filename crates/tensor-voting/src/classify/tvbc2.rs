@@ -10,7 +10,7 @@ use super::points::{
 };
 use crate::MAX_DIMENSION;
 use crate::engine::general::Voters;
-use crate::vector::squared_distance;
+use crate::vector::{dot, squared_distance};
 
 /// TVBC2, for any number of classes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -95,8 +95,7 @@ impl Tvbc2 {
                 .get(start as usize..end as usize)
                 .unwrap_or_default()
                 .chunks(query.len());
-            let along = tangents
-                .map(|tangent| tangent.iter().zip(&offset).map(|(a, b)| a * b).sum::<f32>().abs());
+            let along = tangents.map(|tangent| dot(tangent, &offset).abs());
             // A point that got no vote may be heading anywhere.
             let cosine =
                 along.reduce(f32::max).map_or(1.0, |along| f64::from(along) / squared.sqrt());
