@@ -15,6 +15,8 @@ use crate::vector::squared_distance;
 
 /// The sizes of neighbourhood that are tried.
 const SIZES: [usize; 10] = [12, 17, 24, 34, 48, 68, 96, 136, 192, 272];
+/// How many of them are tried first.
+const FIRST_SIZES: usize = 4;
 /// The error in a normal, in radians, at which more neighbours no longer pay.
 const CERTAIN: f64 = 0.016;
 /// Neighbourhoods that never get thinner than this are full of strays. They say nothing about the
@@ -44,28 +46,18 @@ pub(super) fn choose(
     points: Rows,
     nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync,
 ) -> Result<Scale, VotingError> {
-    let patches: Vec<Vec<Patch>> = (sample(points).into_par_iter())
-        .map(|point| patches_around(points.row(point), points, &nearest))
-        .filter(|patches| !patches.is_empty())
-        .collect();
-    let sizes = patches.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
-
-    let typical = |size: usize| {
-        let mut column: Vec<Patch> = patches.iter().map(|patches| patches[size]).collect();
-        column.sort_by(|a, b| a.thickness.total_cmp(&b.thickness));
-        let thickness = column[(ON_STRUCTURE * column.len() as f64) as usize].thickness;
-        // Among equally flat patches, rounding must not decide which are taken.
-        let mut radii: Vec<f64> = column
-            .iter()
-            .filter(|p| p.thickness <= 2.0 * thickness + 1e-3)
-            .map(|p| p.radius)
-            .collect();
-        radii.sort_by(f64::total_cmp);
-        Patch { thickness, radius: radii[radii.len() / 2] }
+    let sample = sample(points);
+    let certain_of = |typical: &[Patch]| {
+        (0..typical.len())
+            .find(|&size| typical[size].thickness <= CERTAIN.powi(2) * SIZES[size] as f64)
     };
-    let typical: Vec<Patch> = (0..sizes).map(typical).collect();
-    let certain =
-        (0..sizes).find(|&size| typical[size].thickness <= CERTAIN.powi(2) * SIZES[size] as f64);
+    // Clean data is settled by the small neighbourhoods, which are far quicker to find.
+    let mut typical = typical_patches(points, &sample, &SIZES[..FIRST_SIZES], &nearest);
+    if !typical.as_ref().is_ok_and(|first| certain_of(first).is_some() && has_structure(first)) {
+        typical = typical_patches(points, &sample, &SIZES, &nearest);
+    }
+    let typical = typical?;
+    let (sizes, certain) = (typical.len(), certain_of(&typical));
     let thinnest =
         (0..sizes).min_by(|&a, &b| typical[a].thickness.total_cmp(&typical[b].thickness));
     let size = certain
@@ -75,11 +67,36 @@ pub(super) fn choose(
         .filter(|&size| typical[size].thickness < CLUTTERED);
     let sigma = 0.55 * typical[size.unwrap_or(SIZE_IN_CLUTTER.min(sizes / 2 + sizes / 4))].radius;
     super::check_sigma(sigma)?;
-    // The smallest neighbourhoods can be thin by chance.
-    Ok(Scale {
-        sigma,
-        has_structure: typical.iter().skip(3).any(|patch| patch.thickness < CLUTTERED),
-    })
+    Ok(Scale { sigma, has_structure: has_structure(&typical) })
+}
+
+/// The smallest neighbourhoods can be thin by chance.
+fn has_structure(typical: &[Patch]) -> bool {
+    typical.iter().skip(FIRST_SIZES - 1).any(|patch| patch.thickness < CLUTTERED)
+}
+
+/// For each of `sizes` that there are points for, the patch of a point of `sample` that is on a structure.
+fn typical_patches(
+    points: Rows,
+    sample: &[usize],
+    sizes: &[usize],
+    nearest: &(impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync),
+) -> Result<Vec<Patch>, VotingError> {
+    let patches: Vec<Vec<Patch>> = (sample.par_iter())
+        .map(|&point| patches_around(points.row(point), points, sizes, nearest))
+        .filter(|patches| !patches.is_empty())
+        .collect();
+    let typical = |size: usize| {
+        let mut column: Vec<Patch> = patches.iter().map(|patches| patches[size]).collect();
+        column.sort_by(|a, b| a.thickness.total_cmp(&b.thickness));
+        let thickness = column[(ON_STRUCTURE * column.len() as f64) as usize].thickness;
+        // Among equally flat patches, rounding must not decide which are taken.
+        column.retain(|patch| patch.thickness <= 2.0 * thickness + 1e-3);
+        column.sort_by(|a, b| a.radius.total_cmp(&b.radius));
+        Patch { thickness, radius: column[column.len() / 2].radius }
+    };
+    let reached = patches.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
+    Ok((0..reached).map(typical).collect())
 }
 
 /// Evenly spaced by distance from the mean, which neither the pose nor the order of the points changes.
@@ -99,9 +116,10 @@ fn sample(points: Rows) -> Vec<usize> {
 fn patches_around(
     center: &[f64],
     points: Rows,
+    sizes: &[usize],
     nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32>,
 ) -> Vec<Patch> {
-    let (largest, width) = (SIZES[SIZES.len() - 1], points.width());
+    let (largest, width) = (sizes[sizes.len() - 1], points.width());
     // Copies of a point say nothing about the spacing, so they are looked past.
     let mut others: Vec<&[f64]> = Vec::new();
     for asked in [1, 2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest + 8)) {
@@ -112,8 +130,9 @@ fn patches_around(
             break;
         }
     }
-    let sizes = SIZES
-        .into_iter()
+    let sizes = sizes
+        .iter()
+        .copied()
         .take_while(|&size| size <= others.len().max(SIZES[0]) && !others.is_empty());
     // Each patch holds the one before, so their sums are carried on.
     let (mut sum, mut products) = (DVector::zeros(width), DMatrix::zeros(width, width));
