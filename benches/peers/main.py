@@ -1,7 +1,9 @@
 """vote beside its peers, in one run on equal threads. `cargo xtask bench --peers` runs this."""
 
 import argparse
+import ctypes
 import json
+import platform
 import tempfile
 import warnings
 from dataclasses import asdict
@@ -41,6 +43,14 @@ def show(row: Row) -> None:
     print(f"{row.job:<36} {row.peer:<16} {row.threads:>7} {times} ", "; ".join(quality), flush=True)
 
 
+def keep_freed_memory() -> None:
+    """Or glibc hands it back after each call, and faulting it in again slows the peers."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, mallopt = -1, -3, ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 1 << 30)
+        mallopt(mmap_threshold, 32 << 20)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for option in ("--vote", "--timed", "--rust-peers", "--out"):
@@ -53,6 +63,7 @@ def main() -> None:
     if args.data and not args.data.is_dir():
         parser.error(f"{args.data} is not a folder")
 
+    keep_freed_memory()
     warnings.filterwarnings("ignore")
     # OpenCV is faster with a picture on each core than with its own threads.
     cv2.setNumThreads(1)
