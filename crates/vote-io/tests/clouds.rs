@@ -126,3 +126,21 @@ fn map_coordinates_and_other_columns_are_written_back_without_loss() {
         );
     }
 }
+
+#[test]
+fn damaged_files_give_an_error_or_points_but_never_a_panic() {
+    let mut files = binary_files();
+    files.extend([
+        ("text.ply", ply("ascii", "float", "\n", TEXT.as_bytes())),
+        ("text.pcd", pcd("ascii", TEXT.as_bytes())),
+    ]);
+    let mut stream = vote_core::Stream::new(0, 0);
+    for (name, whole) in files {
+        let damaged = |_: &u32| {
+            let mut bytes = whole.clone();
+            bytes[stream.below(whole.len())] = [stream.bits() as u8, 0, 255, b'9'][stream.below(4)];
+            read(name, &bytes).is_err()
+        };
+        assert!((0..1500).filter(damaged).count() > 50, "{name}");
+    }
+}
