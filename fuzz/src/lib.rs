@@ -6,18 +6,14 @@ mod reseal;
 use std::alloc::System;
 use std::error::Error;
 use std::io::sink;
-use std::path::Path;
 
 use cap::Cap;
-use serde::{Serialize, de::DeserializeOwned};
-use tensor_voting::classify::{Classifier, Knn, TensorMetric, Tvbc1, Tvbc2};
-use vote_core::{Rows, store};
-use vote_io::cloud::Cloud;
-use vote_io::model::{Examples, Model, Roles, saved_method};
-use vote_io::picture;
-use vote_io::table::Table;
-use vote_recognize::{FindParams, Index, Label};
-use vote_trees::{Forest, Names, Tree};
+use vote_jobs::classify::{self, Method, Model, Roles};
+use vote_jobs::clouds::Cloud;
+use vote_jobs::recognize::{FindParams, Index, Label};
+use vote_jobs::saved::{Contents, Saved};
+use vote_jobs::table::Table;
+use vote_jobs::{Progress, Rows, picture};
 
 pub use reseal::resealed;
 
@@ -41,9 +37,9 @@ pub const READERS: [(&str, Reader); 4] = [
 
 fn table(bytes: &[u8]) -> Outcome {
     let table = Table::parse(bytes, "table", &Default::default())?;
-    let model =
-        Model::<Tree>::train(&Examples::new(&table, &Roles::default())?, &Default::default())?;
-    Ok(model.predict(&table).map(drop)?)
+    let examples = classify::examples(&table, &Roles::default())?;
+    let model = Model::train(&examples, &Method::Tree.into(), Progress::default())?;
+    Ok(model.predict_table(&table, Progress::default()).map(drop)?)
 }
 
 fn cloud(bytes: &[u8]) -> Outcome {
@@ -56,40 +52,25 @@ fn cloud(bytes: &[u8]) -> Outcome {
 
 /// Opens and uses an index or a model.
 pub fn saved(bytes: &[u8]) -> Outcome {
-    let folder = tempfile::tempdir()?;
-    let path = &folder.path().join("saved.vote");
-    std::fs::write(path, bytes)?;
-    if store::Reader::open(path)?.kind() == store::Kind::Index {
-        return index(path);
-    }
-    match saved_method(path)?.as_str() {
-        Forest::NAME => model::<Forest>(path),
-        Knn::NAME => model::<Knn>(path),
-        Tvbc1::NAME => model::<Tvbc1>(path),
-        Tvbc2::NAME => model::<Tvbc2>(path),
-        TensorMetric::NAME => model::<TensorMetric>(path),
-        _ => {
-            Model::<Tree>::open(path)?.classifier().rules(&Names::default()).for_each(drop);
-            model::<Tree>(path)
-        }
+    match Saved::from_bytes(bytes)?.contents {
+        Contents::Index(index) => use_index(index),
+        Contents::Model(model) => use_model(&model),
     }
 }
 
-fn index(path: &Path) -> Outcome {
+fn use_index(mut index: Index) -> Outcome {
     let photo = picture::decode(include_bytes!("../seeds/picture/indexed.jpg"))?;
-    let mut index = Index::open(path)?;
-    index.verify()?;
     index.entries()?;
     index.find(&photo, &FindParams::default())?;
     index.replace(vec![(Label::new("indexed"), index.describe(&photo)?)])?;
     Ok(index.find(&photo, &FindParams::default()).map(drop)?)
 }
 
-fn model<C: Classifier + Serialize + DeserializeOwned>(path: &Path) -> Outcome {
-    let model = Model::<C>::open(path)?;
-    let width = model.classifier().width();
+fn use_model(model: &Model) -> Outcome {
+    model.rules();
+    let width = model.schema().features.len();
     let values = [1.0, 25.0, f64::NAN].map(|value| vec![value; width]).concat();
-    model.classifier().probabilities(Rows::new(&values, width)?)?;
+    model.probabilities(Rows::new(&values, width)?, Progress::default())?;
     let table = Table::parse(b"size,colour,tax\n2,red,5\n,blue,5\n", "new", &Default::default())?;
-    Ok(model.predict(&table).map(drop)?)
+    Ok(model.predict_table(&table, Progress::default()).map(drop)?)
 }

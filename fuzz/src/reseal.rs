@@ -2,8 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use vote_core::store;
-use vote_io::model::Schema;
-use vote_recognize::IndexParams;
+use vote_jobs::classify::Schema;
+use vote_jobs::recognize::IndexParams;
 
 /// An offset and a length.
 type Span = (usize, usize);

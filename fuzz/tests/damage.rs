@@ -99,8 +99,20 @@ impl Damaged {
     }
 }
 
-fn explains_itself(outcome: Outcome) -> bool {
-    outcome.err().is_none_or(|error| !error.to_string().is_empty())
+/// Whether a message could be shown as it is: a few plain words, and no dump of a value or a panic.
+fn is_readable(message: &str) -> bool {
+    let is_a_sentence = message.split_whitespace().count() >= 4 && message.len() < 2000;
+    let shows_internals = ["Error(", "Error {", "Err(", "panicked", "unwrap()", ".rs:"]
+        .iter()
+        .any(|sign| message.contains(sign));
+    is_a_sentence && !shows_internals
+}
+
+/// A refusal must be readable and, from a reader that is told the file's name, begin with that.
+fn check_refusal(outcome: Outcome, name: &str) -> Result<(), TestCaseError> {
+    let Some(message) = outcome.err().map(|error| error.to_string()) else { return Ok(()) };
+    prop_assert!(is_readable(&message) && message.starts_with(name), "{message}");
+    Ok(())
 }
 
 proptest! {
@@ -115,22 +127,22 @@ proptest! {
 
     #[test]
     fn tables(file in damaged("table")) {
-        prop_assert!(explains_itself(read("table", &file.bytes())));
+        check_refusal(read("table", &file.bytes()), "table: ")?;
     }
 
     #[test]
     fn clouds(file in damaged("cloud")) {
-        prop_assert!(explains_itself(read("cloud", &file.bytes())));
+        check_refusal(read("cloud", &file.bytes()), "cloud.")?;
     }
 
     #[test]
     fn pictures(file in damaged("picture")) {
-        prop_assert!(explains_itself(read("picture", &file.bytes())));
+        check_refusal(read("picture", &file.bytes()), "")?;
     }
 
     #[test]
     fn saved_files_with_forged_checksums(file in damaged("saved")) {
-        prop_assert!(explains_itself(read("saved", &file.bytes())));
+        check_refusal(read("saved", &file.bytes()), "")?;
     }
 
     /// Only the zeros that pad a section, and what follows the end, are under no checksum.
@@ -140,6 +152,18 @@ proptest! {
         let is_intact = bytes.len() >= whole.len()
             && whole.iter().zip(&bytes).all(|(&old, &new)| old == new || old == 0);
         prop_assert!(saved(&bytes).is_err() || is_intact);
+    }
+}
+
+#[test]
+fn a_bare_or_raw_message_would_not_pass() {
+    for message in [
+        "",
+        "invalid data",
+        "table: cannot be read: Io(Error { kind: Eof })",
+        "line 3 has too many cells",
+    ] {
+        assert!(check_refusal(Err(message.into()), "table: ").is_err(), "{message}");
     }
 }
 

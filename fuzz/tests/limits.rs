@@ -12,9 +12,9 @@ use vote_core::accumulator::{Axis, Dense};
 use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows, Stream};
 use vote_fuzz::MEMORY;
-use vote_io::picture;
-use vote_io::table::{Table, TableError};
-use vote_recognize::{Batch, Index, IndexParams, Label, MAX_PICTURES};
+use vote_jobs::picture;
+use vote_jobs::recognize::{Batch, Index, IndexParams, Label, MAX_PICTURES};
+use vote_jobs::table::{Table, TableError};
 use vote_trees::{Forest, Tree};
 
 /// Runs a test alone, since the cap on memory is the whole process's.

@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use vote_core::{GrayImage, Stream};
 use vote_io::picture::{self, GalleryFile};
+use vote_jobs::Watch;
+use vote_jobs::recognize::Gallery;
 use vote_recognize::{Batch, FindParams, Index, IndexParams, Label, Reference};
 
 use crate::photos::{self, Shown, Tally};
@@ -43,15 +45,14 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let files = [gallery.clone(), distractors.clone(), photos::list(folder.path())?].concat();
 
-    let (start, mut index, mut batch) =
-        (Instant::now(), Index::new(IndexParams::default())?, Batch::default());
-    for files in files.chunks(256) {
-        describe(&index, files)?
-            .into_iter()
-            .for_each(|(label, reference)| batch.push(label, reference));
-    }
+    let start = Instant::now();
+    let mut index = Index::new(IndexParams::default())?;
+    let pictures: Gallery =
+        files.into_iter().map(|file| (file.path, Label::new(file.id))).collect();
+    let watch = Watch { listener: Some(&|notice| eprintln!("{notice}")), ..Watch::default() };
+    let mut batch = pictures.describe(&index, watch)?;
     if args.generated {
-        generate(&describe(&index, &distractors)?, missing, &mut batch);
+        generate(&references(&index, &distractors)?, missing, &mut batch);
     }
     let (tree_start, path) =
         (Instant::now(), args.keep.clone().unwrap_or(folder.path().join("catalogue.vote")));
@@ -99,14 +100,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// Pictures that are too plain are left out, as `vote index build` does.
-fn describe(index: &Index, files: &[GalleryFile]) -> Result<Vec<(Label, Reference)>> {
-    let one = |file: &GalleryFile| {
-        Ok(index
-            .describe(&picture::read(&file.path)?)
-            .ok()
-            .map(|reference| (Label::new(&file.id), reference)))
-    };
+/// What stand-ins are made from. Pictures that are too plain have nothing to give.
+fn references(index: &Index, files: &[GalleryFile]) -> Result<Vec<Reference>> {
+    let one = |file: &GalleryFile| Ok(index.describe(&picture::read(&file.path)?).ok());
     files.par_iter().map(one).filter_map(Result::transpose).collect()
 }
 
@@ -155,13 +151,12 @@ fn recombine(sources: &[GalleryFile], count: usize, folder: &Path) -> Result<()>
 }
 
 /// Adds `count` references whose codes are drawn from all of `sources`, with an eighth of their bits flipped.
-fn generate(sources: &[(Label, Reference)], count: usize, batch: &mut Batch) {
-    let codes: Vec<[u64; 2]> =
-        sources.iter().flat_map(|(_, reference)| reference.codes()).copied().collect();
+fn generate(sources: &[Reference], count: usize, batch: &mut Batch) {
+    let codes: Vec<[u64; 2]> = sources.iter().flat_map(Reference::codes).copied().collect();
     for first in (0..count).step_by(1024) {
         let make = |number: usize| {
             let (mut stream, mut reference) =
-                (Stream::new(0, number as u64), sources[number % sources.len()].1.clone());
+                (Stream::new(0, number as u64), sources[number % sources.len()].clone());
             for code in reference.codes_mut() {
                 *code = codes[stream.below(codes.len())]
                     .map(|word| word ^ stream.bits() & stream.bits() & stream.bits());

@@ -1,8 +1,8 @@
 //! The classifiers on the paper's own examples.
 
+use serde::{Serialize, de::DeserializeOwned};
 use tensor_voting::classify::*;
 use vote_core::Stream;
-use vote_core::classify::Confusion;
 
 type Data = (Vec<[f64; 3]>, Vec<u32>);
 
@@ -25,26 +25,22 @@ fn spheres([x, y, z]: [f64; 3], class: f64) -> [f64; 3] {
     [x, y, z.abs()].map(|part| part * (1.0 + class) / (x * x + y * y + z * z).sqrt())
 }
 
-fn accuracy<C: Classifier>(
+/// The truth about unseen rows, and the answers.
+fn answers<C: Classifier>(
     params: &C::Params,
     classes: u32,
     place: fn([f64; 3], f64) -> [f64; 3],
-) -> f64 {
-    let ((rows, labels), (unseen, truth)) =
-        (drawn(300 * classes, classes, 1, place), drawn(400, classes, 2, place));
-    let answers =
-        C::fit((&rows).into(), &labels, params).unwrap().predict_all((&unseen).into()).unwrap();
-    Confusion::of(&truth, &answers).accuracy()
+) -> [Vec<u32>; 2] {
+    let (rows, labels) = drawn(300 * classes, classes, 1, place);
+    let (unseen, truth) = drawn(400, classes, 2, place);
+    let classifier = C::fit((&rows).into(), &labels, params).unwrap();
+    [truth, classifier.predict_all((&unseen).into()).unwrap()]
 }
 
 fn is_perfect<C: Classifier>() {
     for (classes, place) in [(2, gaussians as fn(_, _) -> _), (2, spheres), (4, gaussians)] {
-        assert_eq!(
-            accuracy::<C>(&Default::default(), classes, place),
-            1.0,
-            "{} on {classes} classes",
-            C::NAME
-        );
+        let [truth, answers] = answers::<C>(&Default::default(), classes, place);
+        assert_eq!(answers, truth, "{} on {classes} classes", C::NAME);
     }
 }
 
@@ -76,9 +72,25 @@ fn copes_with_little<C: Classifier>() {
     }
 }
 
+fn survives_json<C: Classifier + Serialize + DeserializeOwned + PartialEq>(params: &C::Params) {
+    let (rows, labels) = drawn(200, 2, 1, |[x, y, z], class| [x + class, y, z]);
+    let classifier = C::fit((&rows).into(), &labels, params).unwrap();
+    let json = serde_json::to_string(&classifier).unwrap();
+    assert!(serde_json::from_str::<C>(&json).unwrap() == classifier, "{}", C::NAME);
+}
+
+#[test]
+fn planes_with_infinite_offsets_survive_json() {
+    // With a plane for each midpoint, many are nearest to rows of one class alone.
+    let params =
+        Tvbc1Params { fit_offsets: Some(true), tolerance: Some(0.0), ..Default::default() };
+    survives_json::<Tvbc1>(&params);
+}
+
 #[test]
 fn each_classifier_keeps_the_common_promises() {
-    fn check<C: Classifier>() {
+    fn check<C: Classifier + Serialize + DeserializeOwned + PartialEq>() {
+        survives_json::<C>(&Default::default());
         is_perfect::<C>();
         ignores_row_order::<C>();
         copes_with_little::<C>();
@@ -100,8 +112,8 @@ fn rotation_and_shift_change_no_answer() {
         Tvbc1Params { scaling, sigma, ..Default::default() },
         Tvbc2Params { scaling, sigma, ..Default::default() },
     );
-    assert_eq!(accuracy::<Tvbc1>(&first, 2, overlapping), accuracy::<Tvbc1>(&first, 2, moved));
-    assert_eq!(accuracy::<Tvbc2>(&second, 2, overlapping), accuracy::<Tvbc2>(&second, 2, moved));
+    assert_eq!(answers::<Tvbc1>(&first, 2, overlapping), answers::<Tvbc1>(&first, 2, moved));
+    assert_eq!(answers::<Tvbc2>(&second, 2, overlapping), answers::<Tvbc2>(&second, 2, moved));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use image::codecs::jpeg::JpegEncoder;
 use rayon::prelude::*;
 use tiny_skia::{FillRule, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
-use vote_core::Picture;
+use vote_jobs::picture::Picture;
 
 use crate::console::printable;
 use crate::lettering::Lettering;

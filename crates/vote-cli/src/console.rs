@@ -2,22 +2,26 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+use vote_jobs::{Notice, Progress, Watch};
+
+use crate::advice::explain;
+use crate::bar::Bar;
 
 pub(crate) struct Console {
     quiet: bool,
-    bars: MultiProgress,
+    bar: Bar,
     skipped_input: AtomicBool,
 }
 
 impl Console {
     pub(crate) fn new(quiet: bool) -> Self {
-        Self { quiet, bars: MultiProgress::new(), skipped_input: AtomicBool::new(false) }
+        Self { quiet, bar: Bar::default(), skipped_input: AtomicBool::new(false) }
     }
 
     /// Prints one line of results.
@@ -40,11 +44,13 @@ impl Console {
             widths
                 .iter_mut()
                 .zip(row)
-                .for_each(|(width, cell)| *width = cell.chars().count().max(*width).min(200));
+                .for_each(|(width, cell)| *width = cell.width().max(*width).min(200));
         }
         rows.iter().try_for_each(|row| {
-            let line: String =
-                row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+            let padded = |(cell, width): (&String, &usize)| {
+                cell.clone() + &" ".repeat(width.saturating_sub(cell.width()) + 2)
+            };
+            let line: String = row.iter().zip(&widths).map(padded).collect();
             self.print(line.trim_end())
         })
     }
@@ -60,24 +66,32 @@ impl Console {
         self.tell(format_args!("warning: {text}"));
     }
 
-    /// Names an input that could not be read. The job goes on, and ends with status 1.
-    pub(crate) fn skip(&self, why: impl Display) {
-        self.skipped_input.store(true, Ordering::Relaxed);
-        self.tell(format_args!("error: {why:#}"));
+    /// Runs `job` with a watch that shows its progress, on a terminal, and its notices.
+    pub(crate) fn watching<T>(&self, job: impl FnOnce(Watch) -> T) -> T {
+        let show = |report| {
+            self.bar.show(report);
+            ControlFlow::Continue(())
+        };
+        let progress =
+            if self.shows_progress() { Progress::new(&show) } else { Progress::default() };
+        let result = job(Watch { progress, listener: Some(&|notice| self.notice(notice)) });
+        self.bar.clear();
+        result
     }
 
-    /// A bar for `steps` steps, gone when dropped. It shows only on a terminal.
-    pub(crate) fn bar(&self, what: &'static str, steps: usize) -> ProgressBar {
-        self.progress(ProgressBar::new(steps as u64), what, "{msg} {wide_bar} {pos}/{len} {eta}")
-    }
-
-    /// Like a bar, for work of unknown length.
-    pub(crate) fn spinner(&self, what: &'static str) -> ProgressBar {
-        let spinner = self.progress(ProgressBar::no_length(), what, "{msg} {spinner}");
-        if !spinner.is_hidden() {
-            spinner.enable_steady_tick(Duration::from_millis(100));
+    /// Shows a spinner during `work`, whose length is unknown.
+    pub(crate) fn spinning<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        if self.shows_progress() {
+            self.bar.spin(stage);
         }
-        spinner
+        let result = work();
+        self.bar.clear();
+        result
+    }
+
+    /// Keeps the bar out of the way of what `write` prints.
+    pub(crate) fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.bar.suspend(write)
     }
 
     pub(crate) fn finish(&self, outcome: anyhow::Result<()>) -> ExitCode {
@@ -86,29 +100,31 @@ impl Console {
         };
         match outcome {
             Err(error) if !is_closed_pipe(&error) => {
-                self.tell(format_args!("error: {error:#}"));
+                self.tell(format_args!("error: {}", explain(&error)));
                 ExitCode::from(2)
             }
             _ => ExitCode::from(u8::from(self.skipped_input.load(Ordering::Relaxed))),
         }
     }
 
-    fn progress(&self, bar: ProgressBar, what: &'static str, template: &str) -> ProgressBar {
-        if self.quiet {
-            return ProgressBar::hidden();
-        }
-        let style = ProgressStyle::with_template(template).expect("the template is well formed");
-        self.bars
-            .add(bar.with_style(style).with_message(what).with_finish(ProgressFinish::AndClear))
+    fn shows_progress(&self) -> bool {
+        !self.quiet && !self.bar.is_hidden()
+    }
+
+    /// After an input that could not be read, the job goes on, and ends with status 1.
+    fn notice(&self, notice: Notice) {
+        let Notice::Unreadable(error) = notice else { return self.warn(notice) };
+        self.skipped_input.store(true, Ordering::Relaxed);
+        self.tell(format_args!("error: {}", explain(&error.into())));
     }
 
     fn print(&self, line: &str) -> io::Result<()> {
-        self.bars.suspend(|| writeln!(io::stdout(), "{line}"))
+        self.suspend(|| writeln!(io::stdout(), "{line}"))
     }
 
     fn tell(&self, text: impl Display) {
         // If standard error is closed, there is nowhere left to report that.
-        drop(self.bars.suspend(|| writeln!(io::stderr(), "{}", printable(text))));
+        drop(self.suspend(|| writeln!(io::stderr(), "{}", printable(text))));
     }
 }
 
@@ -130,14 +146,6 @@ pub(crate) fn json_line(value: &impl Serialize) -> io::Result<String> {
     let escape = |c: char| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
     let text = serde_json::to_string(value)?;
     Ok(if text.contains(is_control) { text.chars().map(escape).collect() } else { text })
-}
-
-/// A callback for training that moves `bar` on.
-pub(crate) fn stepper(bar: &ProgressBar) -> impl Fn(usize) + Sync {
-    |steps| {
-        bar.set_length(steps as u64);
-        bar.inc(1);
-    }
 }
 
 /// "1 picture", "2 pictures".

@@ -1,12 +1,11 @@
 //! The `vote` program.
 
-mod batch;
+mod advice;
+mod bar;
 mod canvas;
 mod commands;
 mod console;
-mod gallery;
 mod lettering;
-mod meta;
 mod methods;
 mod outputs;
 mod scatter;
@@ -52,7 +51,7 @@ fn main() -> ExitCode {
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let run = || {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        pool.install(|| cli.command.run(&console, cli.seed))
+        pool.install(|| console.watching(|watch| cli.command.run(&console, watch, cli.seed)))
     };
     console.finish(with_quiet_panics(run))
 }

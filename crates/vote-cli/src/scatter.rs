@@ -1,7 +1,7 @@
 //! Drawing clouds as dots.
 
 use nalgebra::{Matrix3, Vector3};
-use vote_core::Rows;
+use vote_jobs::Rows;
 
 use crate::canvas::{Canvas, Color};
 
@@ -100,13 +100,7 @@ fn oblique(points: &[Vector3<f64>]) -> Matrix3<f64> {
     Matrix3::from_columns(&[right, right.cross(&towards), towards]).transpose()
 }
 
-/// Dark blue at 0, through red, to pale yellow at 1.
+/// Dark blue at 0, through red, to yellow at 1. Even its darkest shows on a blank sheet.
 pub(crate) fn heat(share: f64) -> Color {
-    const STOPS: [[f64; 3]; 4] =
-        [[45.0, 40.0, 110.0], [170.0, 50.0, 120.0], [250.0, 140.0, 40.0], [252.0, 250.0, 170.0]];
-    let at = share.clamp(0.0, 1.0) * 3.0;
-    let stop = (at as usize).min(2);
-    std::array::from_fn(|c| {
-        (STOPS[stop][c] + (at - stop as f64) * (STOPS[stop + 1][c] - STOPS[stop][c])) as u8
-    })
+    colorous::PLASMA.eval_continuous(share.clamp(0.0, 1.0)).into_array()
 }

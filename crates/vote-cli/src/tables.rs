@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use vote_io::model::{Examples, Roles};
-use vote_io::table::{Decimal, Encoding, Table, TableOptions};
+use vote_jobs::classify::{self, Examples, Roles};
+use vote_jobs::table::{Decimal, Encoding, Table, TableOptions};
 
 use crate::console::{Console, counted};
 
@@ -61,8 +61,7 @@ impl Reading {
     }
 
     pub(crate) fn read(&self, console: &Console, path: &Path) -> Result<Table> {
-        let _spinner = console.spinner("reading");
-        let table = Table::read(path, &self.options())?;
+        let table = console.spinning("reading", || Table::read(path, &self.options()))?;
         if table.skipped_lines() > 0 {
             console.note(format_args!(
                 "{}: passed over {} above the table",
@@ -87,14 +86,8 @@ impl Labelled {
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };
-        let examples = Examples::new(&self.reading.read(console, &self.table)?, &roles)?;
+        let examples = classify::examples(&self.reading.read(console, &self.table)?, &roles)?;
         let (name, schema) = (self.table.display(), examples.schema());
-        if let [only] = &schema.classes[..] {
-            anyhow::bail!(
-                "{name}: every row of the label \"{}\" is \"{only}\"; there must be two classes to tell apart",
-                schema.label
-            );
-        }
         if self.label.is_none() {
             console.note(format_args!(
                 "the label is the last column, \"{}\"; --label picks another",

@@ -2,7 +2,7 @@
 //!
 //! Lanes have a fixed width and nothing is fused, so every CPU gives the same bits.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 /// Writes the squared Euclidean distance from `query` to each of `rows` into `distances`.
@@ -10,7 +10,7 @@ use fearless_simd_macros::simd;
 /// `rows` holds `distances.len()` rows as long as `query`, one after another.
 pub fn squared_euclidean(query: &[f32], rows: &[f32], distances: &mut [f32]) {
     assert_eq!(rows.len(), query.len() * distances.len());
-    dispatch!(Level::new(), simd => squared_euclidean_kernel(simd, query, rows, distances));
+    dispatch!(crate::simd::level(), simd => squared_euclidean_kernel(simd, query, rows, distances));
 }
 
 /// Writes the number of bits in which `query` differs from each of `rows` into `distances`.
@@ -18,7 +18,7 @@ pub fn squared_euclidean(query: &[f32], rows: &[f32], distances: &mut [f32]) {
 /// `rows` holds `distances.len()` codes as long as `query`, one after another.
 pub fn hamming(query: &[u64], rows: &[u64], distances: &mut [u32]) {
     assert_eq!(rows.len(), query.len() * distances.len());
-    dispatch!(Level::new(), simd => hamming_kernel(simd, query, rows, distances));
+    dispatch!(crate::simd::level(), simd => hamming_kernel(simd, query, rows, distances));
 }
 
 #[simd]

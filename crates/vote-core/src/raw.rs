@@ -40,3 +40,23 @@ impl<'de, T: Pod> Visitor<'de> for Items<T> {
         self.visit_bytes(&bytes?)
     }
 }
+
+/// Serialises `$live` as `$saved`, a private `#[serde(remote)]` copy of its fields. A field added to
+/// `$live` is then a compile error, and not a silent change to saved files.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! saved_as {
+    ($live:ty, $saved:ty) => {
+        impl serde::Serialize for $live {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$saved>::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $live {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <$saved>::deserialize(deserializer)
+            }
+        }
+    };
+}

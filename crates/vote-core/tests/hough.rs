@@ -1,4 +1,5 @@
-//! Hough transforms on points.
+//! Hough transforms on points and edges.
+#![cfg(feature = "hough")]
 
 use std::f64::consts::TAU;
 
@@ -126,6 +127,60 @@ fn weights_decide_the_order_and_nan_is_passed_over() {
             && found[0].shape.normal[0].abs() > 0.99
             && found[0].inliers.len() < found[1].inliers.len()
     );
+}
+
+/// The edges of a circle of radius 40 about (100, 100), and of the line y = 10.
+fn circle_and_line_edges() -> Tokens<2> {
+    let edge = |at, normal| Token { at, normal: Some(normal), weight: 1.0 };
+    let circle = (0..250).map(|step| (TAU * f64::from(step) / 250.0).sin_cos());
+    let circle =
+        circle.map(|(sin, cos)| edge([100.0 + 40.0 * cos, 100.0 + 40.0 * sin], [cos, sin]));
+    let line = (0..200).map(|x| edge([f64::from(x), 10.0], [0.0, 1.0]));
+    Tokens { list: circle.chain(line).collect(), pixel: Some(1.0) }
+}
+
+fn has_one_circle_and_one_line(tokens: &Tokens<2>) -> bool {
+    let circles = detect::<Circle, 2>(tokens, &HoughParams::default()).unwrap();
+    let lines = detect::<Line, 2>(tokens, &HoughParams::default()).unwrap();
+    matches!(&circles[..], [one] if (one.shape.radius - 40.0).abs() < 0.01)
+        && matches!(&lines[..], [one] if (one.shape.r() - 10.0).abs() < 0.01)
+}
+
+#[test]
+fn a_normal_that_is_no_direction_counts_as_unknown() {
+    for broken in [[f64::NAN, 1.0], [f64::INFINITY, 0.0], [0.0, 0.0]] {
+        let mut tokens = circle_and_line_edges();
+        tokens.list.iter_mut().step_by(7).for_each(|token| token.normal = Some(broken));
+        assert!(has_one_circle_and_one_line(&tokens), "{broken:?}");
+    }
+}
+
+#[test]
+fn a_normal_of_any_length_gives_its_direction() {
+    for length in [1e-3, 50.0] {
+        let mut tokens = circle_and_line_edges();
+        for normal in tokens.list.iter_mut().filter_map(|token| token.normal.as_mut()) {
+            *normal = normal.map(|part| part * length);
+        }
+        assert!(has_one_circle_and_one_line(&tokens), "{length}");
+    }
+}
+
+#[test]
+fn edges_without_normals_still_give_their_shapes() {
+    let mut tokens = circle_and_line_edges();
+    tokens.list.iter_mut().for_each(|token| token.normal = None);
+    assert!(has_one_circle_and_one_line(&tokens));
+}
+
+#[test]
+fn found_shapes_survive_json() {
+    let found = find::<Circle, 2>(&among_strays(150, 1, |point| on_round(point, 0.6)));
+    let json = serde_json::to_string(&found).unwrap();
+    assert!(
+        found.len() == 1 && serde_json::from_str::<Vec<Found<Circle>>>(&json).unwrap() == found
+    );
+    assert!(serde_json::from_str::<Vec<Found<Sphere>>>(&json).is_err());
 }
 
 proptest! {

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vote_core::store::{Kind, Lock, Reader, Section, StoreError, StoreProblem};
+use vote_core::store::{Kind, Lock, Reader, Section, StoreError, StoreProblem, to_bytes};
 
 fn saved(items: &[u32]) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -138,4 +138,27 @@ fn another_programs_file_is_never_overwritten() {
     fs::write(&path, "a thesis").unwrap();
     assert!(matches!(read(&path), Err(StoreProblem::Foreign)));
     assert!(matches!(Lock::acquire(&path).unwrap_err().problem, StoreProblem::Occupied));
+}
+
+#[test]
+fn appending_to_an_earlier_state_is_refused() {
+    let (_folder, path) = saved(&[1]);
+    let stale = Reader::open(&path).unwrap();
+    append(&path, 2);
+    let lock = Lock::acquire(&path).unwrap();
+    assert!(lock.append(&stale, |writer| Ok(vec![writer.section(&[9u32])?])).is_err());
+    assert_eq!(read(&path).unwrap(), [1, 2]);
+}
+
+#[test]
+fn bytes_in_memory_are_those_of_a_file_at_any_address() {
+    let (_folder, path) = saved(&[1, 2, 3]);
+    let bytes = to_bytes(Kind::Index, |writer| Ok(vec![writer.section(&[1u32, 2, 3])?])).unwrap();
+    assert_eq!(bytes, fs::read(path).unwrap());
+    let shifted = [&[0], &bytes[..]].concat();
+    assert_eq!(contents(&Reader::from_bytes(&shifted[1..]).unwrap()).unwrap(), [1, 2, 3]);
+    for length in 0..bytes.len() {
+        let problem = Reader::from_bytes(&bytes[..length]).unwrap_err().problem;
+        assert!(matches!(problem, StoreProblem::Cut { .. }), "at {length}");
+    }
 }

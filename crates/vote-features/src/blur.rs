@@ -1,10 +1,10 @@
 //! Separable Gaussian blur. Edges are mirrored.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::float_image::FloatImage;
 use crate::lanes::{LANES, load};
-use crate::plane::Plane;
 
 /// Rows blurred together, so that they share their loads.
 const ROWS: usize = 4;
@@ -13,12 +13,12 @@ const MARGIN: usize = 16;
 const MAX_RADIUS: usize = 10;
 
 /// Blurs `source` into `target`, with a `sigma` of at most 3.3.
-pub(crate) fn blur(source: &Plane, sigma: f32, target: &mut Plane) {
+pub(crate) fn blur(source: &FloatImage, sigma: f32, target: &mut FloatImage) {
     target.reshape(source.width, source.height);
     let (taps, radius) = half_filter(sigma);
     target.fill_bands(|top, rows| {
         // A radius known at compile time lets the filter unroll and its window stay in registers.
-        dispatch!(Level::new(), simd => match radius {
+        dispatch!(vote_core::simd::level(), simd => match radius {
             ..=4 => blur_band::<_, 4>(simd, source, &taps, top, rows),
             5 => blur_band::<_, 5>(simd, source, &taps, top, rows),
             6 => blur_band::<_, 6>(simd, source, &taps, top, rows),
@@ -49,7 +49,7 @@ fn mirror(at: isize, size: usize) -> usize {
 #[simd]
 fn blur_band<S: Simd, const RADIUS: usize>(
     simd: S,
-    source: &Plane,
+    source: &FloatImage,
     taps: &Taps,
     top: usize,
     band: &mut [f32],
@@ -78,7 +78,7 @@ fn blur_band<S: Simd, const RADIUS: usize>(
 #[inline(always)]
 fn blur_down<S: Simd, const RADIUS: usize>(
     simd: S,
-    source: &Plane,
+    source: &FloatImage,
     taps: &Taps,
     top: usize,
     lines: &mut [f32],
@@ -135,8 +135,9 @@ mod tests {
     #[test]
     fn equals_a_plain_convolution() {
         for (width, height, sigma) in [(37, 70, 1.2), (16, 5, 1.9), (3, 9, 2.4), (50, 131, 3.1)] {
-            let source = Plane::from_fn(width, height, |x, y| ((x * 31 + y * y * 17) % 23) as f32);
-            let mut fast = Plane::default();
+            let source =
+                FloatImage::from_fn(width, height, |x, y| ((x * 31 + y * y * 17) % 23) as f32);
+            let mut fast = FloatImage::default();
             blur(&source, sigma, &mut fast);
             let (taps, radius) = half_filter(sigma);
             let offsets = || -(radius as isize)..=radius as isize;

@@ -1,14 +1,14 @@
 //! Edge tokens for Hough transforms: Canny's edges, placed to a fraction of a pixel.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use vote_core::hough::{Token, Tokens};
 use vote_core::{GrayImage, ParamError, check_range};
 
 use crate::blur::blur;
-use crate::plane::Plane;
+use crate::float_image::FloatImage;
 use crate::resize::resize;
 
-/// The settings of [`edges`].
+/// The settings of [`edges`]. The default is for circles and other closed outlines.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct EdgeParams {
     /// The sigma of the smoothing, in pixels.
@@ -23,7 +23,14 @@ pub struct EdgeParams {
 
 impl Default for EdgeParams {
     fn default() -> Self {
-        Self { sigma: 1.2, threshold: None, stroke: 5.0, max_pixels: 2_100_000 }
+        Self { sigma: 1.2, threshold: None, stroke: 4.0, max_pixels: 2_100_000 }
+    }
+}
+
+impl EdgeParams {
+    /// The settings for finding lines, which are drawn with wider strokes than the rims of circles.
+    pub fn for_lines() -> Self {
+        Self { stroke: 9.0, ..Self::default() }
     }
 }
 
@@ -75,8 +82,9 @@ pub fn edges(image: &GrayImage, params: &EdgeParams) -> Result<Tokens<2>, ParamE
 }
 
 /// The smoothed picture, and the length of its gradient.
-fn gradients(image: &GrayImage, sigma: f32) -> (Plane, Plane) {
-    let (mut plane, mut smooth, width) = (Plane::default(), Plane::default(), image.width());
+fn gradients(image: &GrayImage, sigma: f32) -> (FloatImage, FloatImage) {
+    let (mut plane, mut smooth) = (FloatImage::default(), FloatImage::default());
+    let width = image.width();
     plane.reshape(width, image.height());
     let stride = plane.stride;
     plane.fill_bands(|top, rows| {
@@ -89,7 +97,7 @@ fn gradients(image: &GrayImage, sigma: f32) -> (Plane, Plane) {
         for (y, row) in (top..).zip(rows.chunks_mut(stride)) {
             let [above, here, below] = [y.max(1) - 1, y, (y + 1).min(image.height() - 1)].map(|y| &smooth.row(y)[..width]);
             (row[0], row[width - 1]) = (0.0, 0.0);
-            dispatch!(Level::new(), _ => {
+            dispatch!(vote_core::simd::level(), _ => {
                 for ((((out, left), right), up), down) in row[1..].iter_mut().zip(here).zip(&here[2..]).zip(&above[1..]).zip(&below[1..]) {
                     *out = 0.5 * ((right - left).powi(2) + (down - up).powi(2)).sqrt();
                 }
@@ -100,21 +108,28 @@ fn gradients(image: &GrayImage, sigma: f32) -> (Plane, Plane) {
 }
 
 /// Well above the usual gradient, which is the picture's noise, and not far below its strongest.
-fn threshold(strengths: &Plane) -> f32 {
+fn threshold(strengths: &FloatImage) -> f32 {
+    /// Gaussian noise passes this multiple of its lower quartile at 3 pixels in 1,000.
+    const ABOVE_NOISE: f32 = 4.5;
+    const BELOW_STRONGEST: f32 = 0.06;
+    /// More than the gradient of a step of one shade.
+    const FAINTEST: f32 = 0.7;
     let step = (strengths.width * strengths.height / 4000).isqrt().max(1);
-    let rows = (0..strengths.height).step_by(step);
-    let mut sample: Vec<f32> = rows
-        .flat_map(|y| strengths.row(y)[y % step..strengths.width].iter().step_by(step).copied())
-        .collect();
+    // Each row starts a column further on, so that stripes cannot fall between the samples.
+    let row = |(number, y): (usize, usize)| {
+        strengths.row(y)[..strengths.width].iter().skip(number % step).step_by(step).copied()
+    };
+    let mut sample: Vec<f32> =
+        (0..strengths.height).step_by(step).enumerate().flat_map(row).collect();
     let mut quantile = |share: f32| {
         let place = (share * (sample.len() - 1) as f32) as usize;
         *sample.select_nth_unstable_by(place, f32::total_cmp).1
     };
-    (4.5 * quantile(0.25)).max(0.06 * quantile(0.999)).max(0.7)
+    (ABOVE_NOISE * quantile(0.25)).max(BELOW_STRONGEST * quantile(0.999)).max(FAINTEST)
 }
 
 /// The pixels whose gradient is stronger than on either side across the edge, moved to its peak.
-fn crests(smooth: &Plane, strengths: &Plane, threshold: f32) -> Vec<Edge> {
+fn crests(smooth: &FloatImage, strengths: &FloatImage, threshold: f32) -> Vec<Edge> {
     let mut edges = Vec::new();
     for y in 1..smooth.height - 1 {
         let ([above, here, below], [up, row, down]) =

@@ -32,7 +32,7 @@ pub(crate) fn direction<S: Simd>(x: f32x8<S>, y: f32x8<S>) -> f32x8<S> {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
+    use fearless_simd::dispatch;
 
     use super::*;
 
@@ -41,7 +41,7 @@ mod tests {
         for step in 0..3600 {
             let turns = step as f32 / 3600.0;
             let (y, x) = (turns * std::f32::consts::TAU).sin_cos();
-            let found = dispatch!(Level::new(), simd => {
+            let found = dispatch!(vote_core::simd::level(), simd => {
                 direction(f32x8::splat(simd, 3.0 * x), f32x8::splat(simd, 3.0 * y))[0]
             });
             assert!((found - turns).abs() < 0.1 / 360.0, "{turns} {found}");

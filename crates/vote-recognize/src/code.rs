@@ -1,6 +1,6 @@
 //! Binary codes: 128 bits that stand in for a descriptor's 128 floats.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
@@ -63,17 +63,11 @@ impl Projection {
         (bytes.len() == 4 * BITS * ROWS).then_some(Self { rows })
     }
 
-    /// Tells projections apart, so that codes of two are never mixed.
-    pub(crate) fn fingerprint(&self) -> u64 {
-        use std::hash::BuildHasher;
-        rustc_hash::FxBuildHasher.hash_one(self.as_bytes())
-    }
-
     pub(crate) fn encode(&self, descriptors: &[Descriptor]) -> Vec<Code> {
         const TASK: usize = 48;
         let mut codes = vec![[0; 2]; descriptors.len()];
         codes.par_chunks_mut(TASK).zip(descriptors.par_chunks(TASK)).for_each(|(codes, descriptors)| {
-            dispatch!(Level::new(), simd => encode_kernel(simd, &self.rows, descriptors, codes));
+            dispatch!(vote_core::simd::level(), simd => encode_kernel(simd, &self.rows, descriptors, codes));
         });
         codes
     }

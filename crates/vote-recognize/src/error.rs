@@ -1,5 +1,7 @@
-use vote_core::ParamError;
 use vote_core::store::StoreError;
+use vote_core::{Cancelled, ParamError};
+use vote_trees::ClassifyError;
+use vote_trees::kmeans::KMeansError;
 
 /// Why an index could not be built, changed or searched.
 #[derive(Debug, thiserror::Error)]
@@ -8,15 +10,18 @@ pub enum Error {
     /// A setting is out of range.
     #[error(transparent)]
     Param(#[from] ParamError),
+    /// The watcher stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// The saved index could not be read or written.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// A recipe's k-means tree could not be built.
+    /// A k-means tree could not be built.
     #[error(transparent)]
-    Tree(#[from] vote_trees::kmeans::KMeansError),
+    Tree(KMeansError),
     /// A recipe's forest could not be trained.
     #[error(transparent)]
-    Forest(#[from] vote_trees::ClassifyError),
+    Forest(ClassifyError),
     /// A picture is too plain or too small to ever be recognised.
     #[error("too little detail to recognise ({found} interest points, and {needed} are needed)")]
     TooPlain {
@@ -38,9 +43,27 @@ pub enum Error {
         id: String,
     },
     /// A reference's codes mean nothing to this index.
-    #[error("\"{id}\" was described by an index with another projection; describe it again")]
-    OtherProjection {
+    #[error("\"{id}\" was described by an index with other settings; describe it again")]
+    OtherSettings {
         /// The id that it was to be added under.
         id: String,
     },
+}
+
+impl From<KMeansError> for Error {
+    fn from(error: KMeansError) -> Self {
+        match error {
+            KMeansError::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Tree(other),
+        }
+    }
+}
+
+impl From<ClassifyError> for Error {
+    fn from(error: ClassifyError) -> Self {
+        match error {
+            ClassifyError::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Forest(other),
+        }
+    }
 }

@@ -3,7 +3,6 @@
 mod code;
 mod error;
 mod find;
-mod homography;
 mod index;
 mod pyramid;
 pub mod recipe;
@@ -14,7 +13,9 @@ mod thumbnail;
 pub use code::Projection;
 pub use error::Error;
 pub use find::{Detection, FindParams};
-pub use homography::Homography;
 pub use index::{Batch, Entry, Index, IndexParams, Label, MAX_PICTURES};
 pub use reference::Reference;
-pub use vote_core::{GrayImage, Picture};
+pub use vote_core::{GrayImage, Picture, Progress};
+pub use vote_features::Homography;
+
+type Point = [f64; 2];

@@ -2,7 +2,7 @@
 
 use vote_core::{GrayImage, Picture};
 
-use crate::homography::Homography;
+use crate::Homography;
 
 /// A square of shades, row after row; `None` where it lies outside the photo.
 pub(crate) type Cells = Vec<Option<f32>>;

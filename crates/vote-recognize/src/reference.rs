@@ -16,8 +16,8 @@ pub struct Reference {
     pub(crate) frames: Vec<PackedFrame>,
     pub(crate) codes: Vec<Code>,
     pub(crate) thumbnail: Box<Thumbnail>,
-    /// The fingerprint of the projection that made the codes.
-    pub(crate) projection: u64,
+    /// The fingerprint of the index that described it.
+    pub(crate) described_by: u64,
 }
 
 #[doc(hidden)]

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::{GrayImage, Picture};
 use vote_features::resize;
 
-use crate::homography::Homography;
+use crate::Homography;
 use crate::pyramid::{Cells, Pyramids};
 
 const SIDE: usize = 32;

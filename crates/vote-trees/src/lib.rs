@@ -4,7 +4,7 @@ mod decision;
 pub mod kmeans;
 
 pub use decision::{
-    ClassWeights, Features, Forest, ForestParams, Names, Thresholds, Tree, TreeParams,
+    ClassWeights, FeatureSubset, Forest, ForestParams, Names, Thresholds, Tree, TreeParams,
     column_weights, information_gain,
 };
 pub use vote_core::classify::{ClassifyError, Training};

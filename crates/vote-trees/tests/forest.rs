@@ -141,3 +141,16 @@ fn growth_stops_by_depth_size_and_purity() {
     assert_eq!(Tree::fit((&rows).into(), &[1; 300], &TreeParams::default()).unwrap().nodes(), 1);
     assert!(matches!(full.predict(&[0.0]), Err(ClassifyError::Width { found: 1, expected: 4 })));
 }
+
+#[test]
+fn balanced_classes_stay_balanced_beside_an_empty_or_tiny_one() {
+    for lone_rows in [0, 1] {
+        let labels = [vec![0; lone_rows], vec![1; 30_000], vec![2; 10_000]].concat();
+        let rows = vec![[0.0]; labels.len()];
+        let params = TreeParams { class_weights: ClassWeights::Balanced, ..TreeParams::default() };
+        let tree = Tree::fit((&rows).into(), &labels, &params).unwrap();
+        let shares = tree.probabilities(rows[..1].into()).unwrap();
+        let even = 1.0 / (2 + lone_rows) as f32;
+        assert!(shares[1 - lone_rows..].iter().all(|s| (s - even).abs() < 0.01), "{shares:?}");
+    }
+}

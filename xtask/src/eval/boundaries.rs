@@ -45,7 +45,7 @@ impl Steps {
                 .collect()
         };
         let midpoints: Vec<Vec<f64>> = boundary.pairs.iter().map(midpoint).collect();
-        let normal = |plane: &Plane| {
+        let normal = |plane: &LocalPlane| {
             let tip: Vec<f64> = plane
                 .point
                 .iter()

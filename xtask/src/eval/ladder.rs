@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use vote_core::{Picture, Stream};
 use vote_io::picture;
-use vote_recognize::recipe::{LADDER, Recipe, Recognizer, Verdict};
-use vote_recognize::{FindParams, Index, IndexParams, Label};
+use vote_recognize::recipe::{LADDER, Recipe, Recognizer};
+use vote_recognize::{Detection, FindParams, Index, IndexParams, Label};
 
 use super::report::Report;
 use crate::photos::{self, Shown, Tally};
@@ -24,6 +24,12 @@ struct Photo {
     picture: Picture,
     shown: Shown,
     corners: Option<[Point; 4]>,
+}
+
+/// The best detection in a photo, and the votes for its centre if it came from a recipe.
+struct Verdict {
+    detection: Detection,
+    center_votes: Vec<Point>,
 }
 
 struct Trial {
@@ -177,7 +183,10 @@ fn try_recipe(recipe: Recipe, gallery: &[(String, Picture)], photos: &[Photo]) -
         .par_iter()
         .map(|(id, picture)| Ok((Label::new(id), recipe.describe(&picture.gray)?)));
     let recognizer = Recognizer::build(recipe, described.collect::<Result<_>>()?, 0)?;
-    ask(photos, start, recognizer.size(), |photo| Ok(recognizer.find(&photo.gray)?))
+    ask(photos, start, recognizer.size(), |photo| {
+        let best = recognizer.find(&photo.gray)?;
+        Ok(best.map(|best| Verdict { detection: best.detection, center_votes: best.center_votes }))
+    })
 }
 
 fn try_default(gallery: &[(String, Picture)], photos: &[Photo]) -> Result<Trial> {
@@ -188,9 +197,7 @@ fn try_default(gallery: &[(String, Picture)], photos: &[Photo]) -> Result<Trial>
             .filter_map(|(id, picture)| Some((Label::new(id), index.describe(picture).ok()?)))
             .collect::<Vec<_>>(),
     )?;
-    let folder = tempfile::tempdir()?;
-    index.save(folder.path().join("a.vote"))?;
-    ask(photos, start, folder.path().join("a.vote").metadata()?.len() as usize, |photo| {
+    ask(photos, start, index.to_bytes()?.len(), |photo| {
         let best = index.find(photo, &FindParams::default())?.into_iter().next();
         Ok(best.map(|detection| Verdict { detection, center_votes: Vec::new() }))
     })

@@ -7,11 +7,11 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 use tensor_voting::classify::*;
-use vote_core::Rows;
 use vote_core::classify::{Confusion, Fold, Folds, Majority};
+use vote_core::{Progress, Rows};
 use vote_io::model::{Examples, Roles};
 use vote_io::table::Table;
-use vote_trees::{Forest, Tree, column_weights};
+use vote_jobs::classify::{Method, Model};
 
 use super::report::Report;
 
@@ -95,9 +95,16 @@ impl Task {
 
 /// In percent.
 pub(super) fn accuracy<C: Classifier>(folds: &[Fold], params: &C::Params) -> Result<f64> {
-    let answer =
-        |fold: &Fold| C::train(&fold.known.training()?, params)?.predict_all(fold.unseen.rows());
-    let answers: Vec<Vec<u32>> = folds.par_iter().map(answer).collect::<Result<_, _>>()?;
+    accuracy_of(folds, |fold| {
+        Ok(C::train(&fold.known.training()?, params)?.predict_all(fold.unseen.rows())?)
+    })
+}
+
+fn accuracy_of(
+    folds: &[Fold],
+    answer: impl Fn(&Fold) -> Result<Vec<u32>> + Sync + Send,
+) -> Result<f64> {
+    let answers: Vec<Vec<u32>> = folds.par_iter().map(answer).collect::<Result<_>>()?;
     let mut confusion = Confusion::default();
     folds
         .iter()
@@ -164,8 +171,6 @@ pub(super) fn run(tasks: &[Task], shuffles: Option<u64>, report: &mut Report) ->
 
 fn score_task(task: &Task, folds: &[Fold]) -> Result<Vec<Cell>> {
     let scorer = Scorer { task, folds };
-    let weighted =
-        TensorMetricParams { weights: Weights::Learned(column_weights), ..Default::default() };
     let knn = |k| SCALINGS.map(|scaling| KnnParams { k: Some(k), scaling: Some(scaling), seed: 0 });
     let tvbc2 = |eq7_as_printed, method| {
         let base = Tvbc2Params { eq7_as_printed, ..Default::default() };
@@ -194,7 +199,7 @@ fn score_task(task: &Task, folds: &[Fold]) -> Result<Vec<Cell>> {
     };
     Ok(vec![
         scorer.cell::<Majority>("majority", &(), &[])?,
-        scorer.cell::<Tree>("tree", &Default::default(), &[])?,
+        scorer.by_default(Method::Tree)?,
         scorer.cell::<Knn>(
             "knn",
             &Default::default(),
@@ -204,8 +209,8 @@ fn score_task(task: &Task, folds: &[Fold]) -> Result<Vec<Cell>> {
         tvbc1(Tvbc1Params::as_written(), "tvbc1, as written")?,
         tvbc2(false, "tvbc2")?,
         tvbc2(true, "tvbc2, as written")?,
-        scorer.cell::<Forest>("forest", &Default::default(), &[])?,
-        scorer.cell::<TensorMetric>("tensor-metric", &weighted, &[])?,
+        scorer.by_default(Method::Forest)?,
+        scorer.by_default(Method::TensorMetric)?,
     ])
 }
 
@@ -215,6 +220,23 @@ struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
+    /// As `vote train` runs the method.
+    fn by_default(&self, method: Method) -> Result<Cell> {
+        let start = Instant::now();
+        let nested = accuracy_of(self.folds, |fold| {
+            let model = Model::fit_with(&fold.known.training()?, &method.into())?;
+            Ok(model.predict_all(fold.unseen.rows(), Progress::default())?.classes)
+        })?;
+        let seconds = start.elapsed().as_secs_f64();
+        Ok(Cell {
+            task: self.task.name,
+            method: method.name(),
+            nested,
+            seconds,
+            papers_protocol: None,
+        })
+    }
+
     /// `self_tuning` gives the nested score, and the best of `fixed` that of the paper's protocol.
     fn cell<C: Classifier>(
         &self,

@@ -1,6 +1,5 @@
 use std::num::NonZero;
 
-use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
 use vote_core::{ParamError, Rows, check_range};
 
@@ -11,11 +10,11 @@ use crate::neighbours::{Found, Neighbours};
 
 /// k nearest neighbours: the nearest training rows vote. Each call arranges them anew, so ask about
 /// many rows at once.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Knn {
-    points: Points,
-    k: NonZero<usize>,
-    scaling: Scaling,
+    pub(super) points: Points,
+    pub(super) k: NonZero<usize>,
+    pub(super) scaling: Scaling,
 }
 
 /// The settings of [`Knn`]; those that are `None` are tuned.
@@ -49,7 +48,8 @@ impl Classifier for Knn {
         params.k.map_or(Ok(()), |k| check_range("k", k, 1..=100_000))?;
         Self::check_size(training)?;
         let rows = settled(training, params.seed);
-        let (training, scalings) = (rows.training()?, choices(params.scaling, &SCALINGS));
+        let training = rows.training()?;
+        let scalings = choices(params.scaling, &SCALINGS);
         let ks: Vec<_> =
             choices(params.k, &[1, 3, 5, 7, 15, 31]).into_iter().filter_map(NonZero::new).collect();
         let place =
@@ -58,6 +58,7 @@ impl Classifier for Knn {
         let tuning = Tuning { max_rows: 20_000, answers: 4000, folds: 5 };
         let totals = tuning.totals(&training, scalings.len() * ks.len(), |known, unseen| {
             let mut scores = Vec::new();
+            let stage = known.progress().stage("scoring", scalings.len())?;
             for &scaling in &scalings {
                 let points = place(known, scaling)?;
                 let search = Neighbours::new(points.rows());
@@ -67,6 +68,7 @@ impl Classifier for Knn {
                         .map(|k| winner(&votes(&points, &nearest[..k.get().min(nearest.len())])))
                         .collect()
                 })?);
+                stage.advance(1)?;
             }
             Ok(scores)
         })?;

@@ -8,7 +8,6 @@ use std::num::NonZero;
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
 use vote_core::{ParamError, Rows, check_range};
 
@@ -27,16 +26,15 @@ const MAX_RANK: usize = 16;
 const SHORTLIST: NonZero<usize> = NonZero::new(200).unwrap();
 
 /// Our own classifier, and the most accurate here that measures distance.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct TensorMetric {
-    points: Points,
+    pub(super) points: Points,
     /// For each point and each kept direction of C: its eigenvalue, then its eigenvector.
-    #[serde(with = "vote_core::raw")]
-    axes: Vec<f32>,
-    class_sizes: Vec<usize>,
-    sigma: f64,
-    rho: f64,
-    k: usize,
+    pub(super) axes: Vec<f32>,
+    pub(super) class_sizes: Vec<usize>,
+    pub(super) sigma: f64,
+    pub(super) rho: f64,
+    pub(super) k: usize,
 }
 
 /// The settings of [`TensorMetric`]; those that are `None` are tuned.
@@ -54,7 +52,8 @@ pub struct TensorMetricParams {
     pub seed: u64,
 }
 
-/// A weight for each column. The root of a forest's importances works well.
+/// A weight for each column. The published accuracies use the root of a forest's importances, which
+/// this crate cannot grow: pass `Learned(vote_trees::column_weights)`, or train through `vote-jobs`.
 #[derive(Debug, Clone, Default)]
 pub enum Weights {
     /// All are 1.
@@ -96,13 +95,15 @@ impl TensorMetric {
     fn with(training: &Training, weights: &[f64], sigma: f64) -> Result<Self, ClassifyError> {
         let points =
             Points::new(training, Scaler::fit(training, Scaling::Standard).weighted(weights)?)?;
-        let (stride, reach) = (stride(points.space.dimension()), sigma * points.median_distance());
+        let stride = stride(points.space.dimension());
+        let reach = sigma * points.median_distance();
         let own: Vec<Vec<f64>> =
             points.by_class().into_iter().map(|members| points.rows().gather(members)).collect();
         let voters: Vec<Voters> =
             own.iter().map(|own| Voters::sampled(points.view(own), MAX_HEARD)).collect();
         let mut axes = vec![0.0; points.labels.len() * stride];
-        axes.par_chunks_mut(stride).zip(&points.labels).enumerate().for_each(
+        let stage = training.progress().stage("voting", points.labels.len())?;
+        axes.par_chunks_mut(stride).zip(&points.labels).enumerate().try_for_each(
             |(point, (axes, &class))| {
                 let mut votes = Vec::with_capacity(MAX_HEARD * points.space.dimension());
                 voters[class as usize].for_each_heard(
@@ -115,8 +116,9 @@ impl TensorMetric {
                 );
                 let size = points.space.dimension();
                 principal_axes(DMatrix::from_vec(size, votes.len() / size, votes), axes);
+                stage.advance(1)
             },
-        );
+        )?;
         Ok(Self { points, axes, class_sizes: training.class_sizes(), sigma, rho: 1.0, k: 1 })
     }
 
@@ -195,8 +197,8 @@ impl Classifier for TensorMetric {
 
         // Every fold votes afresh, and with many rows a few folds rank the settings as well as more.
         let folds = if training.rows().len() > 1000 { 3 } else { 5 };
-        let (tuning, each) =
-            (Tuning { max_rows: 6000, answers: 2000, folds }, rhos.len() * ks.len());
+        let tuning = Tuning { max_rows: 6000, answers: 2000, folds };
+        let each = rhos.len() * ks.len();
         let totals = tuning.totals(&training, sigmas.len() * each, |known, unseen| {
             let mut scores = Vec::new();
             for &sigma in &sigmas {
@@ -232,10 +234,10 @@ impl Classifier for TensorMetric {
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
         self.points.check()?;
-        if self.axes.len() != self.points.labels.len() * stride(self.points.space.dimension())
-            || self.class_sizes.len() != self.classes()
-            || self.k > SHORTLIST.get()
-        {
+        let has_all_axes =
+            self.axes.len() == self.points.labels.len() * stride(self.points.space.dimension());
+        let has_all_classes = self.class_sizes.len() == self.classes();
+        if !has_all_axes || !has_all_classes || self.k > SHORTLIST.get() {
             return Err(ClassifyError::Malformed);
         }
         let search = Neighbours::new(self.points.rows());

@@ -7,12 +7,13 @@
 mod knn;
 mod metric;
 mod points;
+mod saved;
 mod tvbc1;
 mod tvbc2;
 
 pub use knn::{Knn, KnnParams};
 pub use metric::{TensorMetric, TensorMetricParams, Weights};
 pub use points::{MAX_COORDINATES, MAX_ROWS};
-pub use tvbc1::{Boundary, Pairing, Plane, Tvbc1, Tvbc1Params, Tvbc1Settings};
+pub use tvbc1::{Boundary, LocalPlane, Pairing, Tvbc1, Tvbc1Params, Tvbc1Settings};
 pub use tvbc2::{Tvbc2, Tvbc2Params};
 pub use vote_core::classify::{Classifier, ClassifyError, Scaling, Training};

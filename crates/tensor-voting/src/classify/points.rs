@@ -54,12 +54,10 @@ impl Space {
 }
 
 /// Scaled training rows, with their labels.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Points {
     pub(super) space: Space,
-    #[serde(with = "vote_core::raw")]
-    values: Vec<f64>,
-    #[serde(with = "vote_core::raw")]
+    pub(super) values: Vec<f64>,
     pub(super) labels: Vec<u32>,
     pub(super) classes: usize,
 }
@@ -193,10 +191,15 @@ impl Tuning {
         let sample = training.subset(&(0..rows).collect::<Vec<_>>());
         let folds = Folds { count: self.folds, seed: 0 }.split(&sample.training()?)?;
         let folds: Vec<Fold> = folds.take((self.answers * self.folds).div_ceil(rows)).collect();
-        let scores: Vec<Vec<f64>> = folds
-            .par_iter()
-            .map(|fold| score(&fold.known.training()?, &fold.unseen))
-            .collect::<Result<_, _>>()?;
+        let stage = training.progress().stage("tuning", folds.len())?;
+        let score_fold = |fold: &Fold| {
+            let scores =
+                score(&fold.known.training()?.with_progress(stage.nested()), &fold.unseen)?;
+            stage.advance(1)?;
+            Ok(scores)
+        };
+        let scores: Vec<Vec<f64>> =
+            folds.par_iter().map(score_fold).collect::<Result<_, ClassifyError>>()?;
         Ok((0..count)
             .map(|candidate| scores.iter().map(|scores| scores[candidate]).sum())
             .collect())

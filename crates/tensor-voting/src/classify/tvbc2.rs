@@ -1,7 +1,6 @@
 //! The paper's second classifier (section 3): a row belongs to the class that has a point both near
 //! to it and heading towards it.
 
-use serde::{Deserialize, Serialize};
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
 use vote_core::{ParamError, Rows};
 
@@ -13,17 +12,15 @@ use crate::engine::general::Voters;
 use crate::vector::{dot, squared_distance};
 
 /// TVBC2, for any number of classes.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tvbc2 {
-    points: Points,
-    #[serde(with = "vote_core::raw")]
-    tangents: Vec<f32>,
+    pub(super) points: Points,
+    pub(super) tangents: Vec<f32>,
     /// For each point, the span of its tangents' values.
-    #[serde(with = "vote_core::raw")]
-    spans: Vec<[u32; 2]>,
-    sigma: f64,
-    scaling: Scaling,
-    eq7_as_printed: bool,
+    pub(super) spans: Vec<[u32; 2]>,
+    pub(super) sigma: f64,
+    pub(super) scaling: Scaling,
+    pub(super) eq7_as_printed: bool,
 }
 
 /// The settings of [`Tvbc2`]; those that are `None` are tuned.
@@ -59,12 +56,18 @@ impl Tvbc2 {
         eq7_as_printed: bool,
     ) -> Result<Self, ClassifyError> {
         let points = Points::new(training, Scaler::fit(training, scaling))?;
-        let (mut tangents, mut spans) = (Vec::new(), vec![[0; 2]; points.labels.len()]);
+        let mut tangents = Vec::new();
+        let mut spans = vec![[0; 2]; points.labels.len()];
         let reach = sigma * points.median_distance();
+        let stage = training.progress().stage("voting", points.labels.len())?;
         for members in points.by_class() {
             let own = points.rows().gather(members.iter().copied());
-            let tensors =
-                Voters::sampled(points.view(&own), MAX_HEARD).cast(None, points.view(&own), reach);
+            let tensors = Voters::sampled(points.view(&own), MAX_HEARD).cast(
+                None,
+                points.view(&own),
+                reach,
+                &stage,
+            )?;
             for (point, tensor) in members.into_iter().zip(tensors.iter()) {
                 let start = tangents.len() as u32;
                 tangents.extend(tensor.tangents().flatten());
@@ -77,7 +80,8 @@ impl Tvbc2 {
     /// Each class's similarity to `query`: the best of its points'.
     fn similarities(&self, query: &[f64]) -> Vec<f64> {
         let mut best = vec![0.0; self.points.classes];
-        let (mut twins, mut offset) = (best.clone(), vec![0.0; query.len()]);
+        let mut twins = best.clone();
+        let mut offset = vec![0.0; query.len()];
         for ((point, &class), &[start, end]) in
             self.points.rows().iter().zip(&self.points.labels).zip(&self.spans)
         {

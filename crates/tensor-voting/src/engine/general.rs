@@ -4,7 +4,8 @@ use std::num::NonZero;
 
 use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
-use vote_core::Rows;
+use vote_core::progress::Stage;
+use vote_core::{Cancelled, Rows};
 
 use super::decay::{self, REACH_SQUARED};
 use super::tensors::{Tensor, Tensors, decompose};
@@ -33,10 +34,17 @@ impl<'a> Voters<'a> {
     }
 
     /// The sum of the votes at each of `receivers`. Voters are balls unless `tensors` are given.
-    pub(crate) fn cast(&self, tensors: Option<&Tensors>, receivers: Rows, sigma: f64) -> Tensors {
+    /// Each receiver is a step of `stage`.
+    pub(crate) fn cast(
+        &self,
+        tensors: Option<&Tensors>,
+        receivers: Rows,
+        sigma: f64,
+        stage: &Stage,
+    ) -> Result<Tensors, Cancelled> {
         let size = self.points.width();
         let mut received = Tensors::zeroed(size, receivers.len());
-        received.entries.par_chunks_mut(Tensors::stride(size)).enumerate().for_each(
+        received.entries.par_chunks_mut(Tensors::stride(size)).enumerate().try_for_each(
             |(receiver, slot)| {
                 let mut sum = Sum::new(size);
                 self.for_each_heard(
@@ -48,9 +56,10 @@ impl<'a> Voters<'a> {
                     },
                 );
                 decompose(sum.finish(), slot);
+                stage.advance(1)
             },
-        );
-        received
+        )?;
+        Ok(received)
     }
 
     /// Calls `hear` for each voter in reach of `receiver`: with its number, the unit direction from it,

@@ -8,9 +8,9 @@ mod scale;
 pub(crate) mod tensors;
 mod tuned;
 
-use vote_core::{ParamError, Rows, check_range};
+use vote_core::{Cancelled, ParamError, Progress, Rows, check_range};
 
-pub use field::{Field, surface_normals};
+pub use field::{Field, coarse_normals};
 pub use tensors::{Tensor, Tensors};
 
 /// The most coordinates that a point may have.
@@ -42,6 +42,9 @@ pub enum VotingError {
     /// A setting, or the size of the data, is out of range.
     #[error(transparent)]
     Param(#[from] ParamError),
+    /// The watcher stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// There is no distance to take a scale from.
     #[error("there must be at least two different points with finite coordinates")]
     TooFewPoints,
@@ -65,6 +68,17 @@ pub fn cast_votes(
     receivers: Rows,
     sigma: f64,
 ) -> Result<Tensors, VotingError> {
+    cast_votes_with(voters, tensors, receivers, sigma, Progress::default())
+}
+
+/// [`cast_votes`], watched by `progress`.
+pub fn cast_votes_with(
+    voters: Rows,
+    tensors: Option<&Tensors>,
+    receivers: Rows,
+    sigma: f64,
+    progress: Progress,
+) -> Result<Tensors, VotingError> {
     check_size(voters)?;
     check_size(receivers)?;
     check_sigma(sigma)?;
@@ -82,13 +96,20 @@ pub fn cast_votes(
     }
     let (voters, receivers) = (Finite::of(voters), Finite::of(receivers));
     let tensors = tensors.map(|tensors| tensors.selected(&voters.positions));
+    let stage = progress.stage("voting", receivers.positions.len())?;
     Ok(receivers.spread(match voters.rows().width() {
         ..=3 => tuned::Cloud::new(voters.rows()).cast(
             tensors.as_ref(),
             &tuned::Cloud::new(receivers.rows()),
             sigma,
-        ),
-        _ => general::Voters::new(voters.rows()).cast(tensors.as_ref(), receivers.rows(), sigma),
+            &stage,
+        )?,
+        _ => general::Voters::new(voters.rows()).cast(
+            tensors.as_ref(),
+            receivers.rows(),
+            sigma,
+            &stage,
+        )?,
     }))
 }
 
@@ -160,10 +181,13 @@ mod tests {
             values.extend_from_within(..30 * width);
             let points = Rows::new(&values, width).unwrap();
             let general = general::Voters::new(points);
-            let balls = general.cast(None, points, 0.7);
+            let stage = Progress::default().stage("", 0).unwrap();
+            let balls = general.cast(None, points, 0.7, &stage).unwrap();
             for voters in [None, Some(&balls)] {
                 let fast = cast_votes(points, voters, points, 0.7).unwrap();
-                for (fast, plain) in fast.iter().zip(general.cast(voters, points, 0.7).iter()) {
+                for (fast, plain) in
+                    fast.iter().zip(general.cast(voters, points, 0.7, &stage).unwrap().iter())
+                {
                     let error = (fast.matrix() - plain.matrix()).norm();
                     assert!(
                         error <= 1e-4 * f64::from(plain.support()) + 1e-6,

@@ -1,14 +1,34 @@
 use nalgebra::DMatrix;
+use serde::{Deserialize, Serialize};
 use vote_core::{Rows, check_range};
 
-use super::{VotingError, check_size};
+use super::{MAX_DIMENSION, VotingError, check_size};
 
 /// A symmetric tensor for each of many points, each kept as its eigenvalues and eigenvectors.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Tensors {
     dimension: usize,
     /// For each tensor: its eigenvalues, largest first, and then their eigenvectors.
+    #[serde(with = "vote_core::raw")]
     pub(super) entries: Vec<f32>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    dimension: usize,
+    #[serde(with = "vote_core::raw")]
+    entries: Vec<f32>,
+}
+
+impl TryFrom<Unchecked> for Tensors {
+    type Error = &'static str;
+
+    fn try_from(Unchecked { dimension, entries }: Unchecked) -> Result<Self, Self::Error> {
+        let is_whole = (2..=MAX_DIMENSION).contains(&dimension)
+            && entries.len().is_multiple_of(Self::stride(dimension));
+        is_whole.then_some(Self { dimension, entries }).ok_or("the entries make no whole tensors")
+    }
 }
 
 /// One point's tensor. The eigenvectors of its large eigenvalues are the normals of the structure
@@ -132,6 +152,11 @@ impl<'a> Tensor<'a> {
     /// The unit eigenvector of eigenvalue number `rank`. Number 0 is the leading normal.
     pub fn eigenvector(&self, rank: usize) -> &'a [f32] {
         &self.vectors[rank * self.values.len()..][..self.values.len()]
+    }
+
+    /// The leading normal, either way; `None` for a point that got no vote.
+    pub fn normal(&self) -> Option<&'a [f32]> {
+        (self.support() > 0.0).then(|| self.eigenvector(0))
     }
 
     /// The largest eigenvalue: how much the point was voted for, by anything.

@@ -2,11 +2,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use vote_core::Classifier;
-use vote_core::classify::{Confusion, Folds, Majority, Training, cross_validate};
+use vote_jobs::classify::{Confusion, Method, cross_validate, cross_validate_majority};
+use vote_jobs::{Error, Watch};
 
-use crate::console::{Console, counted, stepper};
-use crate::methods::{Method, MethodName, Settings, with_method};
+use crate::console::{Console, counted};
+use crate::methods::{MethodName, MethodOptions};
 use crate::tables::Labelled;
 
 /// Compare methods on a table by cross-validation
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     labelled: Labelled,
     #[command(flatten)]
-    settings: Settings,
+    options: MethodOptions,
 }
 
 struct Score {
@@ -39,16 +39,15 @@ struct Score {
     seconds: f64,
 }
 
-pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
     let examples = args.labelled.examples(console)?;
-    let (name, classes) =
-        (|| args.labelled.table.display().to_string(), &examples.schema().classes);
-    let (training, folds) =
-        (examples.training().with_context(name)?, Folds { count: args.folds, seed });
-    for &method in &args.method {
-        with_method!(method, C => C::check_size(&training).context(C::NAME)).with_context(name)?;
-    }
-    let floor = score::<Majority>(&training, &(), folds, console).with_context(name)?;
+    let name = || args.labelled.table.display().to_string();
+    let classes = &examples.schema().classes;
+    let training = examples.training().with_context(name)?;
+    let methods = || args.method.iter().map(|&name| Method::from(name));
+    methods().try_for_each(|method| method.check_size(&training)).with_context(name)?;
+    let floor = timed("majority", || cross_validate_majority(&training, args.folds, seed))
+        .with_context(name)?;
     if let Some((class, &size)) =
         classes.iter().zip(&training.class_sizes()).find(|&(_, &size)| size < args.folds)
     {
@@ -58,16 +57,19 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
             args.folds
         ));
     }
-    if examples.missing() > 0
-        && args.method.iter().any(|&method| with_method!(method, C => C::FILLS_MISSING))
-    {
+    if examples.missing() > 0 && methods().any(Method::fills_missing) {
         console.note(
             "the distance methods fill missing values with the mean of each fold's training rows",
         );
     }
-    let score_one = |&method| with_method!(method, C => score::<C>(&training, &C::params(&args.settings, seed), folds, console));
+    let score_one = |&name| {
+        let settings = args.options.settings(name, seed);
+        timed(settings.method.name(), || {
+            cross_validate(&training, &settings, args.folds, watch.progress)
+        })
+    };
     let mut scores: Vec<Score> =
-        args.method.iter().map(score_one).collect::<Result<_>>().with_context(name)?;
+        args.method.iter().map(score_one).collect::<Result<_, _>>().with_context(name)?;
     scores.push(floor);
 
     let mut rows = vec![["method", "accuracy", "balanced", "seconds"].map(String::from).to_vec()];
@@ -94,13 +96,10 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
     Ok(())
 }
 
-fn score<C: Classifier>(
-    training: &Training,
-    params: &C::Params,
-    folds: Folds,
-    console: &Console,
-) -> Result<Score> {
-    let (start, bar) = (Instant::now(), console.bar(C::NAME, folds.count));
-    let confusion = cross_validate::<C>(&training.with_progress(&stepper(&bar)), params, folds)?;
-    Ok(Score { method: C::NAME, confusion, seconds: start.elapsed().as_secs_f64() })
+fn timed(
+    method: &'static str,
+    score: impl FnOnce() -> Result<Confusion, Error>,
+) -> Result<Score, Error> {
+    let start = Instant::now();
+    Ok(Score { method, confusion: score()?, seconds: start.elapsed().as_secs_f64() })
 }

@@ -2,14 +2,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
-use vote_core::Picture;
-use vote_features::{DescriptorKind, Features, Sift, SiftParams};
-use vote_io::picture;
+use vote_jobs::batch::{self, Failure};
+use vote_jobs::features::{DescriptorKind, Features, Sift, SiftParams};
+use vote_jobs::picture::{self, Picture, expand_folders};
+use vote_jobs::{Progress, Watch};
 
-use crate::batch::{self, Failure};
 use crate::canvas::{self, Canvas};
 use crate::console::{Console, counted};
-use crate::gallery::expand_folders;
 use crate::outputs::with_drawings;
 
 /// Find the interest points of pictures
@@ -41,17 +40,17 @@ enum Kind {
     RootSift,
 }
 
-pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     let descriptor = match args.descriptors {
         Some(Kind::Sift) => DescriptorKind::Sift,
         _ => DescriptorKind::RootSift,
     };
     let sift =
         Sift::new(SiftParams { max_features: args.max, descriptor, ..SiftParams::default() })?;
-    let pictures = expand_folders(console, &args.pictures)?;
+    let pictures = expand_folders(&args.pictures, watch)?;
     let jobs = with_drawings(&pictures, args.draw.as_deref(), "features.jpg", &[])?;
 
-    let extract = |(path, drawing): &(PathBuf, Option<PathBuf>)| {
+    let extract = |(path, drawing): &(PathBuf, Option<PathBuf>), _: Progress| {
         let picture = picture::read(path).map_err(Failure::input)?;
         let features = sift.extract(&picture.gray);
         if let Some(drawing) = drawing {
@@ -59,7 +58,7 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
         }
         Ok(([picture.gray.width(), picture.gray.height()], features))
     };
-    batch::run(console, "extracting", &jobs, extract, |(path, drawing), (size, features)| {
+    batch::run("extracting", &jobs, watch, extract, |(path, drawing), (size, features)| {
         let count = counted(features.frames.len(), "feature");
         match args.json {
             true => console.json(&to_json(path, size, &features, args.descriptors.is_some()))?,

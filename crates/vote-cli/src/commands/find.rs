@@ -2,15 +2,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use vote_io::picture;
-use vote_recognize::recipe::{LADDER, Recognizer};
-use vote_recognize::{Detection, FindParams, Index, Picture};
+use vote_jobs::batch::{self, Failure};
+use vote_jobs::picture::{self, Picture, expand_folders};
+use vote_jobs::recognize::recipe::LADDER;
+use vote_jobs::recognize::{Detection, FindParams, Gallery, Index, Known};
+use vote_jobs::{Progress, Watch};
 
 use super::index::describe_meta;
-use crate::batch::{self, Failure};
 use crate::canvas::{self, Canvas};
 use crate::console::Console;
-use crate::gallery::{Gallery, expand_folders};
 use crate::outputs::with_drawings;
 
 /// Say which known objects are in photos, and where
@@ -42,22 +42,22 @@ pub(crate) struct Args {
     recipe: Option<String>,
 }
 
-pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
     let params = FindParams { min_score: args.min_score, thorough: args.thorough };
     params.check()?;
-    let (known, read) = Known::load(args, console, seed)?;
-    let photos = expand_folders(console, &args.photos)?;
+    let (known, read) = load(args, watch, seed)?;
+    let photos = expand_folders(&args.photos, watch)?;
     let jobs = with_drawings(&photos, args.draw.as_deref(), "found.jpg", &read)?;
 
-    let find = |(path, drawing): &(PathBuf, Option<PathBuf>)| {
+    let find = |(path, drawing): &(PathBuf, Option<PathBuf>), progress: Progress| {
         let photo = picture::read(path).map_err(Failure::input)?;
-        let detections = known.find(&photo, &params)?;
+        let detections = known.find(&photo, &params, progress).map_err(anyhow::Error::from)?;
         if let Some(drawing) = drawing {
             draw(&photo, &detections)?.save(drawing)?;
         }
         Ok(detections)
     };
-    batch::run(console, "finding", &jobs, find, |(path, drawing), detections| {
+    batch::run("finding", &jobs, watch, find, |(path, drawing), detections| {
         match args.json {
             true => console.json(&to_json(path, &detections))?,
             false => print(console, path, &detections)?,
@@ -67,41 +67,23 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
     })
 }
 
-/// The objects that can be found.
-enum Known {
-    Index(Index),
-    Recipe(Recognizer),
-}
-
-impl Known {
-    /// Also returns the files that were read.
-    fn load(args: &Args, console: &Console, seed: u64) -> Result<(Self, Vec<PathBuf>)> {
-        let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
-        if !args.known.is_dir() {
-            ensure!(
-                recipe.is_none(),
-                "{}: a recipe needs a gallery folder, not an index",
-                args.known.display()
-            );
-            return Ok((Self::Index(Index::open(&args.known)?), vec![args.known.clone()]));
-        }
-        let gallery = Gallery::list(console, std::slice::from_ref(&args.known), None)?;
-        let known = match recipe {
-            Some((_, recipe)) => Self::Recipe(gallery.by_recipe(console, recipe, seed)?),
-            None => Self::Index(gallery.index(console, seed)?),
-        };
-        Ok((known, gallery.paths().cloned().collect()))
+/// The objects that can be found, and the files that were read.
+fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
+    let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
+    if !args.known.is_dir() {
+        ensure!(
+            recipe.is_none(),
+            "{}: a recipe needs a gallery folder, not an index",
+            args.known.display()
+        );
+        return Ok((Known::Index(Index::open(&args.known)?), vec![args.known.clone()]));
     }
-
-    fn find(&self, photo: &Picture, params: &FindParams) -> Result<Vec<Detection>> {
-        Ok(match self {
-            Self::Index(index) => index.find(photo, params)?,
-            Self::Recipe(recognizer) => {
-                let best = recognizer.find(&photo.gray)?.map(|verdict| verdict.detection);
-                best.into_iter().filter(|best| best.score >= params.min_score).collect()
-            }
-        })
-    }
+    let gallery = Gallery::list(&[&args.known], None, watch)?;
+    let known = match recipe {
+        Some((_, recipe)) => Known::Recipe(gallery.by_recipe(recipe, seed, watch)?),
+        None => Known::Index(gallery.index(seed, watch)?),
+    };
+    Ok((known, gallery.paths().cloned().collect()))
 }
 
 fn to_json(path: &Path, detections: &[Detection]) -> serde_json::Value {

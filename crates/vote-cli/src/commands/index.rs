@@ -1,14 +1,12 @@
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::json;
-use vote_core::store::Lock;
-use vote_io::table::{Encoding, Table, TableOptions};
-use vote_recognize::{Error, Index, Label};
+use vote_jobs::Watch;
+use vote_jobs::recognize::{self, Change, Gallery, Index, Label, Object};
+use vote_jobs::table::{Encoding, Table, TableOptions};
 
 use crate::console::{Console, counted};
-use crate::gallery::Gallery;
 use crate::outputs::refuse_overwrite;
 use crate::tables;
 
@@ -66,98 +64,55 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    fn list(&self, console: &Console) -> Result<Gallery> {
+    fn list(&self, watch: Watch) -> Result<Gallery> {
         let options = TableOptions { encoding: self.encoding, header: Some(true), decimal: None };
         let meta = self.meta.as_ref().map(|path| Table::read(path, &options)).transpose()?;
-        Gallery::list(console, &self.paths, meta.as_ref())
+        Ok(Gallery::list(&self.paths, meta.as_ref(), watch)?)
     }
 }
 
 impl Command {
-    pub(super) fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub(super) fn run(self, console: &Console, watch: Watch, seed: u64) -> Result<()> {
+        let report = |verb, Change { pictures, total, .. }, index: &Path| {
+            console.note(format_args!(
+                "{verb} {}; {} now has {total}",
+                counted(pictures, "picture"),
+                index.display()
+            ));
+        };
         match self {
-            Self::Build { pictures, output } => build(&pictures, &output, console, seed),
-            Self::Add { index, pictures, replace } => add(&index, &pictures, replace, console),
-            Self::Remove { index, ids } => remove(&index, &ids, console),
-            Self::List { index, json } => list(&index, json, console),
+            Self::Build { pictures, output } => {
+                let gallery = pictures.list(watch)?;
+                refuse_overwrite(&output, gallery.paths().chain(&pictures.meta))?;
+                let indexed = recognize::build(&gallery, &output, seed, watch)?.len();
+                console.note(format_args!(
+                    "indexed {} in {}",
+                    counted(indexed, "picture"),
+                    output.display()
+                ));
+            }
+            Self::Add { index, pictures, replace } => {
+                report(
+                    "added",
+                    recognize::add(&pictures.list(watch)?, &index, replace, watch)?,
+                    &index,
+                );
+            }
+            Self::Remove { index, ids } => {
+                report("removed", recognize::remove(&ids, &index, watch.progress)?, &index)
+            }
+            Self::List { index, json } => list(&index, json, console)?,
         }
+        Ok(())
     }
 }
 
-fn build(pictures: &Pictures, output: &Path, console: &Console, seed: u64) -> Result<()> {
-    let gallery = pictures.list(console)?;
-    refuse_overwrite(output, gallery.paths().chain(&pictures.meta))?;
-    // An output that cannot be written should fail now, not after every picture has been described.
-    Lock::acquire(output)?;
-    let index = gallery.index(console, seed)?;
-    index.save(output)?;
-    console.note(format_args!(
-        "indexed {} in {}",
-        counted(index.len(), "picture"),
-        output.display()
-    ));
-    Ok(())
-}
-
-fn add(path: &Path, pictures: &Pictures, replace: bool, console: &Console) -> Result<()> {
-    let gallery = pictures.list(console)?;
-    // The slow part runs outside the lock, so other writers need not wait for it.
-    let references = {
-        let index = Index::open(path)?;
-        let taken: HashSet<String> =
-            index.entries()?.into_iter().map(|entry| entry.label.id).collect();
-        if let Some(id) = gallery.ids().find(|&id| !replace && taken.contains(id)) {
-            bail!(
-                "{}: {}; pass --replace to replace it",
-                path.display(),
-                Error::IdTaken { id: id.into() }
-            );
-        }
-        gallery.describe(console, &index)?
-    };
-    let added = counted(references.len(), "picture");
-    let spinner = console.spinner("updating the index");
-    let total = Index::update(path, |index| {
-        if replace { index.replace(references) } else { index.add(references) }?;
-        Ok(index.len())
-    })?;
-    drop(spinner);
-    console.note(format_args!("added {added}; {} now has {total}", path.display()));
-    Ok(())
-}
-
-fn remove(path: &Path, ids: &[String], console: &Console) -> Result<()> {
-    let remove = |index: &mut Index| {
-        let before = index.len();
-        index.remove(ids).map(|()| (before - index.len(), index.len()))
-    };
-    let (removed, total) = match Index::update(path, remove) {
-        Err(absent @ Error::IdAbsent { .. }) => {
-            bail!(
-                "{}: {absent}, so nothing was removed; `vote index list` shows the ids",
-                path.display()
-            )
-        }
-        outcome => outcome?,
-    };
-    console.note(format_args!(
-        "removed {}; {} now has {total}",
-        counted(removed, "picture"),
-        path.display()
-    ));
-    Ok(())
-}
-
 fn list(path: &Path, json: bool, console: &Console) -> Result<()> {
-    let mut entries = Index::open(path)?.entries()?;
-    entries.sort_by(|a, b| a.label.id.cmp(&b.label.id));
     let mut rows = vec![["id", "pictures", "features"].map(String::from).to_vec()];
-    for pictures in entries.chunk_by(|a, b| a.label.id == b.label.id) {
-        let (label, features) =
-            (&pictures[0].label, pictures.iter().map(|p| p.features).sum::<usize>());
+    for Object { label, pictures, features, .. } in recognize::objects(&Index::open(path)?)? {
         match json {
-            true => console.json(&json!({"id": label.id, "pictures": pictures.len(), "features": features, "meta": label.meta}))?,
-            false => rows.push(vec![label.id.clone(), pictures.len().to_string(), features.to_string(), describe_meta(label)]),
+            true => console.json(&json!({"id": label.id, "pictures": pictures, "features": features, "meta": label.meta}))?,
+            false => rows.push(vec![label.id.clone(), pictures.to_string(), features.to_string(), describe_meta(&label)]),
         }
     }
     if !json {

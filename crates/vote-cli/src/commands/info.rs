@@ -1,15 +1,12 @@
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
-use vote_core::store::{Kind, Reader};
-use vote_io::model::{Model, Schema};
-use vote_recognize::Index;
-use vote_trees::{Names, Tree};
+use vote_jobs::classify::{Model, Schema};
+use vote_jobs::recognize::{self, Index};
+use vote_jobs::saved::{Contents, Saved};
 
 use crate::console::Console;
-use crate::methods::{Method, MethodName, with_method};
 
 /// Describe a saved index or model, and check that it is whole
 #[derive(clap::Args)]
@@ -28,20 +25,15 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
     if args.rules {
         return print_rules(&args.file, console);
     }
-    let file = Reader::open(&args.file)?;
+    let saved = console.spinning("checking", || Saved::open(&args.file))?;
+    let (kind, about_contents) = match &saved.contents {
+        Contents::Index(index) => ("index", index_facts(index)?),
+        Contents::Model(model) => ("model", model_facts(model)),
+    };
     let about_file = json!({
-        "file": args.file.to_string_lossy(), "kind": file.kind().to_string(),
-        "format": file.version(), "bytes": file.size(),
+        "file": args.file.to_string_lossy(), "kind": kind, "format": saved.format, "bytes": saved.bytes,
     });
-    let facts = joined(
-        about_file,
-        match file.kind() {
-            Kind::Index => index_facts(&args.file)?,
-            Kind::Model => {
-                with_method!(MethodName::saved_in(&args.file)?, C => model_facts(&Model::<C>::open(&args.file)?))
-            }
-        },
-    );
+    let facts = joined(about_file, about_contents);
     if args.json {
         return Ok(console.json(&facts)?);
     }
@@ -50,26 +42,24 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
     Ok(console.table(rows)?)
 }
 
-fn index_facts(path: &Path) -> Result<Value> {
-    let index = Index::open(path)?;
-    index.verify()?;
-    let entries = index.entries()?;
+fn index_facts(index: &Index) -> Result<Value> {
+    let objects = recognize::objects(index)?;
     Ok(json!({
-        "objects": entries.iter().map(|entry| &entry.label.id).collect::<HashSet<_>>().len(),
-        "pictures": entries.len(),
-        "features": entries.iter().map(|entry| entry.features).sum::<usize>(),
+        "objects": objects.len(),
+        "pictures": index.len(),
+        "features": objects.iter().map(|object| object.features).sum::<usize>(),
         "settings": index.params(),
     }))
 }
 
-fn model_facts<C: Method>(model: &Model<C>) -> Value {
+fn model_facts(model: &Model) -> Value {
     let Schema { features, label, classes, .. } = model.schema();
     let columns: Vec<_> = features.iter().map(|feature| &feature.name).collect();
     let mut facts = joined(
-        json!({"method": C::NAME, "label": label, "classes": classes, "columns": columns}),
-        model.classifier().facts(),
+        json!({"method": model.method().name(), "label": label, "classes": classes, "columns": columns}),
+        model.facts(),
     );
-    if let Some(importances) = model.classifier().importances() {
+    if let Some(importances) = model.importances() {
         facts["importances"] =
             columns.into_iter().zip(importances).map(|(name, &share)| (name, share)).collect();
     }
@@ -77,23 +67,13 @@ fn model_facts<C: Method>(model: &Model<C>) -> Value {
 }
 
 fn print_rules(path: &Path, console: &Console) -> Result<()> {
-    if MethodName::saved_in(path)? != MethodName::Tree {
+    let Some(rules) = Model::open(path)?.rules() else {
         bail!(
             "{}: only a single tree can be read as rules; train one with --method tree",
             path.display()
         );
-    }
-    let model = Model::<Tree>::open(path)?;
-    let Schema { features, classes, .. } = model.schema();
-    let names = Names {
-        columns: features.iter().map(|feature| feature.name.as_str()).collect(),
-        categories: features
-            .iter()
-            .map(|feature| feature.categories.iter().map(String::as_str).collect())
-            .collect(),
-        classes: classes.iter().map(String::as_str).collect(),
     };
-    Ok(model.classifier().rules(&names).try_for_each(|rule| console.line(rule))?)
+    Ok(rules.into_iter().try_for_each(|rule| console.line(rule))?)
 }
 
 fn joined(mut first: Value, second: Value) -> Value {

@@ -14,6 +14,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{CommandFactory, Subcommand};
+use vote_jobs::Watch;
 
 use crate::console::Console;
 
@@ -39,16 +40,16 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, console: &Console, seed: u64) -> Result<()> {
+    pub(crate) fn run(self, console: &Console, watch: Watch, seed: u64) -> Result<()> {
         match self {
-            Self::Find(args) => find::run(&args, console, seed),
-            Self::Index(command) => command.run(console, seed),
-            Self::Features(args) => features::run(&args, console),
-            Self::Hough(args) => hough::run(&args, console, seed),
-            Self::Tensor(args) => tensor::run(&args, console),
-            Self::Train(args) => train::run(&args, console, seed),
-            Self::Predict(args) => predict::run(&args, console),
-            Self::Cv(args) => cv::run(&args, console, seed),
+            Self::Find(args) => find::run(&args, console, watch, seed),
+            Self::Index(command) => command.run(console, watch, seed),
+            Self::Features(args) => features::run(&args, console, watch),
+            Self::Hough(args) => hough::run(&args, console, watch, seed),
+            Self::Tensor(args) => tensor::run(&args, console, watch),
+            Self::Train(args) => train::run(&args, console, watch, seed),
+            Self::Predict(args) => predict::run(&args, console, watch),
+            Self::Cv(args) => cv::run(&args, console, watch, seed),
             Self::Info(args) => info::run(&args, console),
             Self::Completions { shell } => {
                 // Buffered, because the generator panics if it cannot write.

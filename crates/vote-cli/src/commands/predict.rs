@@ -3,12 +3,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
-use vote_core::classify::winner;
-use vote_io::model::Model;
-use vote_io::table::csv_cell;
+use vote_jobs::Watch;
+use vote_jobs::classify::Model;
+use vote_jobs::table::csv_cell;
 
 use crate::console::{Console, counted, json_line};
-use crate::methods::{Method, MethodName, with_method};
 use crate::tables::Reading;
 
 /// Predict a label for each row of a table, as CSV
@@ -33,12 +32,10 @@ pub(crate) struct Args {
     reading: Reading,
 }
 
-pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
-    with_method!(MethodName::saved_in(&args.model)?, C => predict(args, &Model::<C>::open(&args.model)?, console))
-}
-
-fn predict<C: Method>(args: &Args, model: &Model<C>, console: &Console) -> Result<()> {
-    let (table, classes) = (args.reading.read(console, &args.table)?, &model.schema().classes);
+pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
+    let model = Model::open(&args.model)?;
+    let table = args.reading.read(console, &args.table)?;
+    let classes = &model.schema().classes;
     let kept: Vec<usize> =
         args.keep.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?;
     let encoded = model.schema().encode(&table)?;
@@ -51,7 +48,7 @@ fn predict<C: Method>(args: &Args, model: &Model<C>, console: &Console) -> Resul
             counted(encoded.unseen_categories, "cell")
         ));
     }
-    if C::FILLS_MISSING && encoded.missing() > 0 {
+    if model.method().fills_missing() && encoded.missing() > 0 {
         console.note(format_args!(
             "filled {} with the training mean",
             counted(encoded.missing(), "missing value")
@@ -84,17 +81,16 @@ fn predict<C: Method>(args: &Args, model: &Model<C>, console: &Console) -> Resul
         )?;
     }
 
-    let (bar, mut rows) = (console.bar("predicting", table.rows()), 0..table.rows());
+    let stage = watch.progress.stage("predicting", table.rows())?;
+    let mut rows = 0..table.rows();
     for block in encoded.rows().blocks(((1 << 22) / classes.len()).min(1 << 16)) {
-        let shares = if args.proba { model.classifier().probabilities(block)? } else { Vec::new() };
-        let answers = if args.proba {
-            shares.chunks(classes.len()).map(winner).collect()
-        } else {
-            model.classifier().predict_all(block)?
+        let answers = match args.proba {
+            true => model.probabilities(block, stage.nested())?,
+            false => model.predict_all(block, stage.nested())?,
         };
-        let mut shares = shares.chunks(classes.len());
-        bar.suspend(|| {
-            for (answer, row) in answers.into_iter().zip(&mut rows) {
+        let mut shares = answers.probabilities.chunks(classes.len());
+        console.suspend(|| {
+            for (&answer, row) in answers.classes.iter().zip(&mut rows) {
                 let cells = kept
                     .iter()
                     .map(|&column| table.cell(row, column))
@@ -124,7 +120,7 @@ fn predict<C: Method>(args: &Args, model: &Model<C>, console: &Console) -> Resul
             }
             out.flush()
         })?;
-        bar.inc(block.len() as u64);
+        stage.advance(block.len())?;
     }
     Ok(())
 }

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use tensor_voting::{Field, Tensor, VotingParams};
-use vote_io::cloud::Cloud;
+use anyhow::{Result, bail};
+use vote_jobs::Watch;
+use vote_jobs::clouds::{self, Cloud, Field, VotingParams};
 
 use crate::canvas::{self, Canvas};
 use crate::console::{Console, counted};
@@ -41,7 +42,7 @@ pub(crate) struct Args {
     reading: Reading,
 }
 
-pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     refuse_overwrite(&args.output, [&args.cloud])?;
     let is_ply = match args.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("ply") => true,
@@ -52,54 +53,27 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
         with_drawings(std::slice::from_ref(&args.cloud), args.draw.as_deref(), "tensor.jpg", &[])?
             .remove(0)
             .1;
-    let spinner = console.spinner("reading");
-    let mut cloud = Cloud::read(&args.cloud, &args.columns, &args.reading.options())?;
+    let read = || Cloud::read(&args.cloud, &args.columns, &args.reading.options());
+    let mut cloud = console.spinning("reading", read)?;
     if is_ply {
         cloud.check_ply()?;
     }
-    spinner.set_message("voting");
     let params = VotingParams { sigma: args.sigma, oriented_passes: args.passes };
-    let field =
-        Field::vote(cloud.points(), &params).with_context(|| args.cloud.display().to_string())?;
+    let field = clouds::annotate(&mut cloud, &params, watch.progress)?;
 
-    spinner.set_message("writing");
-    add_columns(&mut cloud, &field);
     let salient = args.denoise.then(|| field.salient());
     let rows: Vec<usize> = (0..cloud.points().len())
         .filter(|&row| salient.as_ref().is_none_or(|salient| salient[row]))
         .collect();
-    write_whole(&args.output, |out| {
+    let write = |out: &mut dyn Write| {
         Ok(if is_ply { cloud.write_ply(&rows, out) } else { cloud.write_csv(&rows, out) }?)
-    })?;
+    };
+    console.spinning("writing", || write_whole(&args.output, write))?;
     if let Some(drawing) = drawing {
         draw(&cloud, &field).save(&drawing)?;
         console.note(format_args!("drew {}", drawing.display()));
     }
-    drop(spinner);
     report(&cloud, &field, rows.len(), console)
-}
-
-fn add_columns(cloud: &mut Cloud, field: &Field) {
-    let mut add = |name: &str, value: &(dyn Fn(Tensor) -> f32 + Sync)| {
-        cloud.push(name, |point| value(field.tensors().get(point)).into())
-    };
-    add("dimension", &|tensor| {
-        if tensor.support().is_nan() {
-            f32::NAN
-        } else {
-            tensor.intrinsic_dimension().unwrap_or(0) as f32
-        }
-    });
-    add("saliency", &|tensor| tensor.saliency());
-    add("support", &|tensor| tensor.support());
-    let size = field.tensors().dimension();
-    for axis in 0..size {
-        let name =
-            if size <= 3 { ["nx", "ny", "nz"][axis].to_owned() } else { format!("n{}", axis + 1) };
-        add(&name, &|tensor| {
-            if tensor.support() > 0.0 { tensor.eigenvector(0)[axis] } else { f32::NAN }
-        });
-    }
 }
 
 fn report(cloud: &Cloud, field: &Field, written: usize, console: &Console) -> Result<()> {
@@ -136,8 +110,9 @@ fn report(cloud: &Cloud, field: &Field, written: usize, console: &Console) -> Re
 }
 
 fn draw(cloud: &Cloud, field: &Field) -> Canvas {
-    let (mut canvas, view, tensors) =
-        (Canvas::blank(2 * PANEL, PANEL), View::of(cloud.points()), field.tensors());
+    let mut canvas = Canvas::blank(2 * PANEL, PANEL);
+    let view = View::of(cloud.points());
+    let tensors = field.tensors();
     // By rank, since saliency spans orders of magnitude.
     let mut sorted: Vec<f32> = tensors
         .iter()

@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use vote_core::store::Lock;
-use vote_io::model::{Examples, Model};
+use vote_jobs::Watch;
+use vote_jobs::classify::Model;
+use vote_jobs::saved::check_writable;
 
-use crate::console::{Console, counted, stepper};
-use crate::methods::{Method, MethodName, Settings, with_method};
+use crate::console::{Console, counted};
+use crate::methods::{MethodName, MethodOptions};
 use crate::outputs::refuse_overwrite;
 use crate::tables::Labelled;
 
@@ -22,51 +23,36 @@ pub(crate) struct Args {
     #[command(flatten)]
     labelled: Labelled,
     #[command(flatten)]
-    settings: Settings,
+    options: MethodOptions,
 }
 
-pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
     refuse_overwrite(&args.output, [&args.labelled.table])?;
     let examples = args.labelled.examples(console)?;
-    // An output that cannot be written should fail now, not after training.
-    Lock::acquire(&args.output)?;
-    with_method!(args.method, C => train::<C>(args, &examples, console, seed))
-}
-
-fn train<C: Method>(args: &Args, examples: &Examples, console: &Console, seed: u64) -> Result<()> {
+    check_writable(&args.output)?;
+    let settings = args.options.settings(args.method, seed);
     let name = || args.labelled.table.display().to_string();
     let training = examples.training().with_context(name)?;
-    if C::FILLS_MISSING && examples.missing() > 0 {
+    if settings.method.fills_missing() && examples.missing() > 0 {
         console.note(format_args!(
             "filled {} with the column's mean",
             counted(examples.missing(), "missing value")
         ));
     }
-    let bar = console.bar("training", 1);
-    let classifier =
-        C::train(&training.with_progress(&stepper(&bar)), &C::params(&args.settings, seed));
-    drop(bar);
-    let model = Model::new(examples.schema().clone(), classifier.with_context(name)?)?;
+    let model = Model::train(&examples, &settings, watch.progress).with_context(name)?;
     model.save(&args.output)?;
 
     let (rows, columns) =
         (counted(training.rows().len(), "row"), counted(training.rows().width(), "column"));
     let data = format!("{rows}, {columns}, {} classes", training.classes());
     let mut report = vec![
-        vec!["method".into(), C::NAME.into()],
+        vec!["method".into(), settings.method.name().into()],
         vec!["label".into(), model.schema().label.clone()],
         vec!["data".into(), data],
     ];
-    report.extend(
-        model.classifier().facts().as_object().into_iter().flatten().filter_map(describe_fact),
-    );
-    let mut ranked: Vec<_> = model
-        .classifier()
-        .importances()
-        .unwrap_or_default()
-        .iter()
-        .zip(&model.schema().features)
-        .collect();
+    report.extend(model.facts().as_object().into_iter().flatten().filter_map(describe_fact));
+    let mut ranked: Vec<_> =
+        model.importances().unwrap_or_default().iter().zip(&model.schema().features).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(a.0));
     report.extend(ranked.iter().take(8).enumerate().map(|(place, (share, feature))| {
         let heading = if place == 0 { "most important" } else { "" };

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::*;
 
@@ -127,16 +127,30 @@ fn bad_input_is_named_and_leaves_the_model_whole() {
     );
 }
 
-/// The files were saved by the first release, from the table of `shop`.
+/// The files were saved by the first release, from the table of `shop`. Beside each is what that release
+/// answered.
 #[test]
 fn models_in_format_1_still_answer() {
     let sandbox = shop();
+    sandbox
+        .write("probe.csv", "size,colour,tax\n2,red,5\n7,green,5\n16,red,5\n,blue,5\n13,mauve,5\n");
     for method in METHODS {
         let saved = format!("{}/tests/formats/{method}-1.vote", env!("CARGO_MANIFEST_DIR"));
-        sandbox.write("m.vote", std::fs::read(saved).unwrap());
+        sandbox.write("m.vote", std::fs::read(&saved).unwrap());
         let answers = sandbox.json("predict m.vote shop.csv --keep kind,size");
-        let is_right =
-            |row: &serde_json::Value| row["kind"] == row["prediction"] || row["size"] == "NA";
+        let is_right = |row: &Value| row["kind"] == row["prediction"] || row["size"] == "NA";
         assert!(answers.len() == 60 && answers.iter().all(is_right), "{method}");
+
+        let released = std::fs::read_to_string(saved.replace(".vote", ".jsonl")).unwrap();
+        let answers = sandbox.json("predict m.vote probe.csv --proba");
+        assert_eq!(answers.len(), released.lines().count());
+        for (now, then) in answers.iter().zip(released.lines()) {
+            let then: Value = serde_json::from_str(then).unwrap();
+            let shares = |row: &Value| {
+                Value::from_iter(row["probabilities"].as_object().unwrap().values().cloned())
+            };
+            assert_eq!(now["prediction"], then["prediction"], "{method}");
+            assert!(furthest(&shares(now), &shares(&then)) < 1e-5, "{method}: {now} {then}");
+        }
     }
 }

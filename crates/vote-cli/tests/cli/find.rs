@@ -47,8 +47,8 @@ fn a_photo_stored_sideways_is_outlined_upright() {
 #[test]
 fn a_50_megapixel_photo_needs_less_than_a_gigabyte() {
     let sandbox = Sandbox::with_gallery();
-    let small = vote_io::picture::read(sandbox.path("table.jpg")).unwrap().gray;
-    let large = vote_features::resize(&small, 8192, 6144);
+    let small = vote_jobs::picture::read(sandbox.path("table.jpg")).unwrap().gray;
+    let large = vote_jobs::features::resize(&small, 8192, 6144);
     let encoder = Encoder::new_file(sandbox.path("large.jpg"), 80).unwrap();
     encoder.encode(large.pixels(), 8192, 6144, ColorType::Luma).unwrap();
 

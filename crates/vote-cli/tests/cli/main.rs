@@ -6,4 +6,5 @@ mod hough;
 mod index;
 mod output;
 mod sandbox;
+mod simd;
 mod tensor;

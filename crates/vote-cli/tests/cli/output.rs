@@ -49,3 +49,35 @@ fn a_closed_pipe_ends_the_program_quietly() {
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     }
 }
+
+#[test]
+fn columns_line_up_under_wide_characters() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.write("meta.csv", "file,id\ncrab.jpg,蟹の絵\ncolosseum.JPG,arena\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    let listed = sandbox.ok("index list a.vote").out;
+    assert!(listed.contains("\narena   1") && listed.contains("\n蟹の絵  1"), "{listed}");
+}
+
+#[test]
+fn errors_name_the_programs_own_options() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("tables/iris.csv", "iris.csv");
+    sandbox.write("latin.csv", b"caf\xe9,kind\n1,a\n2,b\n");
+    sandbox.write("commas.csv", "size;kind\n1,250;a\n2,500;b\n");
+    sandbox.write("line.csv", "x\n5\n2\n");
+    for (arguments, words) in [
+        ("tensor iris.csv -o out.csv --passes 101", "iris.csv: --passes is 101"),
+        ("tensor line.csv -o out.csv", "(--columns)"),
+        ("find gallery table.jpg --min-score 2", "--min-score is 2"),
+        ("features table.jpg --max 0", "--max is 0"),
+        ("hough circles table.jpg --radius 5,2", "the end of --radius is 2"),
+        ("train iris.csv -o m.vote --min-pool 1", "--min-pool is 1"),
+        ("train iris.csv -o m.vote --label sepal_length", "(--label)"),
+        ("cv iris.csv --folds 1", "--folds is 1"),
+        ("cv latin.csv", "(--encoding windows-1252)"),
+        ("cv commas.csv", "(--decimal)"),
+    ] {
+        sandbox.refused(arguments, &[words]);
+    }
+}

@@ -1,11 +1,14 @@
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{Accumulator, Axis, Cell};
 
 /// A cell with no fewer votes than any cell that touches it.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Peak<const N: usize> {
     /// Where it is. Of a plateau, the cell that sorts first.
+    #[serde(with = "crate::array")]
     pub cell: Cell<N>,
     /// Its total.
     pub votes: f32,

@@ -1,8 +1,27 @@
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 /// A confusion matrix: how often each true class was given each answer. Only counts above 0 take room.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Counts", into = "Counts")]
 pub struct Confusion(BTreeMap<(u32, u32), usize>);
+
+/// As a list, since JSON has no pairs as keys.
+#[derive(Serialize, Deserialize)]
+struct Counts(Vec<((u32, u32), usize)>);
+
+impl From<Counts> for Confusion {
+    fn from(counts: Counts) -> Self {
+        Self(counts.0.into_iter().collect())
+    }
+}
+
+impl From<Confusion> for Counts {
+    fn from(confusion: Confusion) -> Self {
+        Self(confusion.0.into_iter().collect())
+    }
+}
 
 impl Confusion {
     /// The matrix of `answers` against `truth`, row by row.

@@ -15,7 +15,7 @@ pub use scaler::{Scaler, Scaling};
 pub use training::{MAX_CATEGORIES, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Subset, Training};
 pub use validation::{Fold, Folds, cross_validate, nested_cross_validate, tune};
 
-use crate::{ParamError, Rows};
+use crate::{Cancelled, ParamError, Progress, Rows};
 
 /// A fitted rule from rows to classes.
 pub trait Classifier: Sized + Send + Sync {
@@ -57,11 +57,41 @@ pub trait Classifier: Sized + Send + Sync {
         Ok(classes)
     }
 
+    /// [`predict_all`](Self::predict_all), watched by `progress`.
+    fn predict_all_with(&self, rows: Rows, progress: Progress) -> Result<Vec<u32>, ClassifyError> {
+        in_steps(rows, progress, |block| self.predict_all(block))
+    }
+
+    /// [`probabilities`](Self::probabilities), watched by `progress`.
+    fn probabilities_with(
+        &self,
+        rows: Rows,
+        progress: Progress,
+    ) -> Result<Vec<f32>, ClassifyError> {
+        in_steps(rows, progress, |block| self.probabilities(block))
+    }
+
     /// The class of one row.
     fn predict(&self, row: &[f64]) -> Result<u32, ClassifyError> {
         check_width(row.len(), self.width())?;
         Ok(self.predict_all(Rows::new(row, row.len()).or(Err(ClassifyError::Empty))?)?[0])
     }
+}
+
+fn in_steps<T>(
+    rows: Rows,
+    progress: Progress,
+    answer: impl Fn(Rows) -> Result<Vec<T>, ClassifyError>,
+) -> Result<Vec<T>, ClassifyError> {
+    /// Enough rows to repay the search tree that a distance method builds for each call.
+    const STEP: usize = 1 << 14;
+    let stage = progress.stage("predicting", rows.len())?;
+    let mut answers = Vec::new();
+    for block in rows.blocks(STEP) {
+        answers.extend(answer(block)?);
+        stage.advance(block.len())?;
+    }
+    Ok(answers)
 }
 
 /// Why a classifier could not be trained or used.
@@ -71,6 +101,9 @@ pub enum ClassifyError {
     /// A setting, or the size of the data, is out of range.
     #[error(transparent)]
     Param(#[from] ParamError),
+    /// The watcher stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// There is nothing to learn from.
     #[error("there are no rows to learn from")]
     Empty,
@@ -106,6 +139,7 @@ pub enum ClassifyError {
 }
 
 /// Checks that rows of length `found` suit a classifier of width `expected`.
+#[doc(hidden)]
 pub fn check_width(found: usize, expected: usize) -> Result<(), ClassifyError> {
     if found == expected { Ok(()) } else { Err(ClassifyError::Width { found, expected }) }
 }

@@ -23,12 +23,13 @@ pub enum Scaling {
 ///
 /// Columns are centred and scaled, a missing value becomes the column's mean, a category becomes a
 /// coordinate of its own, and constant columns are dropped.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Scaler {
     width: usize,
     coordinates: Vec<Coordinate>,
 }
 
+/// Saved as it is, in format 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Coordinate {
     column: usize,
@@ -37,6 +38,15 @@ struct Coordinate {
     /// Half of the length that becomes 1. Halves keep the widest range of `f64` from overflowing.
     half_unit: f64,
     weight: f64,
+}
+
+crate::saved_as!(Scaler, ScalerV1);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Scaler")]
+struct ScalerV1 {
+    width: usize,
+    coordinates: Vec<Coordinate>,
 }
 
 impl Scaler {

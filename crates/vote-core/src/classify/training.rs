@@ -1,5 +1,5 @@
 use super::{ClassifyError, check_width};
-use crate::{Rows, check_range};
+use crate::{Progress, Rows, check_range};
 
 /// The most rows that can be trained on.
 pub const MAX_ROWS: usize = 100_000_000;
@@ -17,7 +17,7 @@ pub struct Training<'a> {
     labels: &'a [u32],
     classes: usize,
     categories: &'a [usize],
-    progress: &'a (dyn Fn(usize) + Sync),
+    progress: Progress<'a>,
 }
 
 impl<'a> Training<'a> {
@@ -34,7 +34,7 @@ impl<'a> Training<'a> {
             let (row, column) = (at / rows.width(), at % rows.width());
             return Err(ClassifyError::Value { row, column, value: rows.values()[at] });
         }
-        Ok(Self { rows, labels, classes, categories: &[], progress: &|_| () })
+        Ok(Self { rows, labels, classes, categories: &[], progress: Progress::default() })
     }
 
     /// Says how many categories each column has; 0 for a column of plain numbers.
@@ -55,9 +55,8 @@ impl<'a> Training<'a> {
         Ok(Self { categories, ..self })
     }
 
-    /// Has `progress` called, from any thread, each time that a step of training is done. It is
-    /// given the number of steps in all.
-    pub fn with_progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
+    /// Lets `progress` watch and cancel whatever is trained or cross-validated on these rows.
+    pub fn with_progress(self, progress: Progress<'a>) -> Self {
         Self { progress, ..self }
     }
 
@@ -88,9 +87,9 @@ impl<'a> Training<'a> {
         self.categories.get(column).copied().unwrap_or(0)
     }
 
-    /// Reports that one of `steps` steps is done.
-    pub fn step_done(&self, steps: usize) {
-        (self.progress)(steps);
+    /// Who watches the training.
+    pub fn progress(&self) -> Progress<'a> {
+        self.progress
     }
 
     /// A copy of the rows at `indices`.
@@ -100,7 +99,7 @@ impl<'a> Training<'a> {
     }
 }
 
-/// Some rows of a [`Training`], with its classes and categories.
+/// Some rows of a [`Training`], with its classes, categories and watcher.
 pub struct Subset<'a> {
     values: Vec<f64>,
     labels: Vec<u32>,
@@ -120,8 +119,7 @@ impl Subset<'_> {
 
     /// The rows, to train on.
     pub fn training(&self) -> Result<Training<'_>, ClassifyError> {
-        let training =
-            Training { rows: self.rows(), labels: &self.labels, progress: &|_| (), ..self.whole };
+        let training = Training { rows: self.rows(), labels: &self.labels, ..self.whole };
         if self.labels.is_empty() { Err(ClassifyError::Empty) } else { Ok(training) }
     }
 }

@@ -66,7 +66,13 @@ pub fn tune<C: Classifier>(
     folds: Folds,
 ) -> Result<usize, ClassifyError> {
     check_range("the number of candidates", candidates.len(), 1..=usize::MAX)?;
-    let accuracy = |params| Ok(cross_validate::<C>(training, params, folds)?.accuracy());
+    let stage = training.progress().stage("tuning", candidates.len())?;
+    let accuracy = |params| {
+        let confusion =
+            cross_validate::<C>(&training.with_progress(stage.nested()), params, folds)?;
+        stage.advance(1)?;
+        Ok(confusion.accuracy())
+    };
     let accuracies: Vec<f64> =
         candidates.iter().map(accuracy).collect::<Result<_, ClassifyError>>()?;
     Ok(winner(&accuracies) as usize)
@@ -90,9 +96,13 @@ fn score_folds<C: Classifier>(
     train: impl Fn(&Training) -> Result<C, ClassifyError>,
 ) -> Result<Confusion, ClassifyError> {
     let mut confusion = Confusion::default();
-    for Fold { known, unseen } in folds.split(training)? {
-        confusion.record(unseen.labels(), &train(&known.training()?)?.predict_all(unseen.rows())?);
-        training.step_done(folds.count);
+    let rounds = folds.split(training)?;
+    let stage = training.progress().stage(C::NAME, folds.count)?;
+    for Fold { known, unseen } in rounds {
+        let classifier = train(&known.training()?.with_progress(stage.nested()))?;
+        let answers = classifier.predict_all_with(unseen.rows(), stage.nested())?;
+        confusion.record(unseen.labels(), &answers);
+        stage.advance(1)?;
     }
     Ok(confusion)
 }

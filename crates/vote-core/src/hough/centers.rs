@@ -2,34 +2,41 @@
 //! then vote for its radius.
 
 use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
 
 use super::linear::minus;
-use super::pool::Pool;
 use super::rays::{Ray, Rays, Ring};
-use super::round::{MIN_ARC, needed_arc};
-use super::{Radii, Round, Scene, Token, Tokens};
+use super::{Scene, Token};
 use crate::accumulator::{Accumulator, Axis, Dense};
 
-/// A normal's error grows with distance, so each octave of radii has its own cells. `N` is 2.
+/// The least share of a circle that a picture must show.
+const MIN_ARC: f64 = 0.5;
+
+/// Any corner is round at a small `radius` (in pixels), so small circles must be more complete.
+pub(super) fn needed_arc(radius: f64) -> f64 {
+    MIN_ARC + (4.0 / radius).powi(2).min(0.3)
+}
+
+/// Centres and radii. A normal's error grows with distance, so each octave of radii has its own
+/// cells. `N` is 2, and neighbours in `edges` are neighbours in the picture.
 pub(super) fn circles<const N: usize>(
-    edges: &Tokens<N>,
+    edges: &[Token<N>],
     scene: &Scene<N>,
     pixel: f64,
-    limits: &Radii,
-) -> Vec<(Round<N>, f64)> {
-    let pool =
-        Pool::new(edges.list.iter().filter(|edge| edge.can_vote()).copied().zip(0..).collect());
-    let ray = |edge: Token<N>| {
+    radii: RangeInclusive<f64>,
+) -> Vec<([f64; N], f64)> {
+    let ray = |edge: &Token<N>| {
         let (at, normal) = (minus(edge.at, scene.center), edge.normal?);
         Some([at[0] / pixel, at[1] / pixel, normal[0], normal[1]].map(|value| value as f32))
     };
-    let rays = Rays::new(pool.free().into_iter().filter_map(ray).collect());
+    let rays = Rays::new(edges.iter().filter_map(ray).collect());
     let reach = 1.5 * scene.radius / pixel;
     let octaves = (0..)
         .map(|octave| 5.0 * 2f64.powi(octave))
-        .take_while(|&least| least < reach && least * pixel < 1.2 * limits.max);
-    let (mut peaks, mut voters) = (Vec::new(), Vec::new());
-    for least in octaves.filter(|least| 2.4 * least * pixel > limits.min) {
+        .take_while(|&least| least < reach && least * pixel < 1.2 * radii.end());
+    let mut peaks = Vec::new();
+    let mut voters = Vec::new();
+    for least in octaves.filter(|least| 2.4 * least * pixel > *radii.start()) {
         let middle = 1.5 * least as f32;
         for rough in center_peaks(&rays.list, reach, least).unwrap_or_default() {
             let ring = Ring {
@@ -43,7 +50,7 @@ pub(super) fn circles<const N: usize>(
             }
             let at = settle(&mut voters, ring.center, middle);
             let center = std::array::from_fn(|i| scene.center[i] + pixel * f64::from(at[i]));
-            let circle = |radius| (Round { center, radius: radius * pixel }, f64::INFINITY);
+            let circle = |radius| (center, radius * pixel);
             peaks.extend(radius_peaks(&voters, at, middle.into()).into_iter().map(circle));
         }
     }
@@ -56,8 +63,10 @@ fn center_peaks(rays: &[Ray], reach: f64, least: f64) -> Option<Vec<[f64; 2]>> {
     let side = (2.0 * reach / (least / 6.0).max(1.7)) as usize + 3;
     let axis = Axis::bounded(-reach, reach, side).ok()?;
     let mut centers = Dense::new([axis; 2]).ok()?;
-    let (totals, per_cell) = (centers.totals_mut(), (1.0 / axis.cell_size()) as f32);
-    let (first, last) = (least as f32 * per_cell, (side - 1) as f32);
+    let totals = centers.totals_mut();
+    let per_cell = (1.0 / axis.cell_size()) as f32;
+    let first = least as f32 * per_cell;
+    let last = (side - 1) as f32;
     let steps: Vec<f32> = (0..=first.round() as u8)
         .flat_map(|step| [1.0, -1.0].map(|sign| sign * (first + f32::from(step))))
         .collect();
@@ -65,8 +74,7 @@ fn center_peaks(rays: &[Ray], reach: f64, least: f64) -> Option<Vec<[f64; 2]>> {
     for &[x, y, dx, dy] in rays {
         let [x, y] = [x, y].map(|at| (at + reach as f32) * per_cell);
         // Votes that leave the grid pile up on its rim, where no peak is sought.
-        // Adding 2^23 leaves a float's whole part in its low bits, which vectorises as a cast does not.
-        let index = |at: f32| ((at - 0.5).max(0.0).min(last) + 8_388_608.0).to_bits() & 0x7F_FFFF;
+        let index = |at: f32| rounded((at - 0.5).max(0.0).min(last));
         cells.iter_mut().zip(&steps).for_each(|(cell, along)| {
             *cell = index(x + along * dx) * side as u32 + index(y + along * dy)
         });
@@ -99,6 +107,13 @@ fn center_peaks(rays: &[Ray], reach: f64, least: f64) -> Option<Vec<[f64; 2]>> {
         }
     }
     Some(peaks)
+}
+
+/// `value`, from 0 to 2^23, as a whole number. Adding 2^23 leaves it in a float's low bits, which
+/// vectorises as a cast does not.
+#[inline(always)]
+fn rounded(value: f32) -> u32 {
+    (value + 8_388_608.0).to_bits() & 0x7F_FFFF
 }
 
 /// Moves `center` to where `voters` meet, and drops those that miss it. Their circle is about `radius`.
@@ -137,7 +152,8 @@ fn radius_peaks(voters: &[Ray], center: [f32; 2], middle: f64) -> Vec<f64> {
         return Vec::new();
     };
     // As `vote_around` does: both of the nearest cells get the vote.
-    let (totals, per_cell) = (radii.totals_mut(), (cells as f64 / (2.0 * middle)) as f32);
+    let totals = radii.totals_mut();
+    let per_cell = (cells as f64 / (2.0 * middle)) as f32;
     for &[x, y, ..] in voters {
         let below = (((x - center[0]).powi(2) + (y - center[1]).powi(2)).sqrt() * per_cell - 0.5)
             as u32 as usize;

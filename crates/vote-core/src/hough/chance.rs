@@ -1,8 +1,10 @@
-//! How surprising a shape's support is: the a-contrario test of LSD and EDCircles.
+//! The a-contrario test of LSD and EDCircles. A shape's number of false alarms (NFA) is the number of
+//! shapes that could have been tested, times the chance of support as good as its own. Its
+//! significance is minus the logarithm of that: [`log_rarity`] less [`log_choices`].
 
 /// Minus the base-10 logarithm of the chance that `trials` give at least `hits`, when each has the
 /// chance `p`. It is Chernoff's bound, which never understates that chance.
-pub(super) fn surprise(hits: f64, trials: f64, p: f64) -> f64 {
+pub(super) fn log_rarity(hits: f64, trials: f64, p: f64) -> f64 {
     if hits <= 0.0 || hits <= p * trials {
         return 0.0;
     }

@@ -2,15 +2,18 @@
 
 use std::f64::consts::{PI, TAU};
 
+use serde::{Deserialize, Serialize};
+
 use super::linear::{add_outer, centroid, dot, eigen, length, mean, minus, plus_scaled};
-use super::{Round, Scene, Shape, Token, Tokens};
+use super::{Round, Scene, Shape, Token};
 use crate::accumulator::{Accumulator, Axis, Dense};
 use crate::{ParamError, check_range};
 
 /// The points where `normal . x + offset = 0`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Flat<const N: usize> {
     /// A unit vector, towards the origin's side.
+    #[serde(with = "crate::array")]
     pub normal: [f64; N],
     /// The distance from the origin, at least 0.
     pub offset: f64,
@@ -45,7 +48,8 @@ impl<const N: usize> Flat<N> {
 
     /// Total least squares; `None` if the tokens leave it open, as points on a line do a plane.
     fn fit_to(tokens: &[Token<N>]) -> Option<Self> {
-        let (center, mut spread) = (centroid(tokens)?, [[0.0; N]; N]);
+        let center = centroid(tokens)?;
+        let mut spread = [[0.0; N]; N];
         tokens
             .iter()
             .for_each(|token| add_outer(&mut spread, minus(token.at, center), token.weight));
@@ -58,9 +62,8 @@ impl<const N: usize> Flat<N> {
         /// The angle, in radians, by which the usual inlier must have turned from the middle.
         const CURVED: f64 = 0.07;
         // Strays far along the band would straighten any fit, so the furthest quarter is left out.
-        let (Some(middle), mut inliers) = (centroid(inliers), inliers.to_vec()) else {
-            return false;
-        };
+        let Some(middle) = centroid(inliers) else { return false };
+        let mut inliers = inliers.to_vec();
         let kept = inliers.len() - inliers.len() / 4;
         inliers.select_nth_unstable_by_key(kept - 1, |token| {
             length(minus(token.at, middle)).to_bits()
@@ -73,10 +76,12 @@ impl<const N: usize> Flat<N> {
         let (Some(center), Some(round)) = (centroid(inliers), Round::fit(inliers)) else {
             return false;
         };
-        inliers.len() > 4 * N
-            && median(&|at| length(minus(at, center))) > CURVED * round.radius
-            && median(&|at| round.offset(at).0)
+        let is_curved = || median(&|at| length(minus(at, center))) > CURVED * round.radius;
+        let round_fits_better = || {
+            median(&|at| round.offset(at).0)
                 < 0.7 * median(&|at| dot(self.normal, at) + self.offset)
+        };
+        inliers.len() > 4 * N && is_curved() && round_fits_better()
     }
 
     /// The normal and the offset from the scene's centre, with the sign that makes the normal's last part positive.
@@ -134,19 +139,26 @@ impl Shape<2> for Line {
     }
 
     /// Each edge votes only for the lines within a few degrees of its own direction.
-    fn edge_peaks(edges: &Tokens<2>, scene: &Scene<2>, _: &Angles) -> Option<Vec<(Self, f64)>> {
+    fn edge_peaks(
+        edges: &[Token<2>],
+        scene: &Scene<2>,
+        pixel: f64,
+        _: &Angles,
+    ) -> Option<Vec<(Self, f64)>> {
         const MIN_VOTES: f32 = 18.0;
-        let (cell, reach) = (2.0 * scene.pixel?, 2.0 * scene.radius);
+        let cell = 2.0 * pixel;
+        let reach = 2.0 * scene.radius;
         let angles = ((0.8 * PI * scene.radius / cell) as i32).clamp(90, 720);
-        let (thetas, cells) =
-            (Axis::bounded(0.0, PI, angles as usize).ok()?, (2.0 * reach / cell) as usize + 1);
-        let offsets = Axis::bounded(-reach, reach, cells).ok()?;
+        let thetas = Axis::bounded(0.0, PI, angles as usize).ok()?;
+        let offsets = Axis::bounded(-reach, reach, (2.0 * reach / cell) as usize + 1).ok()?;
         let mut lines = Dense::new([thetas, offsets]).ok()?;
         let normal_at = |angle: i32| [thetas.center(angle).cos(), thetas.center(angle).sin()];
-        let (normals, spread, per_cell): (Vec<_>, _, _) =
-            ((0..angles).map(normal_at).collect(), angles / 60, 1.0 / offsets.cell_size());
-        for edge in edges.list.iter().filter(|edge| edge.can_vote()) {
-            let ([x, y], at) = (edge.normal?, minus(edge.at, scene.center));
+        let normals: Vec<_> = (0..angles).map(normal_at).collect();
+        let spread = angles / 60;
+        let per_cell = 1.0 / offsets.cell_size();
+        for edge in edges {
+            let Some([x, y]) = edge.normal else { continue };
+            let at = minus(edge.at, scene.center);
             let own = ((y as f32).atan2(x as f32) * (angles as f32 / PI as f32)
                 + 2.0 * angles as f32) as i32;
             let mut angle = (own - spread) % angles;
@@ -172,14 +184,15 @@ impl Shape<2> for Line {
         Some(peaks.collect())
     }
 
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        !self.grazes(inliers)
+    }
+
     /// The edges of an arc turn steadily along it.
-    fn is_traced_by(&self, inliers: &[Token<2>], scene: &Scene<2>, _: &Angles) -> bool {
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], _: f64) -> bool {
         const MAX_TURN: f64 = 0.09;
-        let (along, Some(center), Some(_)) =
-            ([self.normal[1], -self.normal[0]], centroid(inliers), scene.pixel)
-        else {
-            return !self.grazes(inliers);
-        };
+        let Some(center) = centroid(inliers) else { return false };
+        let along = [self.normal[1], -self.normal[0]];
         let [spread, turn] = mean(inliers, |token| {
             let tilt =
                 token.normal.map_or(0.0, |normal| dot(normal, along) * dot(normal, self.normal));
@@ -241,10 +254,13 @@ impl Shape<3> for Plane {
     }
 
     /// A rod lies in many planes, and traces none.
-    fn is_traced_by(&self, inliers: &[Token<3>], _: &Scene<3>, (): &()) -> bool {
-        let (Some(center), mut spread) = (centroid(inliers), [[0.0; 3]; 3]) else { return false };
+    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
+        let Some(center) = centroid(inliers) else { return false };
+        let mut spread = [[0.0; 3]; 3];
         inliers.iter().for_each(|token| add_outer(&mut spread, minus(token.at, center), 1.0));
         let [(across, _), (narrow, _), (long, _)] = eigen(spread);
-        narrow > 25.0 * across && narrow > 1e-4 * long && !self.grazes(inliers)
+        // These are variances: it is 5 times as wide as thick, and at most 100 times as long as wide.
+        let is_sheet = narrow > 25.0 * across && narrow > 1e-4 * long;
+        is_sheet && !self.grazes(inliers)
     }
 }

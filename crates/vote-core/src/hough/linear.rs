@@ -31,6 +31,11 @@ pub(super) fn add_outer<const N: usize>(sum: &mut Matrix<N>, vector: [f64; N], w
     (0..N).for_each(|row| sum[row] = plus_scaled(sum[row], vector, vector[row] * weight));
 }
 
+/// The share of `whole` that `part` is; NaN of nothing.
+pub(super) fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole as f64
+}
+
 /// The weighted mean of `value` over `tokens`.
 pub(super) fn mean<const N: usize, const M: usize>(
     tokens: &[Token<N>],

@@ -15,22 +15,28 @@
 //! # Ok::<(), vote_core::ParamError>(())
 //! ```
 
+mod band;
 mod centers;
 mod chance;
 mod detect;
+mod edge_fitter;
+mod fitter;
 mod flat;
+mod found;
 mod linear;
 mod plain;
+mod point_fitter;
 mod pool;
 mod rays;
-mod refit;
 mod round;
 mod sampled;
+mod search;
 mod shape;
 mod tokens;
 
-pub use detect::{Found, HoughParams, detect};
+pub use detect::{detect, detect_with};
 pub use flat::{Angles, Flat, Line, Plane};
+pub use found::{Found, HoughError, HoughParams};
 pub use plain::plain_lines;
 pub use round::{Circle, Radii, Round, Sphere};
 pub use sampled::sampled_votes;

@@ -11,7 +11,8 @@ use crate::accumulator::{Accumulator, Axis, Dense};
 /// The axes are theta, from 0 to 2 pi, and r, from 0 to the furthest token, for the line
 /// x cos(theta) + y sin(theta) + r = 0. `cells` says how finely each is divided.
 pub fn plain_lines(tokens: &Tokens<2>, cells: [usize; 2]) -> Result<Dense<2>, ParamError> {
-    let voters = || tokens.list.iter().filter(|token| token.can_vote());
+    let entries = tokens.voters();
+    let voters = || entries.iter().map(|(token, _)| token);
     let furthest = voters().map(|token| length(token.at)).fold(1e-100, f64::max);
     let thetas = Axis::wrapping(0.0, TAU, cells[0])?;
     let mut lines = Dense::new([thetas, Axis::bounded(0.0, furthest, cells[1])?])?;

@@ -1,13 +1,16 @@
 //! The tokens that no shape has claimed yet, in compact blocks so that most can be skipped.
 
-use super::linear::{centroid, length, minus};
+use super::linear::{centroid, length, minus, share};
 use super::{Scene, Shape, Token};
 
 const BLOCK: usize = 32;
 
+/// A token, and its position in the input.
+pub(super) type Entry<const N: usize> = (Token<N>, usize);
+
 pub(super) struct Pool<const N: usize> {
-    /// Neighbours in this order are neighbours in space. Each has its position in the input.
-    entries: Vec<(Token<N>, usize)>,
+    /// Neighbours in this order are neighbours in space.
+    entries: Vec<Entry<N>>,
     /// For each block: its centre, its radius, and a bit for each token that is free.
     blocks: Vec<([f64; N], f64, u32)>,
 }
@@ -23,14 +26,14 @@ pub(super) struct Near {
 }
 
 impl<const N: usize> Pool<N> {
-    pub(super) fn new(mut entries: Vec<(Token<N>, usize)>) -> Self {
+    pub(super) fn new(mut entries: Vec<Entry<N>>) -> Self {
         arrange(&mut entries);
         Self::in_given_order(entries)
     }
 
     /// For so few searches that arranging the tokens would not pay.
-    pub(super) fn in_given_order(entries: Vec<(Token<N>, usize)>) -> Self {
-        let block = |entries: &[(Token<N>, usize)]| {
+    pub(super) fn in_given_order(entries: Vec<Entry<N>>) -> Self {
+        let block = |entries: &[Entry<N>]| {
             let (low, high) = bounds(entries.iter());
             (
                 std::array::from_fn(|i| low[i].midpoint(high[i])),
@@ -50,8 +53,21 @@ impl<const N: usize> Pool<N> {
         &self.entries[slot].0
     }
 
-    pub(super) fn given_position(&self, slot: usize) -> usize {
-        self.entries[slot].1
+    /// The positions of `support` in the input, ascending, and its weight.
+    pub(super) fn tally(&self, support: &[Near]) -> (Vec<usize>, f64) {
+        let mut positions: Vec<usize> =
+            support.iter().map(|near| self.entries[near.slot].1).collect();
+        positions.sort_unstable();
+        (positions, support.iter().map(|near| self.token(near.slot).weight).sum())
+    }
+
+    pub(super) fn is_mostly_oriented(&self) -> bool {
+        Self::are_mostly_oriented(&self.entries)
+    }
+
+    pub(super) fn are_mostly_oriented(entries: &[Entry<N>]) -> bool {
+        share(entries.iter().filter(|(token, _)| token.normal.is_some()).count(), entries.len())
+            > 0.5
     }
 
     pub(super) fn free(&self) -> Vec<Token<N>> {
@@ -96,7 +112,7 @@ impl<const N: usize> Pool<N> {
 
 impl<const N: usize> Scene<N> {
     /// `None` if the tokens are all in one place.
-    pub(super) fn of(tokens: &[Token<N>], pixel: Option<f64>) -> Option<Self> {
+    pub(super) fn of(tokens: &[Token<N>]) -> Option<Self> {
         // Twice, the second time without the wild few that would drag the centre away.
         let radius_about = |center| {
             let mut distances: Vec<f64> =
@@ -114,13 +130,11 @@ impl<const N: usize> Scene<N> {
                 .collect::<Vec<_>>(),
         )?;
         let radius = radius_about(center);
-        (radius > 1e-100).then_some(Self { center, radius, pixel })
+        (radius > 1e-100).then_some(Self { center, radius })
     }
 }
 
-fn bounds<'a, const N: usize>(
-    entries: impl Iterator<Item = &'a (Token<N>, usize)>,
-) -> ([f64; N], [f64; N]) {
+fn bounds<'a, const N: usize>(entries: impl Iterator<Item = &'a Entry<N>>) -> ([f64; N], [f64; N]) {
     entries.fold(([f64::MAX; N], [f64::MIN; N]), |(low, high), (token, _)| {
         (
             std::array::from_fn(|i| low[i].min(token.at[i])),
@@ -130,7 +144,7 @@ fn bounds<'a, const N: usize>(
 }
 
 /// Halves along the longest side, again and again, at whole blocks.
-fn arrange<const N: usize>(entries: &mut [(Token<N>, usize)]) {
+fn arrange<const N: usize>(entries: &mut [Entry<N>]) {
     let middle = entries.len().div_ceil(BLOCK) / 2 * BLOCK;
     if middle == 0 {
         return;

@@ -1,6 +1,6 @@
 //! The edges of a picture in single precision, for asking quickly which of them point at a centre.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 const LANES: usize = 8;
@@ -44,7 +44,7 @@ impl Rays {
     /// Fills `found` with the rays in `ring` that point along its radius, to within `min_cosine`.
     pub(super) fn pointing_into(&self, ring: Ring, min_cosine: f32, found: &mut Vec<Ray>) {
         found.clear();
-        dispatch!(Level::new(), simd => scan(simd, self, ring, min_cosine, found));
+        dispatch!(crate::simd::level(), simd => scan(simd, self, ring, min_cosine, found));
     }
 }
 

@@ -2,14 +2,18 @@
 
 use std::f64::consts::TAU;
 
-use super::linear::{add_outer, centroid, dot, length, mean, minus, plus_scaled, solve};
-use super::{Scene, Shape, Token, Tokens, centers};
+use serde::{Deserialize, Serialize};
+
+use super::centers::{self, needed_arc};
+use super::linear::{add_outer, centroid, dot, length, mean, minus, plus_scaled, share, solve};
+use super::{Scene, Shape, Token};
 use crate::{ParamError, check_range};
 
 /// The points at one distance from a centre.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Round<const N: usize> {
     /// The centre.
+    #[serde(with = "crate::array")]
     pub center: [f64; N],
     /// The distance.
     pub radius: f64,
@@ -35,21 +39,14 @@ impl Default for Radii {
     }
 }
 
-/// The least share of a circle that a picture must show.
-pub(super) const MIN_ARC: f64 = 0.5;
-
-/// Any corner is round at a small `radius` (in pixels), so small circles must be more complete.
-pub(super) fn needed_arc(radius: f64) -> f64 {
-    MIN_ARC + (4.0 / radius).powi(2).min(0.3)
-}
-
 impl<const N: usize> Shape<N> for Round<N> {
     type Limits = Radii;
     const SAMPLE: usize = N + 1;
 
     /// Kasa's algebraic fit, and then Gauss-Newton steps on the true distances.
     fn fit(tokens: &[Token<N>]) -> Option<Self> {
-        let (origin, mut matrix, mut right) = (centroid(tokens)?, [[0.0; N]; N], [0.0; N]);
+        let origin = centroid(tokens)?;
+        let (mut matrix, mut right) = ([[0.0; N]; N], [0.0; N]);
         for token in tokens {
             let at = minus(token.at, origin);
             add_outer(&mut matrix, at, token.weight);
@@ -95,8 +92,15 @@ impl<const N: usize> Shape<N> for Round<N> {
         ((a - b).abs() < 0.2 * a).then_some(Self { center, radius: a.midpoint(b) })
     }
 
-    fn edge_peaks(edges: &Tokens<N>, scene: &Scene<N>, limits: &Radii) -> Option<Vec<(Self, f64)>> {
-        Some(centers::circles(edges, scene, scene.pixel.filter(|_| N == 2)?, limits))
+    fn edge_peaks(
+        edges: &[Token<N>],
+        scene: &Scene<N>,
+        pixel: f64,
+        limits: &Radii,
+    ) -> Option<Vec<(Self, f64)>> {
+        let peak = |(center, radius)| (Self { center, radius }, f64::INFINITY);
+        let circles = || centers::circles(edges, scene, pixel, limits.min..=limits.max);
+        (N == 2).then(|| circles().into_iter().map(peak).collect())
     }
 
     fn bend(&self) -> f64 {
@@ -104,16 +108,16 @@ impl<const N: usize> Shape<N> for Round<N> {
     }
 
     /// Straight edges and flat ground graze large circles and spheres, so enough must be seen.
-    fn is_traced_by(&self, inliers: &[Token<N>], scene: &Scene<N>, _: &Radii) -> bool {
+    fn is_traced_by_points(&self, inliers: &[Token<N>]) -> bool {
         /// Half of the inliers must be more than 25 degrees from their middle.
         const MAX_COSINE: f64 = 0.906;
-        let Some(pixel) = scene.pixel else {
-            let middle = mean(inliers, |token| self.offset(token.at).1);
-            let is_apart = |token: &&Token<N>| {
-                dot(self.offset(token.at).1, middle) <= MAX_COSINE * length(middle)
-            };
-            return 2 * inliers.iter().filter(is_apart).count() > inliers.len();
-        };
+        let middle = mean(inliers, |token| self.offset(token.at).1);
+        let is_apart =
+            |token: &&Token<N>| dot(self.offset(token.at).1, middle) <= MAX_COSINE * length(middle);
+        share(inliers.iter().filter(is_apart).count(), inliers.len()) > 0.5
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<N>], pixel: f64) -> bool {
         let mut seen =
             vec![false; ((TAU * self.radius / (2.0 * pixel)) as usize).clamp(1, 100_000)];
         let sectors = seen.len();
@@ -138,7 +142,8 @@ impl<const N: usize> Shape<N> for Round<N> {
 
 /// The point nearest to the lines along the tokens' normals.
 fn meeting_point<const N: usize>(tokens: &[Token<N>]) -> Option<[f64; N]> {
-    let (origin, mut matrix, mut right) = (tokens.first()?.at, [[0.0; N]; N], [0.0; N]);
+    let origin = tokens.first()?.at;
+    let (mut matrix, mut right) = ([[0.0; N]; N], [0.0; N]);
     for token in tokens {
         let (at, normal) = (minus(token.at, origin), token.normal?);
         (0..N).for_each(|i| matrix[i][i] += 1.0);

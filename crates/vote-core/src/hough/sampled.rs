@@ -19,11 +19,11 @@ pub(super) fn peaks<S: Shape<N>, const N: usize>(
 ) -> Vec<S> {
     let mut accumulator =
         Sparse::new([Axis::unbounded(scene.radius / CELLS).expect("a scene has a size"); 4]);
-    let mut speakers = FxHashMap::default();
+    let mut first_voters = FxHashMap::default();
     for (shape, weight) in votes::<S, N>(tokens, (40 * tokens.len()).clamp(4000, 20_000), stream) {
         if let Some(cell) = accumulator.cell_of(shape.key(scene)) {
             accumulator.add(cell, weight);
-            speakers.entry(cell).or_insert(shape);
+            first_voters.entry(cell).or_insert(shape);
         }
     }
     // Only the best few cells are worth comparing with their 80 neighbours.
@@ -37,7 +37,7 @@ pub(super) fn peaks<S: Shape<N>, const N: usize>(
         .peaks(floor)
         .into_iter()
         .take(count)
-        .filter_map(|peak| speakers.remove(&peak.cell))
+        .filter_map(|peak| first_voters.remove(&peak.cell))
         .collect()
 }
 
@@ -48,14 +48,8 @@ pub fn sampled_votes<S: Shape<N>, const N: usize>(
     cells: usize,
     seed: u64,
 ) -> Result<Dense<2>, ParamError> {
-    let list =
-        Pool::new(tokens.list.iter().filter(|token| token.can_vote()).copied().zip(0..).collect())
-            .free();
-    let scene = Scene::of(&list, tokens.pixel).unwrap_or(Scene {
-        center: [0.0; N],
-        radius: 1.0,
-        pixel: None,
-    });
+    let list = Pool::new(tokens.voters()).free();
+    let scene = Scene::of(&list).unwrap_or(Scene { center: [0.0; N], radius: 1.0 });
     let mut accumulator =
         Dense::new([Axis::bounded(-1.5 * scene.radius, 1.5 * scene.radius, cells)?; 2])?;
     for (shape, weight) in votes::<S, N>(&list, 300_000, &mut Stream::new(seed, 0)) {

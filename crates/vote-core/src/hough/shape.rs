@@ -1,4 +1,4 @@
-use super::{Token, Tokens};
+use super::Token;
 use crate::ParamError;
 
 /// A kind of curve or surface in N dimensions that [`detect`](super::detect) can find.
@@ -29,8 +29,9 @@ pub trait Shape<const N: usize>: Sized + Clone {
     /// Peaks of a faster way to vote for the edges of a picture, each with about its number of
     /// inliers; `None` to vote with samples of tokens.
     fn edge_peaks(
-        _edges: &Tokens<N>,
+        _edges: &[Token<N>],
         _scene: &Scene<N>,
+        _pixel: f64,
         _limits: &Self::Limits,
     ) -> Option<Vec<(Self, f64)>> {
         None
@@ -41,14 +42,14 @@ pub trait Shape<const N: usize>: Sized + Clone {
         f64::INFINITY
     }
 
-    /// Whether `inliers` really trace this shape, and do not just graze it.
-    fn is_traced_by(
-        &self,
-        _inliers: &[Token<N>],
-        _scene: &Scene<N>,
-        _limits: &Self::Limits,
-    ) -> bool {
+    /// Whether the points `inliers` really trace this shape, and do not just graze it.
+    fn is_traced_by_points(&self, _inliers: &[Token<N>]) -> bool {
         true
+    }
+
+    /// The same for the edges of a picture, whose pixels are `pixel` apart.
+    fn is_traced_by_edges(&self, inliers: &[Token<N>], _pixel: f64) -> bool {
+        self.is_traced_by_points(inliers)
     }
 
     /// Checks that `limits` make sense.
@@ -64,11 +65,10 @@ pub trait Shape<const N: usize>: Sized + Clone {
 
 /// Where the tokens are.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Scene<const N: usize> {
     /// Their middle.
     pub center: [f64; N],
     /// The distance from it that holds all but a few of them.
     pub radius: f64,
-    /// See [`Tokens::pixel`].
-    pub pixel: Option<f64>,
 }

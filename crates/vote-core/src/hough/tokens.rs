@@ -1,9 +1,11 @@
+use super::linear::dot;
+
 /// A local measurement that votes for the shapes through it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Token<const N: usize> {
     /// Where it is.
     pub at: [f64; N],
-    /// The unit direction across the shape there, either way, if that is known.
+    /// The direction across the shape there, either way, if that is known. NaN or zero is unknown.
     pub normal: Option<[f64; N]>,
     /// What its vote counts for.
     pub weight: f64,
@@ -15,7 +17,8 @@ pub struct Tokens<const N: usize> {
     /// The tokens.
     pub list: Vec<Token<N>>,
     /// For the edges of a picture, the spacing of its pixels. Such tokens come in chains even in
-    /// noise, so they are judged by their directions rather than by how they crowd.
+    /// noise, so they are judged by their directions rather than by how they crowd, as long
+    /// as most of them have one.
     pub pixel: Option<f64>,
 }
 
@@ -27,12 +30,31 @@ impl<const N: usize> Tokens<N> {
             pixel: None,
         }
     }
+
+    /// The tokens that can vote, with unit normals, each with its position in the list.
+    pub(super) fn voters(&self) -> Vec<(Token<N>, usize)> {
+        let mut voters = Vec::with_capacity(self.list.len());
+        for (position, token) in self.list.iter().enumerate().filter(|(_, token)| token.can_vote())
+        {
+            voters.push((Token { normal: token.normal.and_then(unit), ..*token }, position));
+        }
+        voters
+    }
 }
 
 impl<const N: usize> Token<N> {
-    pub(super) fn can_vote(&self) -> bool {
-        self.at.iter().all(|value| value.abs() < 1e100)
-            && self.weight > 0.0
-            && self.weight.is_finite()
+    fn can_vote(&self) -> bool {
+        let is_placed = self.at.iter().all(|value| value.abs() < 1e100);
+        is_placed && self.weight > 0.0 && self.weight.is_finite()
     }
+}
+
+fn unit<const N: usize>(vector: [f64; N]) -> Option<[f64; N]> {
+    /// What single precision leaves of a unit vector's length.
+    const ROUNDING: f64 = 1e-5;
+    let squared = dot(vector, vector);
+    if (squared - 1.0).abs() < ROUNDING {
+        return Some(vector);
+    }
+    squared.is_normal().then(|| vector.map(|part| part / squared.sqrt()))
 }

@@ -3,6 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
+use super::error::IN_MEMORY;
 use super::layout::{ALIGNMENT, BLOCK, block_checksum};
 use super::{Reader, Section, StoreError, StoreProblem};
 
@@ -93,7 +94,7 @@ impl<T: Pod> Array<T> {
     #[cold]
     pub fn damaged(&self, what: &'static str) -> StoreError {
         match &self.0 {
-            Backing::Memory(_) => StoreProblem::Damaged { what }.at("(in memory)".as_ref()),
+            Backing::Memory(_) => StoreProblem::Damaged { what }.at(IN_MEMORY.as_ref()),
             Backing::File(blocks) => blocks.file.damaged(what),
         }
     }

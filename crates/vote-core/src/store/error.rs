@@ -2,6 +2,9 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMAT_VERSION, Kind};
 
+/// What messages call bytes that came from no file.
+pub(super) const IN_MEMORY: &str = "(in memory)";
+
 /// A saved file that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -39,6 +42,9 @@ pub enum StoreProblem {
         /// What was wanted.
         expected: Kind,
     },
+    /// Another writer has committed since the state that was to be extended was read.
+    #[error("changed since it was opened; open it again under the lock")]
+    Stale,
     /// Its end is missing.
     #[error("cut short at {bytes} bytes; copy it again or rebuild it")]
     Cut {

@@ -39,7 +39,7 @@ pub struct Section {
 }
 
 /// The start of a file. It lies within one disk sector, so rewriting it commits a new state.
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Preamble {
     magic: [u8; 8],

@@ -2,6 +2,7 @@
 //!
 //! A [`Reader`] sees one whole state of a file. A [`Lock`] admits one writer at a time, which
 //! either replaces the file or appends to it; a kill or a full disk leaves the last state whole.
+//! [`to_bytes`] and [`Reader::from_bytes`] do without files.
 //!
 //! ```
 //! use vote_core::store::{Kind, Lock, Reader, Section};
@@ -20,6 +21,7 @@ mod array;
 mod codec;
 mod error;
 mod layout;
+mod lock;
 mod reader;
 mod writer;
 
@@ -27,8 +29,9 @@ pub use array::Array;
 pub use codec::{decode, encode};
 pub use error::{StoreError, StoreProblem};
 pub use layout::{FORMAT_VERSION, Kind, Section};
+pub use lock::Lock;
 pub use reader::Reader;
-pub use writer::{Lock, Writer};
+pub use writer::{Writer, to_bytes};
 
 #[cfg(target_endian = "big")]
 compile_error!("saved files are mapped as they are, and they are little-endian");

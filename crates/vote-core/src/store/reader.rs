@@ -8,19 +8,27 @@ use bytemuck::Pod;
 use memmap2::{Mmap, MmapOptions};
 use serde::de::DeserializeOwned;
 
+use super::error::IN_MEMORY;
 use super::layout::Preamble;
 use super::{Array, Kind, Section, StoreError, StoreProblem, decode};
 
 /// One committed state of a saved file. Later writes do not change what it sees.
 #[derive(Debug, Clone)]
-pub struct Reader(Arc<Mapped>);
+pub struct Reader(Arc<State>);
 
 #[derive(Debug)]
-struct Mapped {
+struct State {
     path: PathBuf,
     kind: Kind,
     preamble: Preamble,
-    bytes: Mmap,
+    bytes: Bytes,
+}
+
+#[derive(Debug)]
+enum Bytes {
+    Mapped(Mmap),
+    /// Words, so that every section is aligned for its items.
+    Copied(Vec<u64>),
 }
 
 impl Reader {
@@ -28,6 +36,16 @@ impl Reader {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
         map(path).map(|mapped| Self(Arc::new(mapped))).map_err(|problem| problem.at(path))
+    }
+
+    /// Copies the contents of a saved file. It needs no file system.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, StoreError> {
+        copy(bytes).map(|copied| Self(Arc::new(copied))).map_err(|p| p.at(IN_MEMORY.as_ref()))
+    }
+
+    /// The file, as messages name it.
+    pub fn path(&self) -> &Path {
+        &self.0.path
     }
 
     /// What the file holds.
@@ -50,7 +68,7 @@ impl Reader {
         if self.kind() != expected {
             return Err(self.error(StoreProblem::WrongKind { found: self.kind(), expected }));
         }
-        let header = &self.bytes()[self.0.preamble.header_offset as usize..];
+        let header = &self.bytes()[self.0.preamble.header_offset as usize..self.size() as usize];
         if crc32fast::hash(header) != self.0.preamble.header_checksum {
             return Err(self.damaged("its header fails its checksum"));
         }
@@ -73,24 +91,42 @@ impl Reader {
 
     #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
-        &self.0.bytes
+        match &self.0.bytes {
+            Bytes::Mapped(bytes) => bytes,
+            Bytes::Copied(words) => bytemuck::cast_slice(words),
+        }
+    }
+
+    pub(super) fn preamble(&self) -> Preamble {
+        self.0.preamble
     }
 }
 
-fn map(path: &Path) -> Result<Mapped, StoreProblem> {
+fn map(path: &Path) -> Result<State, StoreProblem> {
     let mut file = File::open(path)?;
     let (preamble, kind) = read_preamble(&mut file)?;
-    let bytes = file.metadata()?.len();
-    let end = usize::try_from(preamble.end()).ok().filter(|&end| end as u64 <= bytes);
-    let end = end.ok_or(StoreProblem::Cut { bytes })?;
+    let end = committed_length(&preamble, file.metadata()?.len())?;
     #[allow(unsafe_code)]
     // SAFETY: writers only append past `end` or rename a new file into place. They do rewrite the
     // preamble, which is never read through the map.
     let bytes = unsafe { MmapOptions::new().len(end).map(&file) }?;
-    Ok(Mapped { path: path.to_owned(), kind, preamble, bytes })
+    Ok(State { path: path.to_owned(), kind, preamble, bytes: Bytes::Mapped(bytes) })
 }
 
-fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), StoreProblem> {
+fn copy(bytes: &[u8]) -> Result<State, StoreProblem> {
+    let (preamble, kind) = Preamble::parse(&bytes[..bytes.len().min(Preamble::BYTES)])?;
+    let end = committed_length(&preamble, bytes.len() as u64)?;
+    let mut words = vec![0u64; end.div_ceil(8)];
+    bytemuck::cast_slice_mut(&mut words)[..end].copy_from_slice(&bytes[..end]);
+    Ok(State { path: IN_MEMORY.into(), kind, preamble, bytes: Bytes::Copied(words) })
+}
+
+fn committed_length(preamble: &Preamble, bytes: u64) -> Result<usize, StoreProblem> {
+    let end = usize::try_from(preamble.end()).ok().filter(|&end| end as u64 <= bytes);
+    end.ok_or(StoreProblem::Cut { bytes })
+}
+
+pub(super) fn read_preamble(file: &mut File) -> Result<(Preamble, Kind), StoreProblem> {
     let mut attempt = || {
         let mut start = Vec::new();
         file.rewind()?;

@@ -3,7 +3,7 @@
 use super::scale_space::{LAYERS, Octave, sigma_at};
 use super::{Extremum, SiftParams};
 use crate::blur::blur;
-use crate::plane::Plane;
+use crate::float_image::FloatImage;
 
 const BORDER: usize = 5;
 /// Harris's weight against edges.
@@ -13,8 +13,8 @@ const K: f32 = 0.05;
 pub(super) fn find(
     octave: &Octave,
     params: &SiftParams,
-    products: &mut Plane,
-    sums: &mut [Plane; 3],
+    products: &mut FloatImage,
+    sums: &mut [FloatImage; 3],
 ) -> Vec<Extremum> {
     let mut corners = Vec::new();
     for layer in 1..=LAYERS {

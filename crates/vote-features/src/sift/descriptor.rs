@@ -5,12 +5,12 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{DESCRIPTOR_LEN, Descriptor, DescriptorKind, Extremum};
+use crate::float_image::FloatImage;
 use crate::lanes::{LANES, direction, load};
-use crate::plane::Plane;
 
 const CELLS: usize = 4;
 /// The side of a cell, in sigmas of the point.
@@ -48,7 +48,7 @@ static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
 });
 
 /// Starts loading the pixels that most of `point`'s samples will fall on.
-pub(super) fn prefetch(plane: &Plane, point: &Extremum) {
+pub(super) fn prefetch(plane: &FloatImage, point: &Extremum) {
     let reach = 2.4 * CELL_SIDE * point.sigma;
     let span =
         |center: f32, size: usize| (center - reach) as usize..((center + reach) as usize).min(size);
@@ -59,19 +59,19 @@ pub(super) fn prefetch(plane: &Plane, point: &Extremum) {
 }
 
 pub(super) fn describe(
-    plane: &Plane,
+    plane: &FloatImage,
     point: &Extremum,
     angle: f32,
     kind: DescriptorKind,
 ) -> Descriptor {
-    dispatch!(Level::new(), simd => {
+    dispatch!(vote_core::simd::level(), simd => {
         let patch = resample(simd, plane, point, angle);
         normalise(simd, histograms(simd, &patch), kind)
     })
 }
 
 #[simd]
-fn resample<S: Simd>(simd: S, plane: &Plane, point: &Extremum, angle: f32) -> [f32; SAMPLES] {
+fn resample<S: Simd>(simd: S, plane: &FloatImage, point: &Extremum, angle: f32) -> [f32; SAMPLES] {
     let layout = &*LAYOUT;
     let (sin, cos) = angle.sin_cos();
     let (sin, cos) = (sin * CELL_SIDE * point.sigma, cos * CELL_SIDE * point.sigma);
@@ -218,7 +218,7 @@ mod tests {
     #[test]
     fn equals_the_plain_histograms() {
         let shade = |x: f32, y: f32| (x / 9.0).sin() * (y / 7.0 + x / 20.0).cos();
-        let plane = Plane::from_fn(100, 100, |x, y| shade(x as f32, y as f32));
+        let plane = FloatImage::from_fn(100, 100, |x, y| shade(x as f32, y as f32));
         let point = Extremum { x: 48.3, y: 51.9, sigma: 2.7, strength: 1.0, octave: 0, layer: 1 };
         for angle in [0.0, 1.0, 4.4] {
             let fast = describe(&plane, &point, angle, DescriptorKind::Sift);

@@ -1,13 +1,13 @@
 //! Interest points: extrema of the difference of Gaussians over position and scale.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::SiftParams;
 use super::scale_space::{LAYERS, Octave, sigma_at};
+use crate::float_image::BAND;
 use crate::lanes::{LANES, load};
-use crate::plane::BAND;
 
 /// Pixels along each edge of an octave in which no point is sought.
 const BORDER: usize = 5;
@@ -37,7 +37,7 @@ pub(super) fn find(octave: &Octave, params: &SiftParams) -> Vec<Extremum> {
             // Interpolation can raise a peak, so the first test is lenient.
             let floor = 0.5 * params.contrast / LAYERS as f32;
             let mut keep = |site| found.extend(refine(octave, site, params));
-            dispatch!(Level::new(), simd => scan(simd, octave, rows, floor, &mut keep));
+            dispatch!(vote_core::simd::level(), simd => scan(simd, octave, rows, floor, &mut keep));
             found
         })
         .collect();
@@ -267,19 +267,19 @@ mod tests {
     use vote_core::Stream;
 
     use super::*;
-    use crate::plane::Plane;
+    use crate::float_image::FloatImage;
 
     #[test]
     fn the_vector_scan_finds_what_a_plain_one_does() {
         let (width, height, floor) = (53, 30, 0.5);
-        let planes: [Plane; 6] = std::array::from_fn(|layer| {
+        let planes: [FloatImage; 6] = std::array::from_fn(|layer| {
             let noise = |x, y| Stream::new(layer as u64, (y * 100 + x) as u64).normal() as f32;
-            Plane::from_fn(width, height, noise)
+            FloatImage::from_fn(width, height, noise)
         });
         let octave = Octave { number: 0, planes: planes.each_ref() };
         let mut fast = Vec::new();
         let rows = BORDER..height - BORDER;
-        dispatch!(Level::new(), simd => scan(simd, &octave, rows, floor, &mut |site| fast.push(site)));
+        dispatch!(vote_core::simd::level(), simd => scan(simd, &octave, rows, floor, &mut |site| fast.push(site)));
 
         let mut plain = Vec::new();
         for y in BORDER..height - BORDER {

@@ -6,7 +6,7 @@ mod extrema;
 mod orientation;
 mod scale_space;
 
-use std::cell::Cell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -23,8 +23,8 @@ pub type Descriptor = [f32; DESCRIPTOR_LEN];
 
 /// Finds interest points and describes them.
 ///
-/// Each thread that calls [`extract`](Self::extract) keeps its buffers for the next call, about 30
-/// bytes for each pixel of the first octave.
+/// The buffers of [`extract`](Self::extract) are kept for later calls: a set for each call that has
+/// run at once, of about 30 bytes for each pixel of the first octave. See [`Sift::release_workspaces`].
 #[derive(Debug, Clone)]
 pub struct Sift {
     params: SiftParams,
@@ -86,18 +86,22 @@ pub struct Frame {
 }
 
 /// The features of one picture, strongest first. The lists have equal lengths.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Features {
     /// Where each feature is. A point with two dominant directions gives two features.
     pub frames: Vec<Frame>,
     /// What ranks each feature; see [`SiftParams::scale_bias`].
     pub strengths: Vec<f32>,
     /// What each feature looks like.
+    #[serde(with = "vote_core::raw")]
     pub descriptors: Vec<Descriptor>,
 }
 
-thread_local! {
-    static WORKSPACE: Cell<ScaleSpace> = Cell::default();
+/// The scale spaces that no call is using.
+fn idle_workspaces() -> MutexGuard<'static, Vec<ScaleSpace>> {
+    static IDLE: Mutex<Vec<ScaleSpace>> = Mutex::new(Vec::new());
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Sift {
@@ -113,28 +117,32 @@ impl Sift {
 
     /// The strongest features of `image`. A blank or tiny image has none.
     pub fn extract(&self, image: &GrayImage) -> Features {
-        self.extract_with(image, |octave| extrema::find(octave, &self.params))
+        self.extract_at(image, |octave| extrema::find(octave, &self.params))
     }
 
     /// The same, but at Harris corners, each with the scale at which the Laplacian peaks there.
     pub fn corners(&self, image: &GrayImage) -> Features {
         let (mut products, mut sums) = Default::default();
-        self.extract_with(image, |octave| {
+        self.extract_at(image, |octave| {
             corners::find(octave, &self.params, &mut products, &mut sums)
         })
     }
 
-    fn extract_with(
+    /// Frees the buffers that finished calls have left, on any thread, and returns how many sets.
+    pub fn release_workspaces() -> usize {
+        std::mem::take(&mut *idle_workspaces()).len()
+    }
+
+    fn extract_at(
         &self,
         image: &GrayImage,
         mut find: impl FnMut(&Octave) -> Vec<Extremum>,
     ) -> Features {
-        // Taken, not borrowed: rayon may start another picture on this thread while it waits.
-        let mut space = WORKSPACE.take();
+        let mut space = idle_workspaces().pop().unwrap_or_default();
         let mut points = Vec::new();
         space.build(image, self.params.max_pixels, |octave| points.extend(find(octave)));
         let features = self.describe_strongest(&space, points);
-        WORKSPACE.set(space);
+        idle_workspaces().push(space);
         features
     }
 

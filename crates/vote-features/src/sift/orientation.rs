@@ -2,12 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Extremum;
+use crate::float_image::FloatImage;
 use crate::lanes::{LANES, direction, load, ramp};
-use crate::plane::Plane;
 
 const BINS: usize = 36;
 /// The sigma of the voters' Gaussian weight, in sigmas of the point.
@@ -20,8 +20,8 @@ const MAX_SIDE: usize = 32;
 const RUNNER_UP: f32 = 0.8;
 
 /// The angles of the histogram's peaks, in radians.
-pub(super) fn dominant(plane: &Plane, point: &Extremum) -> impl Iterator<Item = f32> + use<> {
-    let votes = dispatch!(Level::new(), simd => histogram(simd, plane, point));
+pub(super) fn dominant(plane: &FloatImage, point: &Extremum) -> impl Iterator<Item = f32> + use<> {
+    let votes = dispatch!(vote_core::simd::level(), simd => histogram(simd, plane, point));
     let threshold = RUNNER_UP * votes.iter().fold(0.0, |a, &b| if b > a { b } else { a });
     (0..BINS).filter_map(move |bin| {
         let here = votes[bin];
@@ -37,7 +37,7 @@ pub(super) fn dominant(plane: &Plane, point: &Extremum) -> impl Iterator<Item = 
 }
 
 #[simd]
-fn histogram<S: Simd>(simd: S, plane: &Plane, point: &Extremum) -> [f32; BINS] {
+fn histogram<S: Simd>(simd: S, plane: &FloatImage, point: &Extremum) -> [f32; BINS] {
     let sigma = WINDOW * point.sigma;
     let span = |center: f32, size: usize| {
         let start = (center - REACH * sigma + 0.5).max(1.0) as usize;
@@ -102,4 +102,47 @@ fn weights<S: Simd>(simd: S, first: f32, sigma: f32) -> [f32; MAX_SIDE] {
         power.store_slice(out);
     }
     weights
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The same histogram, one pixel at a time, with the exact angle and Gaussian.
+    fn plain(plane: &FloatImage, point: &Extremum) -> [f32; BINS] {
+        let sigma = WINDOW * point.sigma;
+        let is_near = |at: usize, center: f32| (at as f32 - center).abs() <= REACH * sigma + 0.5;
+        let mut votes = [0.0; BINS];
+        for y in (1..plane.height - 1).filter(|&y| is_near(y, point.y)) {
+            for x in (1..plane.width - 1).filter(|&x| is_near(x, point.x)) {
+                let dx = plane.row(y)[x + 1] - plane.row(y)[x - 1];
+                let dy = plane.row(y + 1)[x] - plane.row(y - 1)[x];
+                let distance = (x as f32 - point.x).hypot(y as f32 - point.y) / sigma;
+                let bin =
+                    (dy.atan2(dx) / TAU * BINS as f32).round().rem_euclid(BINS as f32) as usize;
+                for (step, share) in [1.0, 4.0, 6.0, 4.0, 1.0].into_iter().enumerate() {
+                    votes[(bin + BINS + step - 2) % BINS] +=
+                        share * dx.hypot(dy) * (-0.5 * distance * distance).exp();
+                }
+            }
+        }
+        votes
+    }
+
+    #[test]
+    fn equals_the_plain_histogram() {
+        let shade =
+            |x: usize, y: usize| (x as f32 / 4.0).sin() * (y as f32 / 3.0 + x as f32 / 9.0).cos();
+        let plane = FloatImage::from_fn(60, 50, shade);
+        for (x, y, sigma) in [(30.3, 24.9, 1.7), (18.6, 31.2, 3.4), (5.2, 44.7, 2.5)] {
+            let point = Extremum { x, y, sigma, strength: 1.0, octave: 0, layer: 1 };
+            let fast = dispatch!(vote_core::simd::level(), simd => histogram(simd, &plane, &point));
+            let plain = plain(&plane, &point);
+            let highest = plain.into_iter().fold(0.0, f32::max);
+            assert!(
+                fast.iter().zip(plain).all(|(a, b)| (a - b).abs() < 0.03 * highest),
+                "{fast:?} {plain:?}"
+            );
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! The picture at ever larger blurs, halved in size each time that the blur doubles.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use vote_core::GrayImage;
 
 use super::{Extremum, Frame};
 use crate::blur::blur;
-use crate::plane::Plane;
+use crate::float_image::FloatImage;
 use crate::resize::resize;
 
 /// Steps of blur in an octave.
@@ -25,8 +25,8 @@ pub(super) fn sigma_at(layer: f32) -> f32 {
 /// The planes that points are described on. The others are shared by all octaves.
 #[derive(Debug, Default)]
 pub(super) struct ScaleSpace {
-    kept: Vec<[Plane; LAYERS]>,
-    scratch: [Plane; 3],
+    kept: Vec<[FloatImage; LAYERS]>,
+    scratch: [FloatImage; 3],
     /// Pixels of the picture for each pixel of the first octave, along x and y.
     pitch: [f32; 2],
 }
@@ -34,7 +34,7 @@ pub(super) struct ScaleSpace {
 /// One octave, while all of its planes exist.
 pub(super) struct Octave<'a> {
     pub(super) number: usize,
-    pub(super) planes: [&'a Plane; LAYERS + 3],
+    pub(super) planes: [&'a FloatImage; LAYERS + 3],
 }
 
 impl ScaleSpace {
@@ -79,7 +79,7 @@ impl ScaleSpace {
         }
     }
 
-    pub(super) fn plane_of(&self, point: &Extremum) -> &Plane {
+    pub(super) fn plane_of(&self, point: &Extremum) -> &FloatImage {
         &self.kept[usize::from(point.octave)][usize::from(point.layer) - 1]
     }
 
@@ -95,7 +95,7 @@ impl ScaleSpace {
 }
 
 /// Fills `target` with `image`, interpolated, in shades from 0 to 1. Their outer edges coincide.
-fn enlarge(image: &GrayImage, target: &mut Plane) {
+fn enlarge(image: &GrayImage, target: &mut FloatImage) {
     let source_of = |at: usize, from: usize, to: usize| {
         let at = ((at as f64 + 0.5) * from as f64 / to as f64 - 0.5).clamp(0.0, (from - 1) as f64);
         let before = (at as usize).min(from - 2);
@@ -126,7 +126,7 @@ fn enlarge(image: &GrayImage, target: &mut Plane) {
                 widen(next, &mut lower);
                 next += 1;
             }
-            dispatch!(Level::new(), _ => {
+            dispatch!(vote_core::simd::level(), _ => {
                 for ((out, a), b) in row.iter_mut().zip(&upper).zip(&lower) {
                     *out = a + share * (b - a);
                 }
@@ -136,7 +136,7 @@ fn enlarge(image: &GrayImage, target: &mut Plane) {
 }
 
 /// Keeps the even rows and columns.
-fn halve(source: &Plane, target: &mut Plane) {
+fn halve(source: &FloatImage, target: &mut FloatImage) {
     target.reshape(source.width.div_ceil(2), source.height.div_ceil(2));
     let (width, stride) = (target.width, target.stride);
     target.fill_bands(|top, rows| {

@@ -55,8 +55,7 @@ impl Cloud {
             names => names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?,
         };
         if axes.len() < 2 {
-            let cause = "it needs two or more columns of coordinates; name them (--columns)";
-            return Err(TableProblem::format("points", cause).at(table.path()));
+            return Err(TableProblem::NoAxes.at(table.path()));
         }
         let columns: Vec<_> =
             axes.par_iter().map(|&axis| table.numbers_or_infinities(axis)).collect();

@@ -34,8 +34,9 @@ impl PropertyAccess for Scalars {
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Columns, TableProblem> {
     let (parser, mut reader) = (Parser::<Scalars>::new(), Reader::new(bytes));
-    let header =
-        parser.read_header(&mut reader).map_err(|error| TableProblem::format("PLY", error))?;
+    let header = parser
+        .read_header(&mut reader)
+        .map_err(|error| TableProblem::format("PLY", summary(&error)))?;
     let (mut body, mut line) = (reader.into_inner(), String::new());
     for (kind, element) in
         header.elements.iter().filter(|(_, element)| !element.properties.is_empty())
@@ -50,7 +51,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Columns, TableProblem> {
             let bad = |cause: &dyn std::fmt::Display| {
                 TableProblem::format(
                     "PLY",
-                    format!("{kind} {number} of {}: {cause}", element.count),
+                    format!("{kind} {number} of {}: {}", element.count, summary(cause)),
                 )
             };
             if body.is_empty() {
@@ -78,4 +79,9 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Columns, TableProblem> {
         }
     }
     Err(TableProblem::format("PLY", "it has no vertices"))
+}
+
+/// The parser follows the first line of a message with a dump of its state.
+fn summary(error: &dyn std::fmt::Display) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
 }

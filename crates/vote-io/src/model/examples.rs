@@ -6,7 +6,10 @@ use vote_core::classify::{ClassifyError, MAX_CATEGORIES, MAX_CLASSES, Training};
 
 use super::schema::{category, number_categories};
 use super::{Encoded, Feature, Schema};
-use crate::table::{Table, TableError, TableProblem, is_missing};
+use crate::table::{Table, TableError, TableProblem, is_missing, share};
+
+/// A column with no more different values than this can always be categories.
+const FEW_VALUES: usize = 20;
 
 /// Which columns are what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -37,16 +40,14 @@ impl Examples {
             names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()
         };
         let (ignored, categorical) = (positions(&roles.ignore)?, positions(&roles.categorical)?);
-        let refuse = |column, why: &str| {
-            TableProblem::Column { name: table.name(column).to_owned(), why: why.to_owned() }
-                .at(table.path())
-        };
         let label = match &roles.label {
             Some(name) => table.column(name)?,
             None => (0..table.width()).rfind(|column| !ignored.contains(column)).unwrap_or(0),
         };
         let classes = distinct(table, label);
-        check_classes(&classes, table.rows()).map_err(|why| refuse(label, &why))?;
+        let name = || table.name(label).to_owned();
+        check_classes(&classes, table.rows())
+            .map_err(|why| TableProblem::Label { name: name(), why }.at(table.path()))?;
         let (labels, _) = number_categories(table, label, &classes);
         let (kept, unlabelled): (Vec<usize>, Vec<usize>) =
             (0..table.rows()).partition(|&row| !labels[row].is_nan());
@@ -70,10 +71,8 @@ impl Examples {
             }
         }
         if features.is_empty() {
-            return Err(refuse(
-                label,
-                "is the label, and there is no other column to learn it from",
-            ));
+            let why = "is the label, and there is no other column to learn it from".to_owned();
+            return Err(TableProblem::Column { name: name(), why }.at(table.path()));
         }
         Ok(Self {
             encoded: Encoded::from_columns(&columns, &kept),
@@ -83,7 +82,7 @@ impl Examples {
             unlabelled_lines: unlabelled.into_iter().map(|row| table.line(row)).collect(),
             schema: Schema {
                 features,
-                label: table.name(label).to_owned(),
+                label: name(),
                 classes,
                 columns: table.names().map(str::to_owned).collect(),
                 had_header: table.has_header(),
@@ -131,7 +130,8 @@ fn read_feature(
         return Ok((!table.numbers_its_rows(column, &numbers)).then_some((numbers, Vec::new())));
     }
     let categories = distinct(table, column);
-    let nearly_all_differ = categories.len() > 20 && categories.len() * 10 > table.rows() * 9;
+    let nearly_all_differ =
+        categories.len() > FEW_VALUES && share(categories.len(), table.rows()) > 0.9;
     if categories.len() > MAX_CATEGORIES || nearly_all_differ && !as_categories {
         return Ok(None);
     }
@@ -152,19 +152,18 @@ fn check_classes(classes: &[String], rows: usize) -> Result<(), String> {
     let is_fraction = |class: &String| {
         class.replace(',', ".").parse().is_ok_and(|value: f64| value.fract() != 0.0)
     };
-    let advice = "name the column of classes (--label)";
-    match classes.len() {
-        0 => Err(format!("is the label, but it is empty; {advice}")),
-        count if count > MAX_CLASSES => {
-            Err(format!("has {count} different labels, over the limit of {MAX_CLASSES}; {advice}"))
-        }
-        count
-            if count > 20
-                && 2 * classes.iter().filter(|class| is_fraction(class)).count() > count
-                && 10 * count > rows =>
-        {
-            Err(format!("holds measurements ({count} different values), not classes; {advice}"))
-        }
-        _ => Ok(()),
+    let count = classes.len();
+    if count == 0 {
+        return Err("is the label, but it is empty".to_owned());
     }
+    if count > MAX_CLASSES {
+        return Err(format!("has {count} different labels, over the limit of {MAX_CLASSES}"));
+    }
+    let are_many = count > FEW_VALUES && share(count, rows) > 0.1;
+    let are_mostly_fractions =
+        share(classes.iter().filter(|class| is_fraction(class)).count(), count) > 0.5;
+    if are_many && are_mostly_fractions {
+        return Err(format!("holds measurements ({count} different values), not classes"));
+    }
+    Ok(())
 }

@@ -14,18 +14,20 @@
 //! ```
 
 mod examples;
+mod saved;
 mod schema;
 
 use std::path::Path;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use vote_core::Classifier;
 use vote_core::classify::ClassifyError;
-use vote_core::store::{self, Kind, Lock, Reader, Section, StoreError};
+use vote_core::store::{self, Kind, Lock, Reader, StoreError, Writer};
 
 use crate::table::{Table, TableError};
 pub use examples::{Examples, Roles};
+use saved::HeaderV1;
 pub use schema::{Encoded, Feature, Schema};
 
 /// A classifier that takes tables and answers with labels.
@@ -60,16 +62,9 @@ pub enum ModelError {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    method: String,
-    schema: Schema,
-    classifier: Section,
-}
-
-/// The [`Classifier::NAME`] of the model saved at `path`.
-pub fn saved_method(path: impl AsRef<Path>) -> Result<String, StoreError> {
-    Ok(Reader::open(path)?.header::<Header>(Kind::Model)?.method)
+/// The [`Classifier::NAME`] of the model in `file`. `vote-jobs` opens a model of any method.
+pub fn saved_method(file: &Reader) -> Result<String, StoreError> {
+    Ok(file.header::<HeaderV1>(Kind::Model)?.method)
 }
 
 impl<C: Classifier> Model<C> {
@@ -106,20 +101,28 @@ impl<C: Classifier> Model<C> {
 impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
     /// Writes the model to `path`, in place of any index or model there. A failure leaves that whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), StoreError> {
-        let bytes = store::encode(&self.classifier).map_err(|problem| problem.at(path.as_ref()))?;
-        Lock::acquire(path)?.replace(Kind::Model, |writer| {
-            Ok(Header {
-                method: C::NAME.to_owned(),
-                schema: self.schema.clone(),
-                classifier: writer.section(&bytes)?,
-            })
-        })
+        Lock::acquire(path)?.replace(Kind::Model, |writer| self.write(writer))
+    }
+
+    /// What [`save`](Self::save) would write.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
+        store::to_bytes(Kind::Model, |writer| self.write(writer))
     }
 
     /// Opens a saved model.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ModelError> {
-        let (file, path) = (Reader::open(&path)?, path.as_ref());
-        let Header { method, schema, classifier } = file.header(Kind::Model)?;
+        Self::from_reader(&Reader::open(path)?)
+    }
+
+    /// The model whose saved form is `bytes`. It needs no file system.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        Self::from_reader(&Reader::from_bytes(bytes)?)
+    }
+
+    /// The model in a file that is already open.
+    pub fn from_reader(file: &Reader) -> Result<Self, ModelError> {
+        let HeaderV1 { method, schema, classifier } = file.header(Kind::Model)?;
+        let path = file.path();
         if method != C::NAME {
             return Err(ModelError::OtherMethod {
                 path: path.to_owned(),
@@ -129,6 +132,12 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
         }
         let classifier =
             store::decode(file.array(classifier)?.all()?).map_err(|problem| problem.at(path))?;
-        Ok(Self::new(schema, classifier).map_err(|_| file.damaged("its schema does not fit"))?)
+        Ok(Self::new(schema.into(), classifier)
+            .map_err(|_| file.damaged("its schema does not fit"))?)
+    }
+
+    fn write(&self, writer: &mut Writer) -> Result<HeaderV1, StoreError> {
+        let classifier = writer.encoded(&self.classifier)?;
+        Ok(HeaderV1 { method: C::NAME.to_owned(), schema: self.schema.clone().into(), classifier })
     }
 }

@@ -6,11 +6,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use vote_core::Rows;
+use vote_core::classify::Training;
 
 use crate::table::{Table, TableError, TableProblem, is_missing};
 
 /// The columns that a model reads, and the labels that it gives.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Schema {
     /// The columns that are read, in the classifier's order.
     pub features: Vec<Feature>,
@@ -25,6 +27,7 @@ pub struct Schema {
 
 /// A column that a model reads.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Feature {
     /// Its name.
     pub name: String,
@@ -71,6 +74,22 @@ impl Encoded {
 }
 
 impl Schema {
+    /// The schema of an array. Its columns have no names, and its labels and categories are 0, 1 and so on.
+    pub fn unnamed(training: &Training) -> Self {
+        let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect();
+        let names = (1..=training.rows().width()).map(|column| format!("column{column}"));
+        let feature =
+            |(column, name)| Feature { name, categories: numbers(training.categories(column)) };
+        let label = "label".to_owned();
+        Self {
+            features: names.clone().enumerate().map(feature).collect(),
+            classes: numbers(training.classes()),
+            columns: names.chain([label.clone()]).collect(),
+            label,
+            had_header: false,
+        }
+    }
+
     /// Reads the features from `table`. Columns are matched by name, and others are passed over.
     pub fn encode(&self, table: &Table) -> Result<Encoded, TableError> {
         let (sources, by_position) = self.locate(table)?;

@@ -18,14 +18,10 @@ pub enum TableProblem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// It is binary, and of no known format.
-    #[error(
-        "not a table: it is binary, compressed, or UTF-16 without a byte-order mark (--encoding utf-16le)"
-    )]
+    #[error("not a table: it is binary, compressed, or UTF-16 without a byte-order mark")]
     NotText,
     /// Its bytes are not of the encoding assumed. They cannot show which code page was meant.
-    #[error(
-        "line {line} is not {encoding} text; save it as UTF-8, or name its encoding (--encoding windows-1252)"
-    )]
+    #[error("line {line} is not {encoding} text; save it as UTF-8, or name its encoding")]
     Encoding {
         /// The first line with such bytes.
         line: usize,
@@ -94,6 +90,29 @@ pub enum TableProblem {
         name: String,
         /// What is wrong, and what to do.
         why: String,
+    },
+    /// The column taken as the label holds no classes.
+    #[error("column \"{name}\" {why}; name the column of classes")]
+    Label {
+        /// The column.
+        name: String,
+        /// What it holds instead.
+        why: String,
+    },
+    /// Fewer than two columns are coordinates.
+    #[error("cannot be read as points: it needs two or more columns of coordinates; name them")]
+    NoAxes,
+    /// The cells do not show whether a comma is the decimal mark.
+    #[error(
+        "row {line}, column \"{column}\": \"{text}\" may have a decimal comma or a thousands comma; say which mark is decimal"
+    )]
+    AmbiguousComma {
+        /// The line of the first such cell.
+        line: usize,
+        /// Its column.
+        column: String,
+        /// What it holds.
+        text: String,
     },
     /// A cell cannot be used.
     #[error("row {line}, column \"{column}\": \"{text}\" {why}")]

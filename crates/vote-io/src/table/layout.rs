@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::column::Texts;
 use super::numbers::{is_no_number, is_number};
-use super::{Cells, Table, TableProblem};
+use super::{Cells, Table, TableProblem, share};
 
 /// How many rows are looked at to decide.
 pub(super) const SAMPLE_ROWS: usize = 300;
@@ -28,8 +28,9 @@ impl Layout {
         let is_title = |row: &[String]| {
             let starts_as_data =
                 row.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| is_number(cell));
-            let is_short =
-                row.len() + 1 < width || 2 * filled(row) <= usually_filled && filled(row) <= 2;
+            let lacks_cells = row.len() + 1 < width;
+            let is_nearly_empty = filled(row) <= 2.min(usually_filled / 2);
+            let is_short = lacks_cells || is_nearly_empty;
             let is_remark = row[0].starts_with(['#', '%']) && row.len() != width;
             is_remark || is_short && !starts_as_data
         };
@@ -46,10 +47,8 @@ impl Layout {
 
         // R writes no name above its row names.
         let mut names = sample[top].clone();
-        if names.len() + 1 == width
-            && has_no_number(&names)
-            && filled_to_the_end(&sample[top + 1..], width)
-        {
+        let lacks_one_name = names.len() + 1 == width && has_no_number(&names);
+        if lacks_one_name && filled_to_the_end(&sample[top + 1..], width) {
             names.insert(0, String::new());
         }
         if names.len() == width + 1 && names[0] == "#" {
@@ -141,7 +140,7 @@ fn cells_below(rows: &[Vec<String>], column: usize) -> Vec<&str> {
 
 fn mostly_numbers(cells: &[&str]) -> bool {
     let cells = &cells[..cells.len().min(40)];
-    2 * cells.iter().filter(|cell| is_number(cell)).count() > cells.len()
+    share(cells.iter().filter(|cell| is_number(cell)).count(), cells.len()) > 0.5
 }
 
 /// Whether `first` has a word above some column of numbers.
@@ -153,6 +152,11 @@ fn names_numbers(first: &[String], rest: &[Vec<String>]) -> bool {
         .any(|(column, cell)| is_word(cell) && mostly_numbers(&cells_below(rest, column)))
 }
 
+/// Whether the usual value comes at least twice.
+fn are_categories(cells: &[&str]) -> bool {
+    cells.iter().collect::<HashSet<_>>().len() <= cells.len() / 2
+}
+
 fn is_header(first: &[String], rest: &[Vec<String>]) -> bool {
     // Above categories, a name is a word that does not come again.
     let (mut recurring, mut unique) = (0, 0);
@@ -161,7 +165,7 @@ fn is_header(first: &[String], rest: &[Vec<String>]) -> bool {
     {
         let below = cells_below(rest, column);
         match below.iter().filter(|other| *other == cell).count() {
-            0 if 2 * below.iter().collect::<HashSet<_>>().len() <= below.len() => unique += 1,
+            0 if are_categories(&below) => unique += 1,
             0 => {}
             _ => recurring += 1,
         }
@@ -170,13 +174,20 @@ fn is_header(first: &[String], rest: &[Vec<String>]) -> bool {
     if numbers.is_empty() {
         return recurring <= unique || names_numbers(first, rest);
     }
-    // Years, wavelengths or a data frame's 0, 1, 2 as names rise from left to right.
-    let values: Vec<f64> = numbers.iter().filter_map(|cell| cell.parse().ok()).collect();
-    let rise = values.len() == numbers.len() && values.is_sorted_by(|a, b| a < b);
-    let count_off = first.len() > 3
+    // A data frame with no names has 0, 1, 2 and so on.
+    let counts_off = first.len() > 3
         && first.iter().enumerate().all(|(column, cell)| *cell == column.to_string());
-    count_off
-        || recurring == 0
-            && (names_numbers(first, rest) && (rise || 2 * numbers.len() <= first.len())
-                || unique > 0 && rise && values.len() > 2)
+    if counts_off {
+        return true;
+    }
+    if recurring > 0 {
+        return false;
+    }
+    // Years or wavelengths as names rise from left to right.
+    let values: Vec<f64> = numbers.iter().filter_map(|cell| cell.parse().ok()).collect();
+    let numbers_rise = values.len() == numbers.len() && values.is_sorted_by(|a, b| a < b);
+    let is_mostly_words = share(numbers.len(), first.len()) <= 0.5;
+    let names_a_measurement = names_numbers(first, rest) && (numbers_rise || is_mostly_words);
+    let names_a_series = unique > 0 && numbers_rise && values.len() > 2;
+    names_a_measurement || names_a_series
 }

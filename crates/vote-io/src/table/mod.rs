@@ -152,8 +152,14 @@ impl Table {
 
     /// The error that says what is wrong with a cell.
     pub fn bad_cell(&self, row: usize, column: usize, why: &'static str) -> TableError {
-        let (line, text) = (self.line(row), self.cell(row, column).chars().take(60).collect());
-        TableProblem::Cell { line, column: self.name(column).to_owned(), text, why }.at(&self.path)
+        let (line, column, text) = self.cite(row, column);
+        TableProblem::Cell { line, column, text, why }.at(&self.path)
+    }
+
+    /// A cell's line, column and text, as a message gives them.
+    fn cite(&self, row: usize, column: usize) -> (usize, String, String) {
+        let text = self.cell(row, column).chars().take(60).collect();
+        (self.line(row), self.name(column).to_owned(), text)
     }
 
     /// A table of named columns, checked.
@@ -215,6 +221,11 @@ fn parse(bytes: &[u8], options: &TableOptions) -> Result<Table, TableProblem> {
     } else {
         delimited::parse(&text, options)
     }
+}
+
+/// The share of `whole` that `part` is; NaN of nothing.
+pub(crate) fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole as f64
 }
 
 /// Refuses a table that is too large, or that a small file would blow up into, before making it.

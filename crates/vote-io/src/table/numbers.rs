@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::column::Texts;
-use super::{Cells, Table, TableError};
+use super::{Cells, Table, TableError, TableProblem};
 
 /// The mark between a number's whole part and its fraction. The other one may group thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,13 +104,15 @@ impl Table {
             (Ok(with_point), Some((row, Ok(with_comma)))) => match self.decimal() {
                 Some(Decimal::Comma) => Ok(with_comma),
                 None if self.cell(row, column).contains(',') => {
-                    Err(self.bad_cell(row, column, "may have a decimal comma or a thousands comma; say which mark is decimal (--decimal)"))
+                    let (line, column, text) = self.cite(row, column);
+                    Err(TableProblem::AmbiguousComma { line, column, text }.at(self.path()))
                 }
                 _ => Ok(with_point),
             },
             (Ok(numbers), _) | (_, Some((_, Ok(numbers)))) => Ok(numbers),
             (Err(row), with_comma) => {
-                let row = with_comma.and_then(|(_, read)| read.err()).map_or(row, |other| other.max(row));
+                let row =
+                    with_comma.and_then(|(_, read)| read.err()).map_or(row, |other| other.max(row));
                 Err(self.bad_cell(row, column, match is_number(&self.cell(row, column)) {
                     true => "has another decimal mark than the cells above it; use one throughout",
                     false => "is not a number, unlike the rest of its column; correct it, or leave it empty",

@@ -3,8 +3,8 @@
 use super::outline::Outline;
 use super::pose::PosePeak;
 use super::votes::Owner;
-use crate::homography::{Homography, Point};
 use crate::thumbnail::Likeness;
+use crate::{Homography, Point};
 
 /// The score from which a candidate is believed.
 pub(super) const ACCEPTED: f64 = 0.5;
@@ -69,9 +69,12 @@ impl Candidate {
     }
 }
 
-/// Of candidates that explain the same points, keeps the best.
+/// Of candidates that explain the same points, keeps the best. One that is not believed never
+/// displaces one that is.
 pub(super) fn best_explanations(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    candidates.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+    let is_believed = |candidate: &Candidate| candidate.score() >= ACCEPTED;
+    candidates
+        .sort_by(|a, b| is_believed(b).cmp(&is_believed(a)).then(b.merit().total_cmp(&a.merit())));
     let mut kept: Vec<Candidate> = Vec::new();
     for candidate in candidates {
         if !kept.iter().any(|better| better.explains(&candidate)) {

@@ -3,20 +3,22 @@
 
 mod candidate;
 mod outline;
+mod photo_features;
 mod pose;
-mod tokens;
 mod verify;
 mod votes;
 
-use vote_core::{ParamError, Picture, check_range};
+use serde::{Deserialize, Serialize};
+use vote_core::progress::Stage;
+use vote_core::{ParamError, Picture, Progress, check_range};
 use vote_features::{Sift, SiftParams};
 
 use crate::index::Stored;
 use crate::pyramid::Pyramids;
 use crate::{Error, Homography, Index, Label};
 use candidate::{ACCEPTED, Candidate, best_explanations};
+use photo_features::PhotoFeatures;
 pub(crate) use pose::{Pair, agreeing_on_pose};
-use tokens::Tokens;
 use votes::Owner;
 
 /// One pass over a photo.
@@ -79,7 +81,8 @@ impl FindParams {
 }
 
 /// A known object in a photo. Positions are pixels of the photo.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Detection {
     /// The object.
     pub label: Label,
@@ -102,16 +105,27 @@ pub struct Detection {
 impl Index {
     /// The known objects in `photo`, best first; none if it shows nothing known.
     pub fn find(&self, photo: &Picture, params: &FindParams) -> Result<Vec<Detection>, Error> {
+        self.find_with(photo, params, Progress::default())
+    }
+
+    /// [`find`](Self::find), watched by `progress`.
+    pub fn find_with(
+        &self,
+        photo: &Picture,
+        params: &FindParams,
+        progress: Progress,
+    ) -> Result<Vec<Detection>, Error> {
         params.check()?;
+        let stage = progress.stage("finding", LOOKS.len())?;
         let pyramids = Pyramids::of(photo);
         let mut found = Vec::new();
         for (number, look) in LOOKS.iter().enumerate() {
             let Look { max_pixels, max_features, .. } = *look;
             let sift =
                 Sift::new(SiftParams { max_pixels, max_features, ..self.params().features })?;
-            let tokens = Tokens::new(&sift, max_pixels, &photo.gray, &self.projection);
-            found.extend(self.candidates(&tokens, look, &pyramids)?);
-            found.retain(|candidate| candidate.score() >= params.min_score);
+            let tokens = PhotoFeatures::new(&sift, max_pixels, &photo.gray, &self.projection);
+            found.extend(self.candidates(&tokens, look, &pyramids, &stage)?);
+            stage.advance(1)?;
             found = best_explanations(found);
 
             let accepted = || found.iter().filter(|candidate| candidate.score() >= ACCEPTED);
@@ -123,6 +137,7 @@ impl Index {
                 break;
             }
         }
+        found.retain(|candidate| candidate.score() >= params.min_score);
         found.sort_by(|a, b| b.score().total_cmp(&a.score()));
         found.iter().map(|candidate| self.detection(candidate)).collect()
     }
@@ -130,9 +145,10 @@ impl Index {
     /// Every pose that survives verification.
     fn candidates(
         &self,
-        tokens: &Tokens,
+        tokens: &PhotoFeatures,
         look: &Look,
         photo: &Pyramids,
+        stage: &Stage,
     ) -> Result<Vec<Candidate>, Error> {
         /// How many of its nearest neighbours each token votes for.
         const VOTES: usize = 4;
@@ -156,6 +172,7 @@ impl Index {
 
         let (mut candidates, mut patience) = (Vec::<Candidate>::new(), PATIENCE * depth as i32);
         for peak in &peaks {
+            stage.check()?;
             if candidates.iter().any(|candidate| candidate.overshadows(peak)) {
                 continue;
             }

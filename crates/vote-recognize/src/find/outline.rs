@@ -1,4 +1,4 @@
-use crate::homography::{Homography, Point};
+use crate::{Homography, Point};
 
 /// Where a reference's four corners lie in a photo, clockwise from its top left.
 #[derive(Debug, Clone, Copy)]

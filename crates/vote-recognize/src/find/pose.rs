@@ -5,10 +5,10 @@ use std::f64::consts::TAU;
 use vote_core::accumulator::{Accumulator, Axis, Sparse};
 use vote_features::Frame;
 
-use super::tokens::Tokens;
+use super::photo_features::PhotoFeatures;
 use super::votes::{Ballot, Owner};
-use crate::homography::{Homography, Point};
 use crate::index::Stored;
+use crate::{Homography, Point};
 
 /// Fewer votes than this for one pose are censored.
 const MIN_VOTERS: usize = 2;
@@ -58,7 +58,11 @@ impl Pair {
 }
 
 /// The poses that several of one picture's `ballots` agree on: one for each copy in the photo.
-pub(super) fn peaks(ballots: &[Ballot], reference: &Stored, tokens: &Tokens) -> Vec<PosePeak> {
+pub(super) fn peaks(
+    ballots: &[Ballot],
+    reference: &Stored,
+    tokens: &PhotoFeatures,
+) -> Vec<PosePeak> {
     let pair = |ballot: &Ballot| {
         let known = reference.frames.get(ballot.feature.feature())?.unpack(reference.size);
         Some(Pair { known, seen: tokens.frames[ballot.token as usize], weight: ballot.weight })

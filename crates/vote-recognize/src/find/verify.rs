@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 use vote_core::store::StoreError;
-use vote_features::Frame;
+use vote_features::{Frame, Sighting};
 
 use super::candidate::Candidate;
 use super::outline::Outline;
+use super::photo_features::PhotoFeatures;
 use super::pose::{Pair, PosePeak};
-use super::tokens::Tokens;
 use crate::code;
-use crate::homography::{Homography, Point, Sighting};
 use crate::index::Stored;
 use crate::pyramid::Pyramids;
+use crate::{Homography, Point};
 
 /// The fewest pairs that fix a homography.
 const MIN_PAIRS: usize = 4;
@@ -24,7 +24,7 @@ const TOLERANCES: [f64; 3] = [0.04, 0.02, 0.012];
 pub(super) fn verify(
     peak: &PosePeak,
     reference: &Stored,
-    tokens: &Tokens,
+    tokens: &PhotoFeatures,
     photo: &Pyramids,
 ) -> Result<Option<Candidate>, StoreError> {
     let extent = f64::from(reference.size[0].max(reference.size[1]));
@@ -111,7 +111,7 @@ fn rematch(
     pose: &Homography,
     tolerance: f64,
     reference: &Stored,
-    tokens: &Tokens,
+    tokens: &PhotoFeatures,
 ) -> Result<Vec<Pair>, StoreError> {
     /// Unrelated codes differ in about 64 bits.
     const MAX_DISTANCE: u32 = 42;

@@ -1,33 +1,33 @@
 //! An index in a `.vote` file.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-use vote_core::store::{Array, Kind, Lock, Reader, Section, StoreError, Writer};
+use vote_core::store::{self, Array, Kind, Lock, Reader, StoreError, Writer};
 
-use super::{Index, IndexParams, Segment};
+use super::saved::{HeaderV1, SegmentV1};
+use super::{Index, Segment};
 use crate::{Error, Projection};
-
-#[derive(Serialize, Deserialize)]
-struct Header {
-    params: IndexParams,
-    projection: Section,
-    segments: Vec<SavedSegment>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedSegment {
-    /// In the order of the fields of [`Segment`].
-    sections: [Section; 9],
-    removed: BTreeSet<u32>,
-}
 
 impl Index {
     /// Opens a saved index. It is mapped, not read, so this is quick at any size.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let file = Reader::open(path)?;
-        Ok(Self::read(&file, file.header(Kind::Index)?)?)
+        Self::from_reader(&Reader::open(path)?)
+    }
+
+    /// The index whose saved form is `bytes`. It needs no file system.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::from_reader(&Reader::from_bytes(bytes)?)
+    }
+
+    /// The index in a file that is already open.
+    pub fn from_reader(file: &Reader) -> Result<Self, Error> {
+        Ok(Self::read(file, file.header(Kind::Index)?)?)
+    }
+
+    /// What [`save`](Self::save) would write.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let projection = self.projection.as_bytes().to_vec().into();
+        Ok(store::to_bytes(Kind::Index, |writer| self.write(&projection, writer))?)
     }
 
     /// Writes the index to `path`, in place of any index or model there.
@@ -49,7 +49,7 @@ impl Index {
         Reader::open(&path)?;
         let lock = Lock::acquire(&path)?;
         let file = Reader::open(&path)?;
-        let header: Header = file.header(Kind::Index)?;
+        let header: HeaderV1 = file.header(Kind::Index)?;
         let saved_projection = file.array::<u8>(header.projection)?;
         let mut index = Self::read(&file, header)?;
         let result = change(&mut index)?;
@@ -83,7 +83,7 @@ impl Index {
         Ok(())
     }
 
-    fn read(file: &Reader, header: Header) -> Result<Self, StoreError> {
+    fn read(file: &Reader, header: HeaderV1) -> Result<Self, StoreError> {
         header.params.check().map_err(|_| file.damaged("its settings are out of range"))?;
         let projection = Projection::from_bytes(file.array(header.projection)?.all()?)
             .ok_or_else(|| file.damaged("its projection has the wrong size"))?;
@@ -95,10 +95,10 @@ impl Index {
         })
     }
 
-    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<Header, StoreError> {
+    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<HeaderV1, StoreError> {
         let projection = writer.array(projection)?;
         let segments = self.segments.iter().map(|segment| write_segment(segment, writer));
-        Ok(Header {
+        Ok(HeaderV1 {
             params: self.params,
             projection,
             segments: segments.collect::<Result<_, _>>()?,
@@ -106,7 +106,7 @@ impl Index {
     }
 }
 
-fn read_segment(file: &Reader, saved: SavedSegment) -> Result<Segment, StoreError> {
+fn read_segment(file: &Reader, saved: SegmentV1) -> Result<Segment, StoreError> {
     let [records, labels, thumbnails, frames, slots, nodes, centers, codes, owners] =
         saved.sections;
     let segment = Segment {
@@ -129,7 +129,7 @@ fn read_segment(file: &Reader, saved: SavedSegment) -> Result<Segment, StoreErro
     }
 }
 
-fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SavedSegment, StoreError> {
+fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SegmentV1, StoreError> {
     let sections = [
         writer.array(&segment.records)?,
         writer.array(&segment.labels)?,
@@ -141,7 +141,7 @@ fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SavedSegment,
         writer.array(&segment.codes)?,
         writer.array(&segment.owners)?,
     ];
-    Ok(SavedSegment { sections, removed: segment.removed.clone() })
+    Ok(SegmentV1 { sections, removed: segment.removed.clone() })
 }
 
 /// How much of the file is still this segment's: nothing, if it was made since the file was opened.

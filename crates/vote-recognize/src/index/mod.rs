@@ -1,15 +1,18 @@
 //! The gallery index: a few immutable segments, merged as they pile up.
 
 mod batch;
+mod draft;
 mod file;
+mod saved;
 mod segment;
 
 use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
 
 use serde::{Deserialize, Serialize};
-use vote_core::{ParamError, Picture, check_range};
+use vote_core::{ParamError, Picture, Progress, check_range};
 use vote_features::{Sift, SiftParams};
-use vote_trees::kmeans::KMeansParams;
+use vote_trees::kmeans::{KMeansParams, KMeansTree};
 
 use crate::reference::PackedFrame;
 use crate::thumbnail::Thumbnail;
@@ -85,7 +88,8 @@ impl Label {
 }
 
 /// One picture of an index, as [`Index::entries`] lists it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Entry {
     /// The object that it shows.
     pub label: Label,
@@ -136,34 +140,61 @@ impl Index {
             frames: features.frames.iter().map(|frame| PackedFrame::new(frame, size)).collect(),
             codes: self.projection.encode(&features.descriptors),
             thumbnail: Box::new(Thumbnail::of(picture)),
-            projection: self.projection.fingerprint(),
+            described_by: self.fingerprint(),
         })
     }
 
     /// Adds pictures of new objects. Those that share an id are several pictures of one object.
     pub fn add(&mut self, pictures: impl Into<Batch>) -> Result<(), Error> {
+        self.add_with(pictures, Progress::default())
+    }
+
+    /// [`add`](Self::add), watched by `progress`.
+    pub fn add_with(
+        &mut self,
+        pictures: impl Into<Batch>,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
         let ids = pictures.members.iter().map(|(id, _)| id.as_str()).collect();
         match self.locate(&ids)?.into_iter().next() {
             Some((id, ..)) => Err(Error::IdTaken { id }),
-            None => self.change(&[], pictures),
+            None => self.change(&[], pictures, progress),
         }
     }
 
     /// Adds pictures, in place of all those that already have their ids.
     pub fn replace(&mut self, pictures: impl Into<Batch>) -> Result<(), Error> {
+        self.replace_with(pictures, Progress::default())
+    }
+
+    /// [`replace`](Self::replace), watched by `progress`.
+    pub fn replace_with(
+        &mut self,
+        pictures: impl Into<Batch>,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
         let old = self.locate(&pictures.members.iter().map(|(id, _)| id.as_str()).collect())?;
-        self.change(&old, pictures)
+        self.change(&old, pictures, progress)
     }
 
     /// Removes every picture of the objects `ids`, or nothing if one of them is absent.
     pub fn remove(&mut self, ids: &[impl AsRef<str>]) -> Result<(), Error> {
+        self.remove_with(ids, Progress::default())
+    }
+
+    /// [`remove`](Self::remove), watched by `progress`.
+    pub fn remove_with(
+        &mut self,
+        ids: &[impl AsRef<str>],
+        progress: Progress,
+    ) -> Result<(), Error> {
         let old = self.locate(&ids.iter().map(AsRef::as_ref).collect())?;
         let present: HashSet<&str> = old.iter().map(|(id, ..)| id.as_str()).collect();
         match ids.iter().map(AsRef::as_ref).find(|id| !present.contains(id)) {
             Some(id) => Err(Error::IdAbsent { id: id.to_owned() }),
-            None => self.change(&old, Batch::default()),
+            None => self.change(&old, Batch::default(), progress),
         }
     }
 
@@ -181,42 +212,74 @@ impl Index {
         Ok(found)
     }
 
-    fn change(&mut self, old: &[(String, usize, u32)], new: Batch) -> Result<(), Error> {
-        let fingerprint = self.projection.fingerprint();
+    /// Tells apart the indexes whose references cannot be mixed.
+    fn fingerprint(&self) -> u64 {
+        let features = format!("{:?}", self.params.features);
+        rustc_hash::FxBuildHasher.hash_one((features, self.projection.as_bytes()))
+    }
+
+    /// Makes all of the change or, on an error, none of it.
+    fn change(
+        &mut self,
+        old: &[(String, usize, u32)],
+        new: Batch,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let fingerprint = self.fingerprint();
         if let Some((id, _)) = new.members.iter().find(|(_, made_by)| *made_by != fingerprint) {
-            return Err(Error::OtherProjection { id: id.clone() });
+            return Err(Error::OtherSettings { id: id.clone() });
         }
         check_range(
             "the number of pictures",
             self.len() - old.len() + new.len(),
             0..=MAX_PICTURES,
         )?;
-        let fresh = Segment::build(new, &self.params.tree)?;
+        let fresh = new.draft.finish(
+            &KMeansTree::empty(2),
+            Some,
+            new.arrivals,
+            &self.params.tree,
+            progress,
+        )?;
         old.iter().for_each(|&(_, segment, picture)| self.segments[segment].remove(picture));
         self.segments.push(fresh);
-        self.segments.retain(|segment| segment.live_count() > 0);
-        self.tidy()
+        self.tidy(progress).inspect_err(|_| {
+            self.segments.pop();
+            old.iter().for_each(|&(_, segment, picture)| self.segments[segment].restore(picture));
+        })
     }
 
-    /// Merges the newest segments until sizes fall steeply, so that each picture is rewritten only
-    /// a few times however the index grows. Merging also sheds removed pictures.
-    fn tidy(&mut self) -> Result<(), Error> {
-        let Some(mut first) = self.segments.len().checked_sub(1) else { return Ok(()) };
-        let littered =
-            self.segments.iter().position(|s| s.removed_count() * MERGE_RATIO > s.live_count());
-        let mut size = self.segments[first].live_count();
-        while first > 0
-            && (first >= MAX_SEGMENTS
-                || size * MERGE_RATIO >= self.segments[first - 1].live_count()
-                || littered.is_some_and(|littered| littered < first))
-        {
-            first -= 1;
-            size += self.segments[first].live_count();
-        }
-        if first + 1 < self.segments.len() || littered.is_some() {
-            let merged = Segment::merge(&self.segments[first..], &self.params.tree)?;
+    /// Drops empty segments, and merges those that have piled up. An error changes nothing.
+    fn tidy(&mut self, progress: Progress) -> Result<(), Error> {
+        let live: Vec<&Segment> = self.segments.iter().filter(|s| s.live_count() > 0).collect();
+        let merge = |first: usize| {
+            Ok::<_, Error>((first, draft::merge(&live[first..], &self.params.tree, progress)?))
+        };
+        let merged = first_to_merge(&live).map(merge).transpose()?;
+        self.segments.retain(|segment| segment.live_count() > 0);
+        if let Some((first, merged)) = merged {
             self.segments.splice(first.., [merged]);
         }
         Ok(())
     }
+}
+
+/// The newest segments are merged until sizes fall steeply, so that each picture is rewritten only a
+/// few times however the index grows. Merging also sheds removed pictures.
+fn first_to_merge(segments: &[&Segment]) -> Option<usize> {
+    let last = segments.len().checked_sub(1)?;
+    let littered = segments.iter().position(|s| s.removed_count() * MERGE_RATIO > s.live_count());
+    let mut first = last;
+    let mut size = segments[last].live_count();
+    while first > 0 {
+        let is_too_many = first >= MAX_SEGMENTS;
+        let rivals_the_one_before = size * MERGE_RATIO >= segments[first - 1].live_count();
+        let follows_litter = littered.is_some_and(|littered| littered < first);
+        if !(is_too_many || rivals_the_one_before || follows_litter) {
+            break;
+        }
+        first -= 1;
+        size += segments[first].live_count();
+    }
+    (first < last || littered.is_some()).then_some(first)
 }

@@ -7,11 +7,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use vote_core::store::{self, Array, StoreError};
-use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Node, Parts, Storage};
+use vote_core::store::{Array, StoreError};
+use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
-use super::batch::{Arrivals, Batch, Draft};
-use super::{Entry, Label};
+use super::{Entry, Label, saved};
 use crate::code::Code;
 use crate::reference::PackedFrame;
 use crate::thumbnail::Thumbnail;
@@ -89,40 +88,6 @@ impl<'a> Stored<'a> {
 }
 
 impl Segment {
-    pub(super) fn build(batch: Batch, params: &KMeansParams) -> Result<Self, StoreError> {
-        batch.draft.finish(&KMeansTree::empty(2), Some, batch.arrivals, params)
-    }
-
-    /// The live pictures of all `segments`, with the codes of the later ones inserted into the
-    /// first one's tree.
-    pub(super) fn merge(segments: &[Self], params: &KMeansParams) -> Result<Self, StoreError> {
-        let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
-        let mut numberings = Vec::new();
-        for segment in segments {
-            let mut numbers = vec![None; segment.records.len()];
-            for picture in segment.live() {
-                let (stored, label) = (segment.picture(picture)?, segment.label_bytes(picture)?);
-                numbers[picture as usize] =
-                    Some(draft.push(label, stored.size, stored.frames, stored.thumbnail()?));
-            }
-            numberings.push(move |id: u32| {
-                let number = (*numbers.get(FeatureId(id).picture() as usize)?)?;
-                Some(FeatureId::new(number, FeatureId(id).feature()).0)
-            });
-        }
-        for (segment, renumber) in segments.iter().zip(&numberings).skip(1) {
-            for (&code, &owner) in
-                segment.codes.all()?.as_chunks().0.iter().zip(segment.owners.all()?)
-            {
-                if let Some(id) = renumber(owner) {
-                    arrivals.codes.push(code);
-                    arrivals.ids.push(id);
-                }
-            }
-        }
-        draft.finish(&segments[0].tree()?, &numberings[0], arrivals, params)
-    }
-
     /// The numbers of the pictures that have not been removed.
     pub(super) fn live(&self) -> impl Iterator<Item = u32> {
         (0..self.records.len() as u32).filter(|&picture| self.is_live(picture))
@@ -145,6 +110,10 @@ impl Segment {
         self.removed.insert(picture);
     }
 
+    pub(super) fn restore(&mut self, picture: u32) {
+        self.removed.remove(&picture);
+    }
+
     pub(crate) fn picture(&self, number: u32) -> Result<Stored<'_>, StoreError> {
         let record = self.records.at(number as usize)?;
         let first_feature = record.first_feature as usize;
@@ -153,8 +122,8 @@ impl Segment {
     }
 
     pub(crate) fn label(&self, picture: u32) -> Result<Label, StoreError> {
-        store::decode(self.label_bytes(picture)?)
-            .map_err(|_| self.labels.damaged("a label is unreadable"))
+        saved::decode_label(self.label_bytes(picture)?)
+            .ok_or_else(|| self.labels.damaged("a label is unreadable"))
     }
 
     pub(super) fn entry(&self, picture: u32) -> Result<Entry, StoreError> {
@@ -166,12 +135,12 @@ impl Segment {
         })
     }
 
-    fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
+    pub(super) fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
         let record = self.records.at(picture as usize)?;
         self.labels.get(record.label_start as usize..record.label_end as usize)
     }
 
-    fn tree(&self) -> Result<KMeansTree<Hamming>, StoreError> {
+    pub(super) fn tree(&self) -> Result<KMeansTree<Hamming>, StoreError> {
         let parts = Parts {
             width: 2,
             nodes: self.nodes.all()?.to_vec(),

@@ -4,8 +4,8 @@ use vote_core::accumulator::{Accumulator, Axis, Sparse};
 
 use super::Censor;
 use crate::Homography;
+use crate::Point;
 use crate::find::{Pair, agreeing_on_pose};
-use crate::homography::Point;
 
 impl Censor {
     /// The largest group of `pairs` that agree, for a reference of `size` in a photo of `photo_size`.

@@ -4,11 +4,11 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use vote_core::{Classifier, Rows, check_range};
+use vote_core::{Classifier, Progress, Rows, check_range};
 use vote_trees::kmeans::{
     Euclidean, KMeansParams, KMeansTree, Node, Parts, SearchParams, Searcher, Storage,
 };
-use vote_trees::{Forest, ForestParams};
+use vote_trees::{Forest, ForestParams, Training};
 
 use super::{Recipe, Trees};
 use crate::Error;
@@ -31,15 +31,18 @@ impl Leaves {
         descriptors: &[f32],
         owners: &[u32],
         seed: u64,
+        progress: Progress,
     ) -> Result<Self, Error> {
         let (Trees::KMeans(count) | Trees::Forest(count)) = recipe.trees;
         check_range("the number of trees", count, 1..=1000)?;
         check_range("the number of tokens", owners.len(), 1..=u32::MAX as usize)?;
         if let Trees::Forest(_) = recipe.trees {
             let mut params = ForestParams { trees: count, ..ForestParams::default() };
-            (params.tree.min_pool, params.tree.seed) = (recipe.leaf_size.saturating_add(1), seed);
+            params.tree.min_pool = recipe.leaf_size.saturating_add(1);
+            params.tree.seed = seed;
             let values = widened(descriptors);
-            let forest = Forest::fit(rows(&values, recipe.width()), owners, &params)?;
+            let training = Training::new(rows(&values, recipe.width()), owners)?;
+            let forest = Forest::train(&training.with_progress(progress), &params)?;
             let mut members: FxHashMap<_, Vec<u32>> = FxHashMap::default();
             for (at, leaf) in forest.leaves(rows(&values, recipe.width()))?.into_iter().enumerate()
             {
@@ -53,9 +56,12 @@ impl Leaves {
                 seed: seed.wrapping_add(number as u64),
                 ..KMeansParams::default()
             };
-            let mut parts =
-                KMeansTree::<Euclidean>::build(rows(descriptors, recipe.width()), &params)?
-                    .into_parts();
+            let mut parts = KMeansTree::<Euclidean>::build_with(
+                rows(descriptors, recipe.width()),
+                &params,
+                progress,
+            )?
+            .into_parts();
             parts
                 .nodes
                 .iter()
@@ -92,8 +98,8 @@ impl Leaves {
     pub(super) fn of(&self, descriptors: &[f32]) -> Result<Vec<(usize, &[u32])>, Error> {
         match self {
             Self::KMeans(trees) => {
-                let (mut searcher, mut leaves) =
-                    (Searcher::new(&SearchParams { neighbours: 1, beam: 1 })?, Vec::new());
+                let mut searcher = Searcher::new(&SearchParams { neighbours: 1, beam: 1 })?;
+                let mut leaves = Vec::new();
                 for tree in trees {
                     for (token, descriptor) in descriptors.chunks(tree.0.width).enumerate() {
                         let Ok(leaf) = searcher.leaf(tree, descriptor);

@@ -9,8 +9,9 @@ mod tokens;
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use vote_core::classify::MAX_CLASSES;
-use vote_core::{GrayImage, check_range};
+use vote_core::{GrayImage, Progress, check_range};
 use vote_features::Frame;
 
 use crate::find::Pair;
@@ -154,7 +155,8 @@ pub struct Recognizer {
 }
 
 /// What a [`Recognizer`] makes of a photo.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Verdict {
     /// The object with the most votes. Its score is at least 0.5 if they reach [`Recipe::min_votes`].
     pub detection: Detection,
@@ -169,6 +171,16 @@ impl Recognizer {
         pictures: Vec<(Label, Described)>,
         seed: u64,
     ) -> Result<Self, Error> {
+        Self::build_with(recipe, pictures, seed, Progress::default())
+    }
+
+    /// [`build`](Self::build), watched by `progress`.
+    pub fn build_with(
+        recipe: Recipe,
+        pictures: Vec<(Label, Described)>,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Self, Error> {
         check_range("the number of pictures", pictures.len(), 1..=MAX_CLASSES)?;
         check_range("min_votes", recipe.min_votes, 1e-3..=1e6)?;
         let (mut labels, mut tokens, mut descriptors) = (Vec::new(), Vec::new(), Vec::new());
@@ -180,7 +192,7 @@ impl Recognizer {
         }
         let owners: Vec<u32> = tokens.iter().map(|&(picture, _)| picture).collect();
         Ok(Self {
-            leaves: Leaves::grow(&recipe, &descriptors, &owners, seed)?,
+            leaves: Leaves::grow(&recipe, &descriptors, &owners, seed, progress)?,
             recipe,
             pictures: labels,
             tokens,

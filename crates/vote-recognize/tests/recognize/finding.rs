@@ -1,4 +1,4 @@
-use vote_recognize::{Error, FindParams, GrayImage, Index, IndexParams};
+use vote_recognize::{Error, FindParams, GrayImage, Index, IndexParams, Label, Picture};
 
 use crate::covers::*;
 
@@ -90,4 +90,39 @@ fn bad_input_is_an_error() {
     assert!(matches!(index.describe(&blank), Err(Error::TooPlain { found: 0, .. })));
     let params = FindParams { min_score: f64::NAN, ..FindParams::default() };
     assert!(matches!(index.find(&blank, &params), Err(Error::Param(_))));
+}
+
+#[test]
+fn raising_the_least_score_only_drops_detections() {
+    // Two rivals for one place. The small one has the right colours and wins, with the lower score.
+    let mut tinted = art(1);
+    tinted[..WIDTH * HEIGHT / 2].iter_mut().for_each(|[r, _, b]| std::mem::swap(r, b));
+    let photo = photo_of(&art(1));
+    let gray = picture(&art(1)).gray;
+    for width in [36, 42, 48, 54] {
+        let small = Picture::from(vote_features::resize(&gray, width, width * 4 / 3));
+        let mut index = Index::new(IndexParams::default()).unwrap();
+        let tinted = Picture { gray: gray.clone(), ..picture(&tinted) };
+        let references = [("tinted", tinted), ("small", small)]
+            .map(|(id, picture)| (Label::new(id), index.describe(&picture).unwrap()));
+        index.add(references.to_vec()).unwrap();
+
+        let find = |min_score| {
+            index.find(&photo, &FindParams { min_score, ..Default::default() }).unwrap()
+        };
+        let mut expected = find(0.0);
+        for min_score in [0.5, expected[0].score, expected[0].score.next_up()] {
+            expected.retain(|found| found.score >= min_score);
+            assert_eq!(find(min_score), expected, "{width} pixels, from {min_score}");
+        }
+    }
+}
+
+#[test]
+fn a_picture_described_with_other_settings_is_refused() {
+    let mut params = IndexParams::default();
+    params.features.descriptor = vote_features::DescriptorKind::Sift;
+    let foreign = described(&Index::new(params).unwrap(), "foreign", &art(1));
+    let mut index = numbered(0..1);
+    assert!(index.add(vec![foreign]).is_err() && index.len() == 1);
 }

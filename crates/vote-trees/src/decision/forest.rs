@@ -3,7 +3,7 @@ use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows, check_range};
 
 use super::ensemble::Ensemble;
-use super::{Features, Thresholds, Tree, TreeParams};
+use super::{FeatureSubset, Thresholds, Tree, TreeParams};
 
 /// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote.
 ///
@@ -23,7 +23,7 @@ pub struct ForestParams {
 impl Default for ForestParams {
     fn default() -> Self {
         let tree = TreeParams {
-            features: Features::Sqrt,
+            features: FeatureSubset::Sqrt,
             thresholds: Thresholds::Sampled(255),
             ..TreeParams::default()
         };

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use vote_core::Stream;
+use vote_core::progress::Stage;
+use vote_core::{Cancelled, Stream};
 
 use super::entropy::NLogN;
 use super::node::{Grown, Node, Share};
@@ -12,7 +13,7 @@ use super::split::{Item, Split, Splitter, Tally};
 use super::{TreeParams, categories};
 
 /// What all trees of a forest are grown from.
-pub(super) struct Soil<'a> {
+pub(super) struct RankedData<'a> {
     pub(super) rankings: &'a [Ranking],
     pub(super) columns: &'a [Vec<Rank>],
     pub(super) classes: usize,
@@ -21,7 +22,7 @@ pub(super) struct Soil<'a> {
 }
 
 /// A node that is yet to be split or made a leaf.
-struct Bud {
+struct OpenNode {
     position: usize,
     pool: Range<usize>,
     depth: usize,
@@ -30,20 +31,28 @@ struct Bud {
 }
 
 /// A tree over `items`, and the bits that each column's splits gained.
-pub(super) fn grow(soil: &Soil, mut items: Vec<Item>, stream: &mut Stream) -> (Grown, Vec<f64>) {
+pub(super) fn grow(
+    data: &RankedData,
+    mut items: Vec<Item>,
+    stream: &mut Stream,
+    stage: &Stage,
+) -> Result<(Grown, Vec<f64>), Cancelled> {
+    /// A pool this large takes long enough to ask first whether to go on.
+    const LARGE_POOL: usize = 4096;
+    stage.check()?;
     let mut tree = Grown { nodes: vec![Node::leaf(0, 0, true)], ..Grown::default() };
-    let mut search = Search::new(soil, &items, &mut tree, stream);
-    let mut tally = Tally { weights: vec![0; soil.classes], ..Tally::default() };
-    let (mut gains, mut spare) =
-        (vec![0.0; soil.columns.len()], vec![Item::default(); items.len()]);
+    let mut search = Search::new(data, &items, &mut tree, stream);
+    let mut tally = Tally { weights: vec![0; data.classes], ..Tally::default() };
+    let mut gains = vec![0.0; data.columns.len()];
+    let mut spare = vec![Item::default(); items.len()];
 
-    let mut buds = vec![Bud { position: 0, pool: 0..items.len(), depth: 0, constants: 0 }];
-    while let Some(Bud { position, pool: range, depth, mut constants }) = buds.pop() {
+    let mut open = vec![OpenNode { position: 0, pool: 0..items.len(), depth: 0, constants: 0 }];
+    while let Some(OpenNode { position, pool: range, depth, mut constants }) = open.pop() {
         let pool = &mut items[range.clone()];
         tally.count(pool);
-        let stop = pool.len() < soil.params.min_pool
+        let stop = pool.len() < data.params.min_pool
             || tally.present.len() == 1
-            || depth >= soil.params.max_depth;
+            || depth >= data.params.max_depth;
         let best =
             if stop { None } else { search.best_split(pool, &tally, &mut constants, stream) };
         let Some((column, split)) = best else {
@@ -51,18 +60,31 @@ pub(super) fn grow(soil: &Soil, mut items: Vec<Item>, stream: &mut Stream) -> (G
             continue;
         };
 
-        gains[column] += (tally.bits(&soil.table) - split.bits).max(0) as f64;
+        if pool.len() >= LARGE_POOL {
+            stage.check()?;
+        }
+        gains[column] += (tally.bits(&data.table) - split.bits).max(0) as f64;
         let left = tree.nodes.len();
         let node = Node::split(column, split.cut, split.missing_right, left);
         tree.nodes[position] = node;
         tree.nodes.extend([node; 2]);
         let middle = range.start + partition(pool, &mut spare, node, &search.columns[column]);
-        buds.push(Bud { position: left + 1, pool: middle..range.end, depth: depth + 1, constants });
-        buds.push(Bud { position: left, pool: range.start..middle, depth: depth + 1, constants });
+        open.push(OpenNode {
+            position: left + 1,
+            pool: middle..range.end,
+            depth: depth + 1,
+            constants,
+        });
+        open.push(OpenNode {
+            position: left,
+            pool: range.start..middle,
+            depth: depth + 1,
+            constants,
+        });
     }
     tree.shares.sort_by_key(|share| share.leaf);
     tree.nodes.shrink_to_fit();
-    (tree, gains)
+    Ok((tree, gains))
 }
 
 /// The search for a good split among a random subset of the features.
@@ -77,22 +99,22 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// Also records in `tree` the order that it gives each column of categories.
-    fn new(soil: &'a Soil, items: &[Item], tree: &mut Grown, stream: &mut Stream) -> Self {
-        let levels: Vec<usize> = soil.rankings.iter().map(Ranking::levels).collect();
-        let mut columns: Vec<Cow<[Rank]>> = soil.columns.iter().map(Cow::from).collect();
+    fn new(data: &'a RankedData, items: &[Item], tree: &mut Grown, stream: &mut Stream) -> Self {
+        let levels: Vec<usize> = data.rankings.iter().map(Ranking::levels).collect();
+        let mut columns: Vec<Cow<[Rank]>> = data.columns.iter().map(Cow::from).collect();
         for (column, ranks) in columns.iter_mut().enumerate() {
-            if let Ranking::Categories(_) = soil.rankings[column] {
-                let order = categories::order(ranks, levels[column], items, soil.classes, stream);
+            if let Ranking::Categories(_) = data.rankings[column] {
+                let order = categories::order(ranks, levels[column], items, data.classes, stream);
                 *ranks = ranks.iter().map(|&rank| order[usize::from(rank)]).collect();
                 tree.orders.push((column, order));
             }
         }
         Self {
             features: (0..columns.len()).collect(),
-            subset_size: soil.params.features_a_node(columns.len()),
+            subset_size: data.params.features_a_node(columns.len()),
             splitter: Splitter::new(
-                &soil.table,
-                soil.classes,
+                &data.table,
+                data.classes,
                 levels.iter().copied().max().unwrap_or(0),
             ),
             columns,

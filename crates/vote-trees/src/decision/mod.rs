@@ -3,6 +3,7 @@
 //! Each column is turned into ranks among its thresholds once, so neither growing nor predicting
 //! compares floats, and no node has to sort more than a few rows.
 
+mod bootstrap;
 mod categories;
 mod ensemble;
 mod entropy;
@@ -12,12 +13,13 @@ mod node;
 mod params;
 mod ranks;
 mod rules;
+mod saved;
 mod split;
 mod tree;
 mod vote;
 
 pub use entropy::information_gain;
 pub use forest::{Forest, ForestParams, column_weights};
-pub use params::{ClassWeights, Features, Thresholds, TreeParams};
+pub use params::{ClassWeights, FeatureSubset, Thresholds, TreeParams};
 pub use rules::Names;
 pub use tree::Tree;

@@ -1,13 +1,14 @@
 use vote_core::classify::{ClassifyError, Training};
 use vote_core::{ParamError, check_range};
 
+use super::bootstrap::{MAX_DRAWS, ONE_ITEM};
 use super::ranks::MAX_THRESHOLDS;
 
 /// How a tree is grown. By default it is grown in full, on every feature and threshold.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TreeParams {
     /// How many features each node tries.
-    pub features: Features,
+    pub features: FeatureSubset,
     /// Where a feature may be split.
     pub thresholds: Thresholds,
     /// The most splits on the way to a leaf.
@@ -23,7 +24,7 @@ pub struct TreeParams {
 impl Default for TreeParams {
     fn default() -> Self {
         Self {
-            features: Features::All,
+            features: FeatureSubset::All,
             thresholds: Thresholds::Exact,
             max_depth: usize::MAX,
             min_pool: 2,
@@ -35,7 +36,7 @@ impl Default for TreeParams {
 
 /// The size of a node's random subset of features. Those that are constant there do not count.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Features {
+pub enum FeatureSubset {
     /// Every feature.
     All,
     /// The square root of their number.
@@ -53,7 +54,8 @@ pub enum Thresholds {
     Sampled(usize),
 }
 
-/// What a row of each class counts for. Weights are kept to 1 part in 4,096 of the largest.
+/// What a row of each class counts for. Weights are kept to within 2%, as long as the rows together
+/// weigh at most 8 million times the lightest; past that they get coarser.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ClassWeights {
     /// Every row counts the same.
@@ -73,9 +75,9 @@ impl TreeParams {
 
     pub(super) fn features_a_node(&self, width: usize) -> usize {
         match self.features {
-            Features::All => width,
-            Features::Sqrt => width.isqrt(),
-            Features::Count(count) => count,
+            FeatureSubset::All => width,
+            FeatureSubset::Sqrt => width.isqrt(),
+            FeatureSubset::Count(count) => count,
         }
     }
 
@@ -89,13 +91,14 @@ impl TreeParams {
 
 impl ClassWeights {
     /// Whole numbers, so that entropies come from a table. Their total over the rows fits a `u32`.
-    pub(super) fn whole(&self, training: &Training) -> Result<Vec<u16>, ClassifyError> {
+    pub(super) fn whole(&self, training: &Training) -> Result<Vec<u32>, ClassifyError> {
+        if *self == Self::Equal {
+            return Ok(vec![1; training.classes()]);
+        }
+        let sizes = training.class_sizes();
         let weights: Vec<f64> = match self {
-            Self::Equal => return Ok(vec![1; training.classes()]),
-            Self::Balanced => {
-                training.class_sizes().iter().map(|&size| 1.0 / size.max(1) as f64).collect()
-            }
             Self::Given(weights) => weights.clone(),
+            _ => sizes.iter().map(|&size| 1.0 / size.max(1) as f64).collect(),
         };
         check_range(
             "the number of class weights",
@@ -105,8 +108,26 @@ impl ClassWeights {
         weights
             .iter()
             .try_for_each(|&weight| check_range("a class weight", weight, 1e-100..=1e100))?;
-        let largest = weights.iter().copied().fold(0.0, f64::max);
-        let top = (u32::MAX as usize / training.rows().len()).min(4096) as f64;
-        Ok(weights.iter().map(|weight| (weight / largest * top).round().max(1.0) as u16).collect())
+        let scale = whole_scale(&weights, &sizes);
+        let whole = |(weight, size): (f64, usize)| {
+            if size == 0 { 1 } else { (weight * scale).round().max(1.0) as u32 }
+        };
+        Ok(weights.into_iter().zip(sizes).map(whole).collect())
     }
+}
+
+/// What to multiply `weights` by before rounding them. A class with no rows has no say.
+fn whole_scale(weights: &[f64], sizes: &[usize]) -> f64 {
+    /// Rounding changes this by under 2%.
+    const LIGHTEST: f64 = 32.0;
+    let present = || weights.iter().zip(sizes).filter(|&(_, &size)| size > 0);
+    let least = present().map(|(&weight, _)| weight).fold(f64::MAX, f64::min);
+    let largest = present().map(|(&weight, _)| weight).fold(0.0, f64::max);
+    let wanted = (f64::from(ONE_ITEM) / largest).max(LIGHTEST / least);
+
+    // A bootstrap sample has as many draws as there are rows, and few of any one row.
+    let rows = sizes.iter().sum::<usize>() as f64;
+    let total: f64 = present().map(|(weight, &size)| weight * size as f64).sum();
+    let heaviest_sample = (rows * largest).min(f64::from(MAX_DRAWS) * total);
+    wanted.min((f64::from(u32::MAX) - rows) / heaviest_sample)
 }

@@ -7,7 +7,7 @@ use super::ranks::{MISSING, Rank};
 const ABREAST: usize = 8;
 
 /// A block of ranked rows, and the votes for them so far.
-pub(super) struct Poll {
+pub(super) struct VoteBlock {
     /// A row every `stride`, which is a power of two.
     ranks: Vec<Rank>,
     stride: usize,
@@ -21,8 +21,8 @@ pub(super) struct Poll {
     pub(super) votes: Vec<f32>,
 }
 
-impl Poll {
-    /// How many rows of `width` to poll at once: many, to spread the cost of fetching each tree,
+impl VoteBlock {
+    /// How many rows of `width` to take at once: many, to spread the cost of fetching each tree,
     /// while their ranks and votes stay in the cache.
     pub(super) fn block_size(width: usize, classes: usize) -> usize {
         (256 * 1024 / (2 * width.next_power_of_two() + 4 * classes)).clamp(32, 4096)

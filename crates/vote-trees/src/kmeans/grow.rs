@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use vote_core::Stream;
+use vote_core::progress::Stage;
+use vote_core::{Cancelled, Progress, Stream};
 
 use super::run::Run;
 use super::{KMeansParams, Metric, Node, Parts, cluster};
@@ -23,7 +24,8 @@ pub(super) fn update<M: Metric>(
     keep: &(impl Fn(u32) -> Option<u32> + Sync),
     arrivals: Pool<M>,
     params: &KMeansParams,
-) -> Parts<M> {
+    progress: Progress,
+) -> Result<Parts<M>, Cancelled> {
     let mut sizes = vec![0; old.nodes.len()];
     // Children come after their parents, so going backwards sums them first.
     for (position, node) in old.nodes.iter().enumerate().rev() {
@@ -40,12 +42,14 @@ pub(super) fn update<M: Metric>(
     points.resize(total * old.width, M::Value::zeroed());
     ids.resize(total, 0);
     let run = Run { width: old.width, points: &mut points, ids: &mut ids };
-    let root = Grower { old, keep, sizes, params }.insert(0, run, arrived, Path::default());
+    let stage = progress.stage("building the tree", total)?;
+    let root =
+        Grower { old, keep, sizes, params, stage }.insert(0, run, arrived, Path::default())?;
 
     let (nodes, centers) = (vec![Node::zeroed()], vec![M::Value::zeroed(); old.width]);
     let mut parts = Parts { width: old.width, nodes, centers, points, ids };
     lay_out(root, 0, &mut 0, &mut parts);
-    parts
+    Ok(parts)
 }
 
 /// The shape of a tree over a run of points.
@@ -76,6 +80,8 @@ struct Grower<'a, M: Metric, Keep> {
     /// How many points that are kept lie under each old node.
     sizes: Vec<usize>,
     params: &'a KMeansParams,
+    /// It has a step for each point that reaches its leaf.
+    stage: Stage<'a>,
 }
 
 impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
@@ -86,15 +92,13 @@ impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
         mut run: Run<M::Value>,
         arrived: usize,
         path: Path,
-    ) -> Subtree<M> {
+    ) -> Result<Subtree<M>, Cancelled> {
         let node = self.old.nodes[position];
         let (size, divided_at) = (run.len(), node.divided_at as usize);
         let outgrown = size > divided_at + divided_at / 4 || size <= divided_at / 2;
-        if node.is_leaf()
-            || outgrown
-            || size <= self.params.leaf_size
-            || path.depth >= LOPSIDED_DEPTH
-        {
+        let fits_a_leaf = size <= self.params.leaf_size;
+        let starts_afresh = outgrown || fits_a_leaf || path.depth >= LOPSIDED_DEPTH;
+        if node.is_leaf() || starts_afresh {
             self.collect(position, &mut run, &mut { arrived });
             return self.divide(run, path);
         }
@@ -107,16 +111,17 @@ impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
         run.spread(&arrivals, &sizes);
         let children = (run.split(&sizes).into_par_iter().enumerate())
             .map(|(i, run)| self.insert(node.range().start + i, run, arrivals[i], path.child(i)))
-            .collect();
-        Self::branch(centers, children, node.divided_at)
+            .collect::<Result<_, _>>()?;
+        Ok(Self::branch(centers, children, node.divided_at))
     }
 
     /// Clusters `run`, and its clusters in turn, until they are small enough to be leaves.
-    fn divide(&self, mut run: Run<M::Value>, path: Path) -> Subtree<M> {
+    fn divide(&self, mut run: Run<M::Value>, path: Path) -> Result<Subtree<M>, Cancelled> {
         let (size, leaf_size) = (run.len(), self.params.leaf_size);
         if size <= leaf_size {
-            return Subtree::Leaf { len: size };
+            return self.stage.advance(size).map(|()| Subtree::Leaf { len: size });
         }
+        self.stage.check()?;
         // Aim at leaves that are half full: emptier ones would make a beam see too few points.
         let k = (2 * size).div_ceil(leaf_size).min(self.params.branching).min(size);
         let (rows, mut stream) = (run.rows(size), Stream::new(self.params.seed, path.hash));
@@ -133,7 +138,7 @@ impl<M: Metric, Keep: Fn(u32) -> Option<u32> + Sync> Grower<'_, M, Keep> {
             .into_par_iter()
             .enumerate()
             .map(|(i, run)| self.divide(run, path.child(i)));
-        Self::branch(&centers, children.collect(), size as u32)
+        Ok(Self::branch(&centers, children.collect::<Result<_, _>>()?, size as u32))
     }
 
     /// A node over those of `children` that hold points.

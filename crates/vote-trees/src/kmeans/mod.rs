@@ -13,10 +13,12 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
-use vote_core::{ParamError, Rows, check_range};
+use vote_core::{Cancelled, ParamError, Progress, Rows, check_range};
 
 pub use metric::{Euclidean, Hamming, Metric};
-pub use search::{Neighbour, SearchParams, Searcher, Storage};
+#[doc(hidden)]
+pub use search::Storage;
+pub use search::{Neighbour, SearchParams, Searcher};
 
 /// A tree over points, each with a `u32` id, for approximate nearest neighbours.
 ///
@@ -28,6 +30,7 @@ pub struct KMeansTree<M: Metric>(Parts<M>);
 /// The flat arrays of a [`KMeansTree`], for callers that store it themselves.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "")]
+#[doc(hidden)]
 pub struct Parts<M: Metric> {
     /// The number of values in a point.
     pub width: usize,
@@ -44,6 +47,7 @@ pub struct Parts<M: Metric> {
 /// A cluster: either a leaf, which is a run of points, or a run of child nodes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
+#[doc(hidden)]
 pub struct Node {
     start: u32,
     len: u32,
@@ -104,6 +108,9 @@ pub enum KMeansError {
     /// A setting is out of range.
     #[error(transparent)]
     Param(#[from] ParamError),
+    /// The watcher stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// A point has another length than the tree's.
     #[error("a point has {found} values, but the tree's have {expected}")]
     Width {
@@ -134,8 +141,17 @@ pub enum KMeansError {
 impl<M: Metric> KMeansTree<M> {
     /// A tree over `rows`, whose ids are their positions.
     pub fn build(rows: Rows<M::Value>, params: &KMeansParams) -> Result<Self, KMeansError> {
+        Self::build_with(rows, params, Progress::default())
+    }
+
+    /// [`build`](Self::build), watched by `progress`.
+    pub fn build_with(
+        rows: Rows<M::Value>,
+        params: &KMeansParams,
+        progress: Progress,
+    ) -> Result<Self, KMeansError> {
         let ids: Vec<u32> = (0..=u32::MAX).take(rows.len()).collect();
-        Self::empty(rows.width()).update(Some, rows.values().to_vec(), ids, params)
+        Self::empty(rows.width()).update_with(Some, rows.values().to_vec(), ids, params, progress)
     }
 
     /// A tree with no points yet, for points of `width` values.
@@ -157,6 +173,18 @@ impl<M: Metric> KMeansTree<M> {
         ids: Vec<u32>,
         params: &KMeansParams,
     ) -> Result<Self, KMeansError> {
+        self.update_with(keep, points, ids, params, Progress::default())
+    }
+
+    /// [`update`](Self::update), watched by `progress`.
+    pub fn update_with(
+        &self,
+        keep: impl Fn(u32) -> Option<u32> + Sync,
+        points: Vec<M::Value>,
+        ids: Vec<u32>,
+        params: &KMeansParams,
+        progress: Progress,
+    ) -> Result<Self, KMeansError> {
         params.check()?;
         let ragged =
             KMeansError::Width { found: points.len() % self.0.width, expected: self.0.width };
@@ -166,7 +194,7 @@ impl<M: Metric> KMeansTree<M> {
             return Err(KMeansError::Ids { points: rows.len(), ids: ids.len() });
         }
         check_range("the number of points", self.len() + rows.len(), 0..=u32::MAX as usize)?;
-        Ok(Self(grow::update(&self.0, &keep, grow::Pool { points, ids }, params)))
+        Ok(Self(grow::update(&self.0, &keep, grow::Pool { points, ids }, params, progress)?))
     }
 
     /// The points nearest to `query` among the leaves searched, nearest first. For many queries, a
@@ -194,11 +222,13 @@ impl<M: Metric> KMeansTree<M> {
     }
 
     /// The tree's arrays.
+    #[doc(hidden)]
     pub fn parts(&self) -> &Parts<M> {
         &self.0
     }
 
     /// The tree's arrays, which `try_from` makes a tree of again.
+    #[doc(hidden)]
     pub fn into_parts(self) -> Parts<M> {
         self.0
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, dispatch, i32x8, prelude::*};
+use fearless_simd::{dispatch, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 use vote_core::{ParamError, check_range, prefetch};
@@ -155,7 +155,7 @@ impl<M: Metric> Runs<M> {
             self.distances.resize(padded, M::Distance::zeroed());
         }
         M::distances(query, rows, &mut self.distances[..positions.len()]);
-        dispatch!(Level::new(), simd => offer_all(simd, self, positions));
+        dispatch!(vote_core::simd::level(), simd => offer_all(simd, self, positions));
     }
 
     /// The largest distance that can still get in.

@@ -1,7 +1,7 @@
 //! The paper's first classifier (section 2): midpoints of closest pairs outline the boundary, voting
 //! prunes them and gives them normals, local planes replace them, and the nearest plane decides.
 
-mod duel;
+mod class_pair;
 mod pairs;
 mod planes;
 mod tuning;
@@ -13,25 +13,26 @@ use vote_core::{ParamError, Rows, check_range};
 
 use super::points::{Points, Space, check_sigma, check_size, settled_order};
 use crate::MAX_DIMENSION;
-use duel::Duel;
+use class_pair::ClassPair;
 pub use pairs::Pairing;
-pub use planes::Plane;
+pub use planes::LocalPlane;
 
 /// Every two classes get a boundary, so time grows with the square of their number.
 const MAX_CLASSES: usize = 200;
 
 /// TVBC1. With more than two classes, the boundaries between every two of them vote.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Tvbc1 {
-    space: Space,
+    pub(in crate::classify) space: Space,
     /// The share of the training rows in each class, which breaks ties.
-    priors: Vec<f64>,
-    settings: Tvbc1Settings,
-    boundaries: Vec<Boundary>,
+    pub(in crate::classify) priors: Vec<f64>,
+    pub(in crate::classify) settings: Tvbc1Settings,
+    pub(in crate::classify) boundaries: Vec<Boundary>,
 }
 
 /// The boundary between two classes, with the steps that led to it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Boundary {
     /// The first class and the second.
     pub classes: [u32; 2],
@@ -40,7 +41,7 @@ pub struct Boundary {
     /// The positions of the pairs whose midpoints were salient enough to stay.
     pub kept: Vec<u32>,
     /// The local planes.
-    pub planes: Vec<Plane>,
+    pub planes: Vec<LocalPlane>,
 }
 
 /// The settings of [`Tvbc1`]; those that are `None` are tuned. [`Tvbc1Settings`] explains them.
@@ -88,6 +89,7 @@ impl Tvbc1Params {
 
 /// The settings that a [`Tvbc1`] was trained with.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tvbc1Settings {
     /// How columns are scaled.
     pub scaling: Scaling,
@@ -129,20 +131,28 @@ impl Classifier for Tvbc1 {
         let settings = tuning::best_settings(&rows.training()?, params)?;
         let points = place(&rows.training()?, settings.scaling)?;
 
-        let (members, unit) = (points.by_class(), points.median_distance());
+        let members = points.by_class();
+        let unit = points.median_distance();
         let rivals = rivals(&members);
+        let stage = training.progress().stage("fitting boundaries", rivals.len())?;
         let boundary = |&classes: &[usize; 2]| {
-            let duel = Duel::new(&points, classes.map(|class| &members[class][..]), unit, params);
-            let (kept, planes) = duel.boundary(&settings);
-            training.step_done(rivals.len());
+            let class_pair = ClassPair::new(
+                &points,
+                classes.map(|class| &members[class][..]),
+                unit,
+                params,
+                stage.nested(),
+            )?;
+            let (kept, planes) = class_pair.boundary(&settings)?;
+            stage.advance(1)?;
             let pairs =
-                duel.pairs.iter().map(|pair| pair.map(|point| order[point] as u32)).collect();
-            Boundary { classes: classes.map(|class| class as u32), pairs, kept, planes }
+                class_pair.pairs.iter().map(|pair| pair.map(|point| order[point] as u32)).collect();
+            Ok(Boundary { classes: classes.map(|class| class as u32), pairs, kept, planes })
         };
         let priors =
             members.iter().map(|members| members.len() as f64 / order.len() as f64).collect();
         Ok(Self {
-            boundaries: rivals.par_iter().map(boundary).collect(),
+            boundaries: rivals.par_iter().map(boundary).collect::<Result<_, ClassifyError>>()?,
             space: points.space,
             priors,
             settings,
@@ -163,8 +173,9 @@ impl Classifier for Tvbc1 {
     }
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
-        let (points, size, count) =
-            (self.space.place(rows)?, self.space.dimension(), self.classes());
+        let points = self.space.place(rows)?;
+        let size = self.space.dimension();
+        let count = self.classes();
         let is_sound = |Boundary { classes, planes, .. }: &Boundary| {
             !planes.is_empty()
                 && planes.iter().all(|plane| plane.point.len() == size)

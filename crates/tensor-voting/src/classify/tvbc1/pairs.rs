@@ -3,7 +3,8 @@
 use std::num::NonZero;
 
 use serde::{Deserialize, Serialize};
-use vote_core::{Rows, distance};
+use vote_core::progress::Stage;
+use vote_core::{Cancelled, Progress, Rows, distance};
 
 use crate::neighbours::Neighbours;
 
@@ -21,15 +22,23 @@ pub enum Pairing {
 
 impl Pairing {
     /// Positions in `first` and in `second`.
-    pub(super) fn pairs(self, first: Rows, second: Rows) -> Vec<[usize; 2]> {
+    pub(super) fn pairs(
+        self,
+        first: Rows,
+        second: Rows,
+        progress: Progress,
+    ) -> Result<Vec<[usize; 2]>, Cancelled> {
+        let stage = progress.stage("pairing", first.len().min(second.len()))?;
         match self {
-            Self::ShortestFirst => shortest_first([Unpaired::new(first), Unpaired::new(second)]),
+            Self::ShortestFirst => {
+                shortest_first([Unpaired::new(first), Unpaired::new(second)], &stage)
+            }
             Self::RowOrder => {
                 let (first, mut second) = (Unpaired::new(first), Unpaired::new(second));
                 let pair = |point| {
                     let (_, partner) = second.nearest(first.point(point))?;
                     second.remove(partner);
-                    Some([point, partner])
+                    Some(stage.advance(1).map(|()| [point, partner]))
                 };
                 (0..first.ids.len()).map_while(pair).collect()
             }
@@ -41,7 +50,7 @@ impl Pairing {
                         .into_iter()
                         .map(move |(_, partner)| [point, partner as usize])
                 };
-                first.iter().enumerate().flat_map(pairs).collect()
+                Ok(first.iter().enumerate().flat_map(pairs).collect())
             }
         }
     }
@@ -49,7 +58,7 @@ impl Pairing {
 
 /// Two points that are each other's nearest would be paired sooner or later, so they can be paired
 /// now. Following nearest neighbours from any point leads to two such, in O(M) scans in all.
-fn shortest_first(mut sides: [Unpaired; 2]) -> Vec<[usize; 2]> {
+fn shortest_first(mut sides: [Unpaired; 2], stage: &Stage) -> Result<Vec<[usize; 2]>, Cancelled> {
     // Points of the two sides in turn, each with its distance from the one before.
     let (mut chain, mut pairs) = (Vec::<(f32, usize)>::new(), Vec::new());
     while let (Some(&start), Some(_)) = (sides[0].ids.first(), sides[1].ids.first()) {
@@ -67,11 +76,12 @@ fn shortest_first(mut sides: [Unpaired; 2]) -> Vec<[usize; 2]> {
                 let pair = if side == 0 { [last, before] } else { [before, last] };
                 sides.iter_mut().zip(pair).for_each(|(side, point)| side.remove(point));
                 pairs.push(pair);
+                stage.advance(1)?;
             }
         }
     }
     pairs.sort_unstable();
-    pairs
+    Ok(pairs)
 }
 
 /// The points of one class that are still free, kept together so that they can be scanned.
@@ -136,6 +146,9 @@ mod tests {
             }
         }
         greedy.sort_unstable();
-        assert_eq!(Pairing::ShortestFirst.pairs((&first).into(), (&second).into()), greedy);
+        assert_eq!(
+            Pairing::ShortestFirst.pairs((&first).into(), (&second).into(), Progress::default()),
+            Ok(greedy)
+        );
     }
 }

@@ -1,7 +1,6 @@
 //! Section 2.2: decision boundary modelling. Section 2.3: classification.
 
-use serde::{Deserialize, Serialize};
-use vote_core::{Rows, distance};
+use vote_core::{Cancelled, Progress, Rows, distance};
 
 use crate::Tensors;
 use crate::classify::points::MAX_HEARD;
@@ -9,8 +8,9 @@ use crate::engine::general::Voters;
 use crate::vector::{dot, squared_distance};
 
 /// A local piece of the boundary, in scaled coordinates.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Plane {
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct LocalPlane {
     /// The representative plane point.
     pub point: Vec<f64>,
     /// A of Eq. 2, a unit vector towards the first class.
@@ -29,26 +29,34 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub(super) fn vote(midpoints: Rows, kept: Vec<usize>, sigma: f64) -> Self {
+    pub(super) fn vote(
+        midpoints: Rows,
+        kept: Vec<usize>,
+        sigma: f64,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
         let values = midpoints.gather(kept.iter().copied());
         let points = Rows::new(&values, midpoints.width()).expect("whole points were gathered");
-        let tensors = Voters::sampled(points, MAX_HEARD).cast(None, points, sigma);
-        Self { kept, values, tensors, sigma }
+        let stage = progress.stage("voting", points.len())?;
+        let tensors = Voters::sampled(points, MAX_HEARD).cast(None, points, sigma, &stage)?;
+        Ok(Self { kept, values, tensors, sigma })
     }
 
     /// The surface without its least salient `share`, voted again; `None` if that leaves all.
-    pub(super) fn pruned(&self, share: f64) -> Option<Self> {
+    pub(super) fn pruned(&self, share: f64, progress: Progress) -> Result<Option<Self>, Cancelled> {
         let mut kept = self.by_saliency();
         kept.truncate((((1.0 - share) * kept.len() as f64).ceil() as usize).max(1));
         kept.sort_unstable();
         let positions = kept.iter().map(|&point| self.kept[point]).collect();
-        (kept.len() < self.kept.len())
-            .then(|| Self { kept: positions, ..Self::vote(self.points(), kept, self.sigma) })
+        if kept.len() == self.kept.len() {
+            return Ok(None);
+        }
+        Ok(Some(Self { kept: positions, ..Self::vote(self.points(), kept, self.sigma, progress)? }))
     }
 
     /// Covers the points with planes, from the most salient on. Eq. 3 then drops those within
     /// `tolerance` of the new plane or, as it is printed, all those on its negative side too.
-    pub(super) fn planes(&self, tolerance: f64, eq3_as_printed: bool) -> Vec<Plane> {
+    pub(super) fn planes(&self, tolerance: f64, eq3_as_printed: bool) -> Vec<LocalPlane> {
         let (points, mut planes) = (self.points(), Vec::new());
         let mut remaining = self.by_saliency();
         while let Some(&seed) = remaining.first() {
@@ -70,7 +78,7 @@ impl Surface {
 
     /// The plane whose normal leads the uncentred covariance of the saliency-weighted normals of
     /// `near`, through the one of them that is best aligned with it.
-    fn plane_through(&self, near: &[usize]) -> Plane {
+    fn plane_through(&self, near: &[usize]) -> LocalPlane {
         let normal_of = |&point: &usize| {
             self.tensors.get(point).eigenvector(0).iter().map(|&v| f64::from(v)).collect()
         };
@@ -89,7 +97,7 @@ impl Surface {
         let alignments: Vec<f64> = normals.iter().map(|own| dot(own, &normal).abs()).collect();
         let point =
             self.points().row(near[vote_core::classify::winner(&alignments) as usize]).to_vec();
-        Plane { offset: dot(&normal, &point), point, normal }
+        LocalPlane { offset: dot(&normal, &point), point, normal }
     }
 
     fn points(&self) -> Rows<'_> {
@@ -109,7 +117,7 @@ impl Surface {
 }
 
 /// The plane whose point is nearest to each of `rows`.
-pub(super) fn nearest_planes(planes: &[Plane], rows: Rows) -> Vec<usize> {
+pub(super) fn nearest_planes(planes: &[LocalPlane], rows: Rows) -> Vec<usize> {
     let single = |values: &[f64]| values.iter().map(|&value| value as f32).collect::<Vec<_>>();
     let points: Vec<f32> = planes.iter().flat_map(|plane| single(&plane.point)).collect();
     let mut distances = vec![0.0; planes.len()];
@@ -120,7 +128,7 @@ pub(super) fn nearest_planes(planes: &[Plane], rows: Rows) -> Vec<usize> {
     rows.iter().map(nearest).collect()
 }
 
-impl Plane {
+impl LocalPlane {
     /// Eq. 4 and 5: whether `point` is on the first class's side.
     pub fn gives_first_class(&self, point: &[f64]) -> bool {
         dot(&self.normal, point) >= self.offset

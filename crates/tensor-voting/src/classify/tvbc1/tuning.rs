@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 use vote_core::classify::{ClassifyError, Scaling, Subset, Training, winner};
 
-use super::duel::{Duel, Grid};
+use super::class_pair::{ClassPair, Grid};
 use super::{Tvbc1, Tvbc1Params, Tvbc1Settings, place, rivals};
 use crate::classify::points::{SCALINGS, Tuning, choices};
 use crate::vector::squared_distance;
 
 /// How many pairs of classes, the closest, stand for all.
-const DUELS: usize = 4;
+const CLASS_PAIRS: usize = 4;
 const ROWS_A_CLASS: usize = 1000;
 
 impl Tvbc1 {
@@ -76,13 +76,15 @@ fn scores(
     unseen: &Subset,
     params: &Tvbc1Params,
 ) -> Result<Vec<f64>, ClassifyError> {
-    let (grid, duels) = (grid(params), closest_classes(known)?);
+    let grid = grid(params);
+    let closest = closest_classes(known)?;
     let score = |scaling: Scaling| {
         let points = place(known, scaling)?;
-        let (members, unit, asked) =
-            (points.by_class(), points.median_distance(), points.space.place(unseen.rows())?);
+        let members = points.by_class();
+        let unit = points.median_distance();
+        let asked = points.space.place(unseen.rows())?;
         let mut scores = vec![0.0; grid.settings(scaling).len()];
-        for classes in &duels {
+        for classes in &closest {
             // Both classes are cut alike, to keep their proportions.
             let share = (ROWS_A_CLASS as f64
                 / members[classes[0]].len().min(members[classes[1]].len()) as f64)
@@ -94,11 +96,11 @@ fn scores(
                 .filter(|&row| classes.contains(&(unseen.labels()[row] as usize)));
             let is_first: Vec<bool> =
                 own.clone().map(|row| unseen.labels()[row] as usize == classes[0]).collect();
-            let right = Duel::new(&points, sides, unit, params).score(
+            let right = ClassPair::new(&points, sides, unit, params, known.progress())?.score(
                 &grid,
                 points.view(&points.view(&asked).gather(own)),
                 &is_first,
-            );
+            )?;
             scores.iter_mut().zip(right).for_each(|(total, right)| *total += right);
         }
         Ok(scores)
@@ -121,9 +123,9 @@ fn closest_classes(training: &Training) -> Result<Vec<[usize; 2]>, ClassifyError
             })
             .collect()
     };
-    let (means, mut closest): (Vec<Vec<f64>>, _) =
-        (members.iter().map(mean).collect(), rivals(&members));
+    let means: Vec<Vec<f64>> = members.iter().map(mean).collect();
+    let mut closest = rivals(&members);
     closest.sort_by_key(|&[a, b]| squared_distance(&means[a], &means[b]).to_bits());
-    closest.truncate(DUELS);
+    closest.truncate(CLASS_PAIRS);
     Ok(closest)
 }

@@ -4,8 +4,10 @@ mod cloud;
 mod eigen;
 mod kernel;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
+use vote_core::Cancelled;
+use vote_core::progress::Stage;
 
 use super::Tensors;
 pub(super) use cloud::Cloud;
@@ -18,8 +20,13 @@ type Decomposed = [f32; 12];
 
 impl Cloud {
     /// The tensors of the points after voting for each other.
-    pub(super) fn vote(&self, sigma: f64, oriented_passes: usize) -> Tensors {
-        let mut received = self.pass(None, self, sigma);
+    pub(super) fn vote(
+        &self,
+        sigma: f64,
+        oriented_passes: usize,
+        stage: &Stage,
+    ) -> Result<Tensors, Cancelled> {
+        let mut received = self.pass(None, self, sigma, stage)?;
         for _ in 0..oriented_passes {
             // As `Tensors::into_voters` does.
             let total: f64 = received.iter().map(|tensor| f64::from(tensor[0])).sum();
@@ -28,13 +35,19 @@ impl Cloud {
                 .into_par_iter()
                 .map(|tensor| Voter { ball: 0.0, ..Voter::new(&tensor, scale, self.dimension) })
                 .collect();
-            received = self.pass(Some(&voters), self, sigma);
+            received = self.pass(Some(&voters), self, sigma, stage)?;
         }
-        self.in_given_order(&received)
+        Ok(self.in_given_order(&received))
     }
 
     /// The votes that these points, as balls or with `tensors`, cast at `receivers`.
-    pub(super) fn cast(&self, tensors: Option<&Tensors>, receivers: &Self, sigma: f64) -> Tensors {
+    pub(super) fn cast(
+        &self,
+        tensors: Option<&Tensors>,
+        receivers: &Self,
+        sigma: f64,
+        stage: &Stage,
+    ) -> Result<Tensors, Cancelled> {
         let size = self.dimension;
         let voter = |tensors: &Tensors, point: usize| {
             let (tensor, mut padded) = (tensors.get(point), [0.0; 12]);
@@ -46,16 +59,23 @@ impl Cloud {
         };
         let voters: Option<Vec<Voter>> = tensors
             .map(|tensors| self.points.iter().map(|p| voter(tensors, p.given as usize)).collect());
-        receivers.in_given_order(&self.pass(voters.as_deref(), receivers, sigma))
+        Ok(receivers.in_given_order(&self.pass(voters.as_deref(), receivers, sigma, stage)?))
     }
 
-    fn pass(&self, voters: Option<&[Voter]>, receivers: &Self, sigma: f64) -> Vec<Decomposed> {
+    fn pass(
+        &self,
+        voters: Option<&[Voter]>,
+        receivers: &Self,
+        sigma: f64,
+        stage: &Stage,
+    ) -> Result<Vec<Decomposed>, Cancelled> {
         const TASK: usize = 64 * LANES;
         let mut received = vec![[0.0; 12]; receivers.points.len()];
-        received.par_chunks_mut(TASK).zip(receivers.points.par_chunks(TASK)).for_each(|(out, receivers)| {
-            dispatch!(Level::new(), simd => kernel::gather(simd, self, voters, receivers, sigma, out));
-        });
-        received
+        received.par_chunks_mut(TASK).zip(receivers.points.par_chunks(TASK)).try_for_each(|(out, receivers)| {
+            dispatch!(vote_core::simd::level(), simd => kernel::gather(simd, self, voters, receivers, sigma, out));
+            stage.advance(receivers.len())
+        })?;
+        Ok(received)
     }
 
     fn in_given_order(&self, received: &[Decomposed]) -> Tensors {

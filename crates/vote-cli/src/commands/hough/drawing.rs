@@ -1,28 +1,27 @@
 //! The shapes over their input, and the accumulator as a picture.
 
 use anyhow::Result;
-use vote_core::Rows;
-use vote_core::accumulator::Dense;
-use vote_core::hough::Found;
+use vote_jobs::Rows;
+use vote_jobs::shapes::{Dense, Found, Input};
 
-use super::input::Input;
-use super::kinds::Kind;
+use super::kinds::Shown;
 use crate::canvas::{self, Canvas};
 use crate::scatter::{PANEL, View, heat};
 
-pub(super) fn shapes<S: Kind<N>, const N: usize>(
-    input: &Input<N>,
+pub(super) fn shapes<S: Shown<N>, const N: usize>(
+    input: &Input<S, N>,
     found: &[Found<S>],
 ) -> Result<Canvas> {
-    let points: Vec<[f64; N]> = input.tokens.list.iter().map(|token| token.at).collect();
-    let (mut canvas, view) = match &input.picture {
+    let points: Vec<[f64; N]> = input.tokens().list.iter().map(|token| token.at).collect();
+    let (mut canvas, view) = match input.picture() {
         Some(picture) => (Canvas::over(picture)?, None),
         None => {
             let mut colors = vec![[90; 3]; points.len()];
             for (number, found) in found.iter().enumerate() {
                 found.inliers.iter().for_each(|&token| colors[token] = canvas::color(number));
             }
-            let (mut canvas, view) = (Canvas::blank(PANEL, PANEL), View::of(Rows::from(&points)));
+            let mut canvas = Canvas::blank(PANEL, PANEL);
+            let view = View::of(Rows::from(&points));
             view.draw(&mut canvas, 0, Rows::from(&points), |point| colors[point]);
             (canvas, Some(view))
         }
@@ -38,8 +37,8 @@ pub(super) fn shapes<S: Kind<N>, const N: usize>(
 
 /// Brighter cells have more votes. The first axis runs rightwards, and the second down unless `y_up`.
 pub(super) fn accumulator(votes: &Dense<2>, y_up: bool) -> Canvas {
-    let ([columns, rows], most) =
-        (votes.shape(), votes.totals().iter().copied().fold(f32::MIN_POSITIVE, f32::max));
+    let [columns, rows] = votes.shape();
+    let most = votes.totals().iter().copied().fold(f32::MIN_POSITIVE, f32::max);
     let mut canvas = Canvas::blank(2 * columns as u32, 2 * rows as u32);
     for (cell, &total) in votes.totals().iter().enumerate().filter(|&(_, &total)| total > 0.0) {
         let (x, y) = (cell / rows, if y_up { rows - 1 - cell % rows } else { cell % rows });

@@ -3,14 +3,10 @@
 use std::f64::consts::TAU;
 
 use serde_json::{Value, json};
-use vote_core::ParamError;
-use vote_core::accumulator::Dense;
-use vote_core::hough::{Line, Plane, Round, Shape, Tokens, plain_lines, sampled_votes};
+use vote_jobs::shapes::{Kind, Line, Plane, Round};
 
-pub(super) trait Kind<const N: usize>: Shape<N> + Send {
+pub(super) trait Shown<const N: usize>: Kind<N> + Send {
     const NAME: &'static str;
-    /// The widest stroke that is one shape and not two, in pixels.
-    const STROKE: f32 = 4.0;
     /// Whether the second axis of its accumulator is the input's y.
     const VOTES_FOR_PLACES: bool = true;
 
@@ -20,15 +16,10 @@ pub(super) trait Kind<const N: usize>: Shape<N> + Send {
     fn outline(&self, _inliers: impl Iterator<Item = [f64; N]>) -> Vec<[f64; N]> {
         Vec::new()
     }
-
-    fn accumulator(tokens: &Tokens<N>, seed: u64) -> Result<Dense<2>, ParamError> {
-        sampled_votes::<Self, N>(tokens, 360, seed)
-    }
 }
 
-impl Kind<2> for Line {
+impl Shown<2> for Line {
     const NAME: &'static str = "lines";
-    const STROKE: f32 = 9.0;
     const VOTES_FOR_PLACES: bool = false;
 
     fn fields(&self, inliers: impl Iterator<Item = [f64; 2]>) -> Value {
@@ -38,13 +29,9 @@ impl Kind<2> for Line {
     fn outline(&self, inliers: impl Iterator<Item = [f64; 2]>) -> Vec<[f64; 2]> {
         self.ends(inliers).to_vec()
     }
-
-    fn accumulator(tokens: &Tokens<2>, _: u64) -> Result<Dense<2>, ParamError> {
-        plain_lines(tokens, [360, 360])
-    }
 }
 
-impl Kind<3> for Plane {
+impl Shown<3> for Plane {
     const NAME: &'static str = "planes";
 
     fn fields(&self, _: impl Iterator<Item = [f64; 3]>) -> Value {
@@ -52,7 +39,7 @@ impl Kind<3> for Plane {
     }
 }
 
-impl<const N: usize> Kind<N> for Round<N> {
+impl<const N: usize> Shown<N> for Round<N> {
     const NAME: &'static str = if N == 2 { "circles" } else { "spheres" };
 
     fn fields(&self, _: impl Iterator<Item = [f64; N]>) -> Value {

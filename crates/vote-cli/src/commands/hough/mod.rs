@@ -1,20 +1,21 @@
 mod drawing;
-mod input;
 mod kinds;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
-use vote_core::hough::{Angles, Circle, HoughParams, Line, Plane, Radii, Sphere, Tokens, detect};
+use vote_jobs::batch::{self, Failure};
+use vote_jobs::picture::expand_folders;
+use vote_jobs::shapes::{
+    self, Angles, Circle, Found, HoughParams, Input, Line, Plane, Radii, Sphere,
+};
+use vote_jobs::{Progress, Watch};
 
-use crate::batch::{self, Failure};
 use crate::console::{Console, counted};
-use crate::gallery::expand_folders;
 use crate::outputs::with_drawings;
 use crate::tables::Reading;
-use input::Input;
-use kinds::Kind;
+use kinds::Shown;
 
 /// Find lines, circles, planes or spheres in pictures, tables of points and clouds
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ fn range(text: &str) -> Result<[f64; 2], &'static str> {
     text.split_once(',').and_then(parse).ok_or("give two numbers with a comma between")
 }
 
-pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
+pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
     if args.angle.is_some() && args.shapes != Shapes::Lines {
         bail!("--angle is for lines");
     }
@@ -78,17 +79,18 @@ pub(super) fn run(args: &Args, console: &Console, seed: u64) -> Result<()> {
         to: to.to_radians(),
     });
     match args.shapes {
-        Shapes::Lines => find::<Line, 2>(args, angles, console, seed),
-        Shapes::Circles => find::<Circle, 2>(args, radii, console, seed),
-        Shapes::Planes => find::<Plane, 3>(args, (), console, seed),
-        Shapes::Spheres => find::<Sphere, 3>(args, radii, console, seed),
+        Shapes::Lines => find::<Line, 2>(args, angles, console, watch, seed),
+        Shapes::Circles => find::<Circle, 2>(args, radii, console, watch, seed),
+        Shapes::Planes => find::<Plane, 3>(args, (), console, watch, seed),
+        Shapes::Spheres => find::<Sphere, 3>(args, radii, console, watch, seed),
     }
 }
 
-fn find<S: Kind<N, Limits: Sync>, const N: usize>(
+fn find<S: Shown<N, Limits: Sync>, const N: usize>(
     args: &Args,
     limits: S::Limits,
     console: &Console,
+    watch: Watch,
     seed: u64,
 ) -> Result<()> {
     let params = HoughParams {
@@ -98,9 +100,8 @@ fn find<S: Kind<N, Limits: Sync>, const N: usize>(
         seed,
         ..HoughParams::default()
     };
-    // A bad setting should be refused before any input is read.
-    detect::<S, N>(&Tokens::default(), &params)?;
-    let inputs = expand_folders(console, &args.inputs)?;
+    shapes::check::<S, N>(&params)?;
+    let inputs = expand_folders(&args.inputs, watch)?;
     let drawings = |suffix: &str| {
         with_drawings(&inputs, args.draw.as_deref(), &format!("{}{suffix}", S::NAME), &[])
     };
@@ -110,21 +111,23 @@ fn find<S: Kind<N, Limits: Sync>, const N: usize>(
         .map(|((input, shapes), (_, votes))| (input, shapes.zip(votes)))
         .collect();
 
-    let work = |(path, drawings): &(PathBuf, Option<(PathBuf, PathBuf)>)| {
-        let input = Input::<N>::read(path, args, S::STROKE).map_err(Failure::Input)?;
+    let work = |(path, drawings): &(PathBuf, Option<(PathBuf, PathBuf)>), progress: Progress| {
+        let input = Input::<S, N>::read(path, &args.columns, &args.reading.options(), progress)
+            .map_err(Failure::Input)?;
         let found =
-            detect::<S, N>(&input.tokens, &params).with_context(|| path.display().to_string())?;
+            input.find(&params, progress).map_err(|error| Failure::Input(error.at(path)))?;
         if let Some((shapes, votes)) = drawings {
             drawing::shapes(&input, &found)?.save(shapes)?;
             drawing::accumulator(
-                &S::accumulator(&input.tokens, seed)?,
-                S::VOTES_FOR_PLACES && input.picture.is_none(),
+                &S::accumulator(input.tokens(), seed).map_err(anyhow::Error::from)?,
+                S::VOTES_FOR_PLACES && input.picture().is_none(),
             )
             .save(votes)?;
         }
-        let describe = |found: &vote_core::hough::Found<S>| {
-            let mut fields =
-                found.shape.fields(found.inliers.iter().map(|&token| input.tokens.list[token].at));
+        let describe = |found: &Found<S>| {
+            let mut fields = found
+                .shape
+                .fields(found.inliers.iter().map(|&token| input.tokens().list[token].at));
             fields["votes"] = if found.votes.fract() == 0.0 && found.votes < 1e15 {
                 json!(found.votes as u64)
             } else {
@@ -136,7 +139,7 @@ fn find<S: Kind<N, Limits: Sync>, const N: usize>(
         };
         Ok(found.iter().map(describe).collect::<Vec<Value>>())
     };
-    batch::run(console, "voting", &jobs, work, |(path, drawings), found| {
+    batch::run("voting", &jobs, watch, work, |(path, drawings), found| {
         match args.json {
             true => console.json(&json!({"input": path.to_string_lossy(), S::NAME: found}))?,
             false => print(console, path, S::NAME, &found)?,

@@ -1,7 +1,7 @@
-use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use crate::lanes::LANES;
+use crate::pages::Pages;
 
 /// Rows in one parallel task.
 pub(crate) const BAND: usize = 64;
@@ -9,14 +9,14 @@ const CACHE_LINE: usize = 16;
 
 /// A reusable image of floats whose rows start on cache lines and can be read in whole vectors.
 #[derive(Debug, Default)]
-pub(crate) struct Plane {
+pub(crate) struct FloatImage {
     pub(crate) width: usize,
     pub(crate) height: usize,
     pub(crate) stride: usize,
-    storage: Option<MmapMut>,
+    storage: Option<Pages>,
 }
 
-impl Plane {
+impl FloatImage {
     /// Changes the size. The pixels are left as they happen to be.
     pub(crate) fn reshape(&mut self, width: usize, height: usize) {
         // An odd number of cache lines spreads a column over all of the cache's sets.
@@ -25,7 +25,7 @@ impl Plane {
         let needed = 4 * self.stride * height;
         if self.storage.as_ref().is_none_or(|storage| storage.len() < needed) {
             // Spare room costs nothing until touched, and saves regrowing for each larger picture.
-            self.storage = Some(allocate(needed + needed / 4));
+            self.storage = Some(Pages::zeroed(needed + needed / 4));
         }
     }
 
@@ -68,15 +68,4 @@ impl Plane {
         });
         plane
     }
-}
-
-/// Every row of a window is on another ordinary page, so huge pages save many address lookups.
-fn allocate(bytes: usize) -> MmapMut {
-    const HUGE_PAGE: usize = 2 << 20;
-    let bytes = if bytes > HUGE_PAGE / 2 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
-    let storage = MmapMut::map_anon(bytes).expect("out of memory");
-    // Only advice: a kernel that declines it is merely slower.
-    #[cfg(target_os = "linux")]
-    drop(storage.advise(memmap2::Advice::HugePage));
-    storage
 }

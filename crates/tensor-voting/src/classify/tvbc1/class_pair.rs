@@ -1,9 +1,9 @@
 //! The steps of section 2 for one pair of classes, under one choice of settings or a whole grid.
 
-use vote_core::Rows;
 use vote_core::classify::Scaling;
+use vote_core::{Cancelled, Progress, Rows};
 
-use super::planes::{Plane, Surface, nearest_planes};
+use super::planes::{LocalPlane, Surface, nearest_planes};
 use super::{Tvbc1Params, Tvbc1Settings};
 use crate::classify::points::Points;
 use crate::vector::dot;
@@ -11,8 +11,8 @@ use crate::vector::dot;
 /// What a row loses for being only just right. It decides between settings that are equally accurate.
 const NARROW: f64 = 1e-5;
 
-/// Two classes, paired.
-pub(super) struct Duel<'a> {
+/// Two classes with their closest points paired: one problem of the one-against-one scheme.
+pub(super) struct ClassPair<'a> {
     points: &'a Points,
     /// Positions among the points.
     pub(super) pairs: Vec<[usize; 2]>,
@@ -23,6 +23,7 @@ pub(super) struct Duel<'a> {
     /// The distance that settings are multiples of.
     unit: f64,
     eq3_as_printed: bool,
+    progress: Progress<'a>,
 }
 
 /// The values to try, in the order of the steps that use them, so that each step is done once.
@@ -34,7 +35,7 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// In the order of [`Duel::score`].
+    /// In the order of [`ClassPair::score`].
     pub(super) fn settings(&self, scaling: Scaling) -> Vec<Tvbc1Settings> {
         let mut all = Vec::new();
         for &sigma in &self.sigmas {
@@ -54,23 +55,24 @@ impl Grid {
     }
 }
 
-impl<'a> Duel<'a> {
+impl<'a> ClassPair<'a> {
     /// `sides` are the positions of each class's points; neither is empty.
     pub(super) fn new(
         points: &'a Points,
         sides: [&[usize]; 2],
         unit: f64,
         params: &Tvbc1Params,
-    ) -> Self {
+        progress: Progress<'a>,
+    ) -> Result<Self, Cancelled> {
         let rows = points.rows();
         let [first, second] = sides.map(|side| rows.gather(side.iter().copied()));
-        let pairs = params.pairing.pairs(points.view(&first), points.view(&second));
+        let pairs = params.pairing.pairs(points.view(&first), points.view(&second), progress)?;
         let pairs: Vec<[usize; 2]> =
             pairs.into_iter().map(|[a, b]| [sides[0][a], sides[1][b]]).collect();
         let midpoint =
             |&[a, b]: &[usize; 2]| rows.row(a).iter().zip(rows.row(b)).map(|(a, b)| (a + b) / 2.0);
         let midpoints = pairs.iter().flat_map(midpoint).collect();
-        Self {
+        Ok(Self {
             points,
             pairs,
             midpoints,
@@ -78,23 +80,33 @@ impl<'a> Duel<'a> {
             firsts: sides[0].len(),
             unit,
             eq3_as_printed: params.eq3_as_printed,
-        }
+            progress,
+        })
     }
 
     /// The pairs that stay, and the planes.
-    pub(super) fn boundary(&self, settings: &Tvbc1Settings) -> (Vec<u32>, Vec<Plane>) {
-        let whole = self.surface(settings.sigma);
-        let surface = whole.pruned(settings.prune).unwrap_or(whole);
+    pub(super) fn boundary(
+        &self,
+        settings: &Tvbc1Settings,
+    ) -> Result<(Vec<u32>, Vec<LocalPlane>), Cancelled> {
+        let whole = self.surface(settings.sigma)?;
+        let surface = whole.pruned(settings.prune, self.progress)?.unwrap_or(whole);
         let planes = self.planes(&surface, settings.tolerance, &[settings.fit_offsets]).concat();
-        (surface.kept.iter().map(|&pair| pair as u32).collect(), planes)
+        Ok((surface.kept.iter().map(|&pair| pair as u32).collect(), planes))
     }
 
     /// How many of `unseen` each of the grid's settings puts on the right side.
-    pub(super) fn score(&self, grid: &Grid, unseen: Rows, is_first: &[bool]) -> Vec<f64> {
+    pub(super) fn score(
+        &self,
+        grid: &Grid,
+        unseen: Rows,
+        is_first: &[bool],
+    ) -> Result<Vec<f64>, Cancelled> {
         let mut scores = Vec::new();
         for &sigma in &grid.sigmas {
-            let whole = self.surface(sigma);
-            for pruned in grid.prunes.iter().map(|&share| whole.pruned(share)) {
+            let whole = self.surface(sigma)?;
+            for &share in &grid.prunes {
+                let pruned = whole.pruned(share, self.progress)?;
                 for &tolerance in &grid.tolerances {
                     let variants = self.planes(
                         pruned.as_ref().unwrap_or(&whole),
@@ -119,20 +131,26 @@ impl<'a> Duel<'a> {
                 }
             }
         }
-        scores
+        Ok(scores)
     }
 
-    fn surface(&self, sigma: f64) -> Surface {
+    fn surface(&self, sigma: f64) -> Result<Surface, Cancelled> {
         Surface::vote(
             self.points.view(&self.midpoints),
             (0..self.pairs.len()).collect(),
             sigma * self.unit,
+            self.progress,
         )
     }
 
     /// The oriented planes, for each of `fit_offsets`. A plane that no training point is nearest to
     /// cannot be oriented, and goes.
-    fn planes(&self, surface: &Surface, tolerance: f64, fit_offsets: &[bool]) -> Vec<Vec<Plane>> {
+    fn planes(
+        &self,
+        surface: &Surface,
+        tolerance: f64,
+        fit_offsets: &[bool],
+    ) -> Vec<Vec<LocalPlane>> {
         let (planes, both) = (
             surface.planes(tolerance * self.unit, self.eq3_as_printed),
             self.points.view(&self.both),

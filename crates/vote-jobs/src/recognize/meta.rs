@@ -1,31 +1,31 @@
-//! The `--meta` table: ids and metadata for a gallery's files.
+//! The table of ids and metadata for a gallery's files.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use anyhow::{Result, bail};
-use vote_io::picture::GalleryFile;
-use vote_io::table::Table;
-
-use crate::console::{Console, counted};
+use super::GalleryError;
+use crate::picture::GalleryFile;
+use crate::table::Table;
+use crate::{Error, Notice, Watch};
 
 #[derive(Default)]
-pub(crate) struct Row {
-    pub(crate) id: Option<String>,
-    pub(crate) meta: BTreeMap<String, String>,
+pub(super) struct Row {
+    pub(super) id: Option<String>,
+    pub(super) meta: BTreeMap<String, String>,
 }
 
 /// The table's row for each of `files` that has one, by the file's position.
-pub(crate) fn rows_for(
-    console: &Console,
+pub(super) fn rows_for(
     table: &Table,
     files: &[GalleryFile],
-) -> Result<HashMap<usize, Row>> {
-    let name = table.path().display();
+    watch: Watch,
+) -> Result<HashMap<usize, Row>, Error> {
+    let refuse = |error: GalleryError| Err(Error::from(error).at(table.path()));
     let (file_column, id_column) = (table.column("file")?, table.column("id").ok());
 
     let names = Names::of(files);
-    let (mut rows, mut strangers) = (HashMap::new(), Vec::new());
+    let mut rows = HashMap::new();
+    let mut strangers = Vec::new();
     for row in 0..table.rows() {
         let cells: Vec<String> =
             (0..table.width()).map(|column| table.cell(row, column).into()).collect();
@@ -37,8 +37,8 @@ pub(crate) fn rows_for(
             }
             &[position] => position,
             &[a, b, ..] => {
-                let [a, b] = [a, b].map(|position| files[position].path.display());
-                bail!("{name}: \"{file}\" could be {a} or {b}; write more of its path")
+                let paths = [a, b].map(|position| files[position].path.clone());
+                return refuse(GalleryError::AmbiguousFile { file: file.clone(), paths });
             }
         };
         let mut row = Row::default();
@@ -51,19 +51,19 @@ pub(crate) fn rows_for(
             }
         }
         if rows.insert(position, row).is_some() {
-            bail!("{name}: \"{file}\" has two rows; keep one");
+            return refuse(GalleryError::RepeatedFile { file: file.clone() });
         }
     }
 
     if rows.is_empty() {
-        bail!(
-            "{name}: its `file` column names none of the pictures, such as \"{}\"",
-            files[0].name
-        );
+        return refuse(GalleryError::NoFileNamed { example: files[0].name.clone() });
     }
-    if let Some(first) = strangers.first() {
-        let rows = counted(strangers.len(), "row");
-        console.warn(format_args!("{name}: no picture was given for {rows}, such as \"{first}\""));
+    if let Some(first) = strangers.first().cloned() {
+        watch.tell(Notice::UnusedRows {
+            table: table.path().into(),
+            rows: strangers.len(),
+            first,
+        })?;
     }
     share_within_objects(&mut rows, files.len());
     Ok(rows)

@@ -1,12 +1,12 @@
 use vote_core::GrayImage;
 use vote_features::{Frame, Sift};
 
+use crate::Point;
 use crate::Projection;
 use crate::code::Code;
-use crate::homography::Point;
 
 /// A photo's features, sorted into a grid so that those near a place are quick to list.
-pub(super) struct Tokens {
+pub(super) struct PhotoFeatures {
     pub(super) frames: Vec<Frame>,
     /// The sine and cosine of each frame's angle.
     pub(super) directions: Vec<(f32, f32)>,
@@ -24,7 +24,7 @@ pub(super) struct Tokens {
     starts: Vec<u32>,
 }
 
-impl Tokens {
+impl PhotoFeatures {
     pub(super) fn new(
         sift: &Sift,
         max_pixels: usize,

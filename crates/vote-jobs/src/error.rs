@@ -1,0 +1,153 @@
+use std::path::{Path, PathBuf};
+
+use vote_core::classify::ClassifyError;
+use vote_core::{Cancelled, ParamError};
+
+use crate::Notice;
+
+/// Why a job could not be done.
+///
+/// A setting out of range is always `Param`, and a cancelled job `Cancelled`, whichever crate met it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting, or the size of the data, is out of range.
+    #[error(transparent)]
+    Param(#[from] ParamError),
+    /// The watcher stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// An input would have been passed over, and there was no listener to tell.
+    #[error(transparent)]
+    Unheard(Box<Notice>),
+    /// An error about one file or method.
+    #[error("{subject}: {error}")]
+    About {
+        /// The file or the method.
+        subject: String,
+        /// What went wrong with it.
+        error: Box<Error>,
+    },
+    /// Every input of a batch failed.
+    #[error("none of the inputs could be read")]
+    NothingRead,
+    /// A picture could not be read.
+    #[cfg(feature = "pictures")]
+    #[error(transparent)]
+    Picture(#[from] vote_io::picture::PictureError),
+    /// A folder holds no picture.
+    #[error("{}: there are no pictures in this folder", folder.display())]
+    NoPictures {
+        /// The folder.
+        folder: PathBuf,
+    },
+    /// A table or a cloud could not be read or used.
+    #[cfg(feature = "tables")]
+    #[error(transparent)]
+    Table(#[from] vote_io::table::TableError),
+    /// A saved file could not be read or written.
+    #[cfg(any(feature = "recognize", feature = "classify"))]
+    #[error(transparent)]
+    Store(#[from] vote_core::store::StoreError),
+    /// A gallery's pictures could not be listed or labelled.
+    #[cfg(feature = "recognize")]
+    #[error(transparent)]
+    Gallery(#[from] crate::recognize::GalleryError),
+    /// An index could not be built, changed or searched.
+    #[cfg(feature = "recognize")]
+    #[error(transparent)]
+    Index(vote_recognize::Error),
+    /// An input does not suit the shapes that are sought.
+    #[cfg(feature = "shapes")]
+    #[error(transparent)]
+    Input(#[from] crate::shapes::InputError),
+    /// A Hough transform failed.
+    #[cfg(feature = "shapes")]
+    #[error(transparent)]
+    Hough(vote_core::hough::HoughError),
+    /// A saved model could not be opened.
+    #[cfg(feature = "classify")]
+    #[error(transparent)]
+    Model(vote_io::model::ModelError),
+    /// Points could not vote.
+    #[cfg(any(feature = "shapes", feature = "clouds"))]
+    #[error(transparent)]
+    Voting(tensor_voting::VotingError),
+    /// A classifier could not be trained or used.
+    #[error(transparent)]
+    Classify(ClassifyError),
+    /// All rows have the same label.
+    #[error(
+        "every row of the label \"{label}\" is \"{class}\"; there must be two classes to tell apart"
+    )]
+    OneClass {
+        /// The label's column.
+        label: String,
+        /// What it holds.
+        class: String,
+    },
+    /// No method has this name.
+    #[error("this release has no method \"{name}\"")]
+    UnknownMethod {
+        /// The name.
+        name: String,
+    },
+}
+
+impl Error {
+    /// This error as one about the file at `path`.
+    pub fn at(self, path: &Path) -> Self {
+        self.about(path.display())
+    }
+
+    /// The error itself, without what it is about.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::About { error, .. } => error.cause(),
+            other => other,
+        }
+    }
+
+    pub(crate) fn about(self, subject: impl ToString) -> Self {
+        match self {
+            Self::Cancelled(_) => self,
+            error => Self::About { subject: subject.to_string(), error: Box::new(error) },
+        }
+    }
+}
+
+/// Lifts a crate's `Param` and `Cancelled` to the top, and wraps the rest in `$rest`.
+macro_rules! flatten {
+    ($source:ty, $rest:expr) => {
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                type Source = $source;
+                match error {
+                    Source::Param(error) => Self::Param(error),
+                    Source::Cancelled(error) => Self::Cancelled(error),
+                    other => $rest(other),
+                }
+            }
+        }
+    };
+}
+
+flatten!(ClassifyError, Error::Classify);
+#[cfg(any(feature = "shapes", feature = "clouds"))]
+flatten!(tensor_voting::VotingError, Error::Voting);
+#[cfg(feature = "recognize")]
+flatten!(vote_recognize::Error, |other| match other {
+    vote_recognize::Error::Store(error) => Error::Store(error),
+    other => Error::Index(other),
+});
+#[cfg(feature = "shapes")]
+flatten!(vote_core::hough::HoughError, Error::Hough);
+#[cfg(feature = "classify")]
+impl From<vote_io::model::ModelError> for Error {
+    fn from(error: vote_io::model::ModelError) -> Self {
+        match error {
+            vote_io::model::ModelError::Store(error) => Self::Store(error),
+            other => Self::Model(other),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! From a picture, a table or a cloud to tokens.
+
+use std::marker::PhantomData;
+use std::path::Path;
+
+use tensor_voting::{VotingError, coarse_normals};
+use vote_features::edges;
+use vote_io::cloud::Cloud;
+
+use super::{Kind, Token, Tokens};
+use crate::picture::{self, GrayImage, Picture};
+use crate::table::{Table, TableOptions};
+use crate::{Error, Progress, Rows};
+
+/// Tokens that were prepared for shapes of the kind `S`.
+#[derive(Debug, Clone)]
+pub struct Input<S, const N: usize> {
+    tokens: Tokens<N>,
+    picture: Option<Picture>,
+    kind: PhantomData<fn() -> S>,
+}
+
+/// Why an input cannot hold the shapes that are sought.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InputError {
+    /// They have three dimensions.
+    #[error("planes and spheres are found in clouds, not in pictures")]
+    Picture,
+    /// The points have another number of coordinates.
+    #[error("these shapes need {needed} coordinates, but the points have {found}; name them")]
+    Coordinates {
+        /// The number that the shapes have.
+        needed: usize,
+        /// The points' own, by name or number.
+        found: String,
+    },
+}
+
+impl<S: Kind<N>, const N: usize> Input<S, N> {
+    /// Reads a picture, or else points as [`Cloud::read`] does.
+    pub fn read(
+        path: &Path,
+        axes: &[String],
+        options: &TableOptions,
+        progress: Progress,
+    ) -> Result<Self, Error> {
+        if !picture::is_picture(path) {
+            return Self::of_cloud(&Cloud::read(path, axes, options)?, progress);
+        }
+        if N != 2 {
+            return Err(Error::from(InputError::Picture).at(path));
+        }
+        let picture = picture::read(path)?;
+        let edges = Self::of_picture(&picture.gray)?;
+        Ok(Self { picture: Some(picture), ..edges })
+    }
+
+    /// The edges of `image`.
+    pub fn of_picture(image: &GrayImage) -> Result<Self, Error> {
+        if N != 2 {
+            return Err(InputError::Picture.into());
+        }
+        let Tokens { list, pixel } = edges(image, &S::edge_params())?;
+        let token = |Token { at, normal, weight }: Token<2>| Token {
+            at: fixed(&at),
+            normal: normal.map(|normal| fixed(&normal)),
+            weight,
+        };
+        Ok(Self::new(Tokens { list: list.into_iter().map(token).collect(), pixel }))
+    }
+
+    /// Bare points. In three dimensions they are given normals.
+    pub fn of_points(points: Rows, progress: Progress) -> Result<Self, Error> {
+        if points.width() != N {
+            return Err(
+                InputError::Coordinates { needed: N, found: points.width().to_string() }.into()
+            );
+        }
+        Ok(Self::of_parts(points, &estimated_normals(points, progress)?, None))
+    }
+
+    /// The points of `cloud`, with its columns `nx`, `ny`, `nz` and `weight` if it has them.
+    pub fn of_cloud(cloud: &Cloud, progress: Progress) -> Result<Self, Error> {
+        let (table, points) = (cloud.table(), cloud.points());
+        if points.width() != N {
+            let found = cloud.axes().collect::<Vec<_>>().join(", ");
+            return Err(Error::from(InputError::Coordinates { needed: N, found }).at(table.path()));
+        }
+        let is_axis = |name: &str| cloud.axes().any(|axis| axis == name);
+        let column = |name: &str| table.column(name).ok().filter(|_| !is_axis(name));
+        let weights = column("weight").map(|column| given_weights(table, column)).transpose()?;
+        let normals = match ["nx", "ny", "nz"].into_iter().take(N).map(column).collect() {
+            Some(columns) => given_normals(table, columns)?,
+            None => estimated_normals(points, progress)?,
+        };
+        Ok(Self::of_parts(points, &normals, weights.as_deref()))
+    }
+
+    /// The tokens, which the inliers of a shape are positions among.
+    pub fn tokens(&self) -> &Tokens<N> {
+        &self.tokens
+    }
+
+    /// The picture, if one was read.
+    pub fn picture(&self) -> Option<&Picture> {
+        self.picture.as_ref()
+    }
+
+    fn of_parts(points: Rows, normals: &[f32], weights: Option<&[f64]>) -> Self {
+        let token = |(row, point): (usize, &[f64])| Token {
+            at: fixed(point),
+            normal: normals.as_chunks::<N>().0.get(row).map(|normal| normal.map(f64::from)),
+            weight: weights.map_or(1.0, |weights| weights[row]),
+        };
+        Self::new(Tokens { list: points.iter().enumerate().map(token).collect(), pixel: None })
+    }
+
+    fn new(tokens: Tokens<N>) -> Self {
+        Self { tokens, picture: None, kind: PhantomData }
+    }
+}
+
+fn fixed<const N: usize>(values: &[f64]) -> [f64; N] {
+    std::array::from_fn(|axis| values[axis])
+}
+
+fn given_weights(table: &Table, column: usize) -> Result<Vec<f64>, Error> {
+    let weights = table.numbers(column)?;
+    match weights.iter().position(|weight| weight.is_nan() || *weight < 0.0) {
+        Some(row) => Err(table.bad_cell(row, column, "is no weight; it must be 0 or more").into()),
+        None => Ok(weights),
+    }
+}
+
+/// Row after row.
+fn given_normals(table: &Table, columns: Vec<usize>) -> Result<Vec<f32>, Error> {
+    let parts =
+        columns.into_iter().map(|column| table.numbers(column)).collect::<Result<Vec<_>, _>>()?;
+    Ok((0..table.rows()).flat_map(|row| parts.iter().map(move |part| part[row] as f32)).collect())
+}
+
+/// Row after row. Points in the plane, and those too few or too alike to vote, get none.
+fn estimated_normals(points: Rows, progress: Progress) -> Result<Vec<f32>, Error> {
+    if points.width() != 3 {
+        return Ok(Vec::new());
+    }
+    match coarse_normals(points, progress) {
+        Err(VotingError::Cancelled(cancelled)) => Err(cancelled.into()),
+        normals => Ok(normals.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,63 @@
+//! What a job says while it runs.
+
+use std::path::PathBuf;
+
+use crate::{Error, Progress};
+
+/// Who follows a job. By default nobody does.
+#[derive(Clone, Copy, Default)]
+pub struct Watch<'a> {
+    /// Shows how far the job is, and can cancel it.
+    pub progress: Progress<'a>,
+    /// Hears of each input that is passed over. Without one, the first such input is an error, so
+    /// that none is lost unnoticed.
+    pub listener: Option<&'a (dyn Fn(Notice) + Sync)>,
+}
+
+/// An input that a job can go on without.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A file or a folder could not be read.
+    #[error(transparent)]
+    Unreadable(Error),
+    /// A picture was read, but cannot be indexed.
+    #[error("{}: left out: {why}", path.display())]
+    LeftOut {
+        /// The picture.
+        path: PathBuf,
+        /// What it lacks.
+        why: Error,
+    },
+    /// Rows of a table of metadata name none of the pictures.
+    #[error(
+        "{}: no picture was given for {rows} row{}, such as \"{first}\"",
+        table.display(),
+        if *rows == 1 { "" } else { "s" }
+    )]
+    UnusedRows {
+        /// The table.
+        table: PathBuf,
+        /// How many.
+        rows: usize,
+        /// The file that the first of them names.
+        first: String,
+    },
+}
+
+impl Watch<'_> {
+    pub(crate) fn tell(&self, notice: Notice) -> Result<(), Error> {
+        match (self.listener, notice) {
+            (Some(listener), notice) => listener(notice),
+            (None, Notice::Unreadable(error)) => return Err(error),
+            (None, notice) => return Err(Error::Unheard(Box::new(notice))),
+        }
+        Ok(())
+    }
+}
+
+impl<'a> From<Progress<'a>> for Watch<'a> {
+    fn from(progress: Progress<'a>) -> Self {
+        Self { progress, listener: None }
+    }
+}

@@ -1,0 +1,124 @@
+//! Making a segment, of new pictures or of other segments.
+
+use std::collections::BTreeSet;
+
+use vote_core::Progress;
+use vote_core::store::Array;
+use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Parts};
+
+use super::segment::{FeatureId, Record, Segment};
+use crate::Error;
+use crate::code::Code;
+use crate::reference::PackedFrame;
+use crate::thumbnail::Thumbnail;
+
+/// Codes on their way into a tree.
+#[derive(Debug, Default)]
+pub(super) struct Arrivals {
+    pub(super) codes: Vec<Code>,
+    pub(super) ids: Vec<u32>,
+}
+
+/// The arrays of a segment that go picture after picture.
+#[derive(Debug, Default)]
+pub(super) struct Draft {
+    records: Vec<Record>,
+    labels: Vec<u8>,
+    thumbnails: Vec<Thumbnail>,
+    frames: Vec<PackedFrame>,
+}
+
+impl Draft {
+    /// Adds a picture and returns its number.
+    pub(super) fn push(
+        &mut self,
+        label: &[u8],
+        size: [u32; 2],
+        frames: &[PackedFrame],
+        thumbnail: &Thumbnail,
+    ) -> u32 {
+        self.records.push(Record {
+            size,
+            first_feature: self.frames.len() as u32,
+            features: frames.len() as u32,
+            label_start: self.labels.len() as u64,
+            label_end: (self.labels.len() + label.len()) as u64,
+        });
+        self.labels.extend_from_slice(label);
+        self.thumbnails.push(*thumbnail);
+        self.frames.extend_from_slice(frames);
+        self.records.len() as u32 - 1
+    }
+
+    /// The segment whose tree is `tree` with its ids renumbered and `arrivals` inserted.
+    pub(super) fn finish(
+        self,
+        tree: &KMeansTree<Hamming>,
+        renumber: impl Fn(u32) -> Option<u32> + Sync,
+        arrivals: Arrivals,
+        params: &KMeansParams,
+        progress: Progress,
+    ) -> Result<Segment, Error> {
+        let tree = tree.update_with(
+            renumber,
+            arrivals.codes.into_flattened(),
+            arrivals.ids,
+            params,
+            progress,
+        )?;
+        let Parts { nodes, centers, points, ids, .. } = tree.into_parts();
+        let owners = Array::from(ids);
+        let mut slots = vec![0; self.frames.len()];
+        for (slot, &owner) in (0..).zip(owners.all()?) {
+            let record = &self.records[FeatureId(owner).picture() as usize];
+            let own = &mut slots[record.first_feature as usize..][..record.features as usize];
+            let stray = || owners.damaged("a code has no feature");
+            *own.get_mut(FeatureId(owner).feature()).ok_or_else(stray)? = slot;
+        }
+        Ok(Segment {
+            records: self.records.into(),
+            labels: self.labels.into(),
+            thumbnails: self.thumbnails.into(),
+            frames: self.frames.into(),
+            slots: slots.into(),
+            nodes: nodes.into(),
+            centers: centers.into(),
+            codes: points.into(),
+            owners,
+            removed: BTreeSet::new(),
+        })
+    }
+}
+
+/// The live pictures of all `segments`, with the codes of the later ones inserted into the
+/// first one's tree.
+pub(super) fn merge(
+    segments: &[&Segment],
+    params: &KMeansParams,
+    progress: Progress,
+) -> Result<Segment, Error> {
+    let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
+    let mut numberings = Vec::new();
+    for segment in segments {
+        let mut numbers = vec![None; segment.records.len()];
+        for picture in segment.live() {
+            let (stored, label) = (segment.picture(picture)?, segment.label_bytes(picture)?);
+            numbers[picture as usize] =
+                Some(draft.push(label, stored.size, stored.frames, stored.thumbnail()?));
+        }
+        numberings.push(move |id: u32| {
+            let number = (*numbers.get(FeatureId(id).picture() as usize)?)?;
+            Some(FeatureId::new(number, FeatureId(id).feature()).0)
+        });
+    }
+    for (segment, renumber) in segments.iter().zip(&numberings).skip(1) {
+        for (&code, &owner) in segment.codes.all()?.as_chunks().0.iter().zip(segment.owners.all()?)
+        {
+            if let Some(id) = renumber(owner) {
+                arrivals.codes.push(code);
+                arrivals.ids.push(id);
+            }
+        }
+    }
+    draft.finish(&segments[0].tree()?, &numberings[0], arrivals, params, progress)
+}
