@@ -156,6 +156,8 @@ impl Shape<2> for Line {
         let normals: Vec<_> = (0..angles).map(normal_at).collect();
         let spread = angles / 60;
         let per_cell = 1.0 / offsets.cell_size();
+        let [_, cells] = lines.shape();
+        let totals = lines.totals_mut();
         for edge in edges {
             let Some([x, y]) = edge.normal else { continue };
             let at = minus(edge.at, scene.center);
@@ -163,10 +165,10 @@ impl Shape<2> for Line {
                 + 2.0 * angles as f32) as i32;
             let mut angle = (own - spread) % angles;
             for _ in 0..=2 * spread {
-                lines.add(
-                    [angle, ((dot(normals[angle as usize], at) + reach) * per_cell) as i32],
-                    edge.weight as f32,
-                );
+                let offset = ((dot(normals[angle as usize], at) + reach) * per_cell) as i32 as usize;
+                if offset < cells {
+                    totals[angle as usize * cells + offset] += edge.weight as f32;
+                }
                 angle = if angle + 1 == angles { 0 } else { angle + 1 };
             }
         }
