@@ -28,6 +28,8 @@ pub(crate) struct Canvas {
     pixmap: Pixmap,
     /// The width of a thin line, which grows with the picture.
     unit: f32,
+    /// Where the tags so far are.
+    tags: Vec<Rect>,
 }
 
 impl Canvas {
@@ -40,14 +42,14 @@ impl Canvas {
                 *pixel = [r, g, b, 255];
             }
         });
-        Ok(Self { pixmap, unit: (width.max(height) as f32 / 1000.0).max(1.0) })
+        Ok(Self { pixmap, unit: (width.max(height) as f32 / 1000.0).max(1.0), tags: Vec::new() })
     }
 
     /// A dark sheet.
     pub(crate) fn blank(width: u32, height: u32) -> Self {
         let mut pixmap = Pixmap::new(width, height).expect("sheets are of an ordinary size");
         pixmap.fill(tiny_skia::Color::from_rgba8(22, 24, 30, 255));
-        Self { pixmap, unit: 1.0 }
+        Self { pixmap, unit: 1.0, tags: Vec::new() }
     }
 
     /// A square dot, `side` pixels wide.
@@ -79,16 +81,23 @@ impl Canvas {
         self.stroke(path, weight, color);
     }
 
-    /// Writes `text` on a tag centred at `at`, or as near as the edges allow.
+    /// Writes `text` on a tag centred at `at`, or as near as the edges and other tags allow.
     pub(crate) fn tag(&mut self, at: Point, text: &str, color: Color) {
-        let text = Lettering::of(printable(text).chars().take(60), 15.0 * self.unit);
+        let text = Lettering::of(printable(text).chars().take(70), 15.0 * self.unit);
         let padding = 3.0 * self.unit;
         let [width, height] = text.size.map(|side| side + 2.0 * padding);
         let (columns, rows) = (self.pixmap.width(), self.pixmap.height());
         let left = (at[0] as f32 - width / 2.0).min(columns as f32 - width).max(0.0);
-        let top = (at[1] as f32 - height / 2.0).min(rows as f32 - height).max(0.0);
+        let wanted = (at[1] as f32 - height / 2.0).min(rows as f32 - height).max(0.0);
+        let is_free = |&top: &f32| {
+            let overlaps = |tag: &Rect| tag.left() < left + width && left < tag.right() && tag.top() < top + height && top < tag.bottom();
+            (0.0..=rows as f32 - height).contains(&top) && !self.tags.iter().any(overlaps)
+        };
+        let mut nearby = (0..40u8).flat_map(|step| [1.0, -1.0].map(|side| wanted + side * f32::from(step) * (height + 1.0)));
+        let top = nearby.find(is_free).unwrap_or(wanted);
         if let Some(tag) = Rect::from_xywh(left, top, width, height) {
             self.pixmap.fill_rect(tag, &paint(color), Transform::identity(), None);
+            self.tags.push(tag);
         }
         if let Some(path) = text.path {
             let place = Transform::from_translate(left + padding, top + padding);

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::ShapeError;
 
 /// One plane of 8-bit pixels, row after row. The centre of the top left pixel is (0, 0).
@@ -61,6 +63,12 @@ impl GrayImage {
         &self.pixels[y * self.width..][..self.width]
     }
 
+    /// A copy of the pixels in `columns` and `rows`. Panics if they are none, or past the end.
+    pub fn crop(&self, columns: Range<usize>, rows: Range<usize>) -> Self {
+        let pixels = rows.map(|y| &self.row(y)[columns.clone()]).collect::<Vec<_>>().concat();
+        Self::new(columns.len(), pixels).expect("a crop has pixels")
+    }
+
     /// The shade at (x, y), interpolated. Outside the image, the nearest edge continues.
     #[inline]
     pub fn sample(&self, x: f32, y: f32) -> f32 {
@@ -84,6 +92,8 @@ pub struct Picture {
     pub gray: GrayImage,
     /// The Cb and Cr planes, 128 being neutral. They span the same view as `gray`, at any size.
     pub chroma: Option<[GrayImage; 2]>,
+    /// How opaque each pixel of `gray` is, if any is not. The other planes show it laid over white.
+    pub alpha: Option<GrayImage>,
 }
 
 impl Picture {
@@ -109,7 +119,21 @@ impl Picture {
             GrayImage::new(width, pixels.iter().map(mix).collect())
         };
         let chroma = [plane([-11059, -21709, 32768], 128)?, plane([32768, -27439, -5329], 128)?];
-        Ok(Self { gray: plane([19595, 38470, 7471], 0)?, chroma: Some(chroma) })
+        Ok(Self { gray: plane([19595, 38470, 7471], 0)?, chroma: Some(chroma), alpha: None })
+    }
+
+    /// The same for pixels with a fourth byte, their opacity.
+    pub fn from_rgba(width: usize, rgba: &[u8]) -> Result<Self, ShapeError> {
+        let (pixels, []) = rgba.as_chunks::<4>() else {
+            return Err(ShapeError { values: rgba.len(), width: width.saturating_mul(4) });
+        };
+        let over_white = |&[r, g, b, alpha]: &[u8; 4]| {
+            [r, g, b].map(|shade| 255 - ((u32::from(255 - shade) * u32::from(alpha) + 127) / 255) as u8)
+        };
+        let rgb: Vec<[u8; 3]> = pixels.iter().map(over_white).collect();
+        let is_opaque = pixels.iter().all(|pixel| pixel[3] == 255);
+        let alpha = (!is_opaque).then(|| GrayImage::new(width, pixels.iter().map(|pixel| pixel[3]).collect()));
+        Ok(Self { alpha: alpha.transpose()?, ..Self::from_rgb(width, rgb.as_flattened())? })
     }
 
     /// Red, green and blue at (x, y), interpolated.
@@ -127,7 +151,7 @@ impl Picture {
 
 impl From<GrayImage> for Picture {
     fn from(gray: GrayImage) -> Self {
-        Self { gray, chroma: None }
+        Self { gray, chroma: None, alpha: None }
     }
 }
 

@@ -4,16 +4,19 @@ mod code;
 mod error;
 mod find;
 mod index;
+mod parts;
+mod polygon;
+mod portrait;
 mod pyramid;
 pub mod recipe;
 mod reference;
-mod thumbnail;
+mod silhouette;
 
 #[doc(hidden)]
 pub use code::Projection;
 pub use error::Error;
-pub use find::{Detection, FindParams};
-pub use index::{Batch, Entry, Index, IndexParams, Label, MAX_PICTURES};
+pub use find::{Detection, Evidence, FindParams, Finding, Outcome, PartMap, PartState};
+pub use index::{Batch, Entry, Index, IndexParams, Label, MAX_PICTURES, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};
 pub use vote_features::Homography;

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use vote_features::Frame;
 
 use crate::code::Code;
-use crate::thumbnail::Thumbnail;
+use crate::portrait::Portrait;
 
 /// A picture as [`Index::describe`](crate::Index::describe) reduces it, ready to be added.
 #[derive(Debug, Clone)]
@@ -15,7 +15,7 @@ pub struct Reference {
     pub(crate) size: [u32; 2],
     pub(crate) frames: Vec<PackedFrame>,
     pub(crate) codes: Vec<Code>,
-    pub(crate) thumbnail: Box<Thumbnail>,
+    pub(crate) portrait: Box<Portrait>,
     /// The fingerprint of the index that described it.
     pub(crate) described_by: u64,
 }

@@ -90,6 +90,15 @@ impl<T: Pod> Array<T> {
         self.get(0..self.len())
     }
 
+    /// Every item, to be changed. Those in a file are copied into memory first.
+    pub fn to_mut(&mut self) -> Result<&mut [T], StoreError> {
+        if let Backing::File(_) = self.0 {
+            *self = self.all()?.to_vec().into();
+        }
+        let Backing::Memory(items) = &mut self.0 else { unreachable!("it was just copied") };
+        Ok(items)
+    }
+
     /// The error for items that pass their checksums but make no sense.
     #[cold]
     pub fn damaged(&self, what: &'static str) -> StoreError {

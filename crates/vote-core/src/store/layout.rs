@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::StoreProblem;
 
-/// The format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+/// The newest format that this release reads.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The line ends and the high bit show up a file that was copied as text.
 pub(super) const MAGIC: [u8; 8] = *b"\x89VOTE\r\n\n";
@@ -20,6 +20,16 @@ pub enum Kind {
     Index = 1,
     /// A trained classifier.
     Model = 2,
+}
+
+impl Kind {
+    /// The format that this release writes it in: the oldest that can hold it.
+    fn format(self) -> u32 {
+        match self {
+            Self::Index => 2,
+            Self::Model => 1,
+        }
+    }
 }
 
 impl std::fmt::Display for Kind {
@@ -57,7 +67,7 @@ impl Preamble {
     pub(super) fn new(kind: Kind, header_offset: u64, header: &[u8]) -> Self {
         let unsealed = Self {
             magic: MAGIC,
-            version: FORMAT_VERSION,
+            version: kind.format(),
             kind: kind as u32,
             header_offset,
             header_bytes: header.len() as u64,

@@ -70,6 +70,14 @@ pub(super) fn describe(
     })
 }
 
+/// In a mirror, what is along a point's frame stays, and what is across it changes sides.
+pub(super) fn mirrored(descriptor: &Descriptor) -> Descriptor {
+    std::array::from_fn(|entry| {
+        let (row, column, bin) = (entry / (CELLS * LANES), entry / LANES % CELLS, entry % LANES);
+        descriptor[((CELLS - 1 - row) * CELLS + column) * LANES + (LANES - bin) % LANES]
+    })
+}
+
 #[simd]
 fn resample<S: Simd>(simd: S, plane: &FloatImage, point: &Extremum, angle: f32) -> [f32; SAMPLES] {
     let layout = &*LAYOUT;

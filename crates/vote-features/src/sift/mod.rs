@@ -6,6 +6,7 @@ mod extrema;
 mod orientation;
 mod scale_space;
 
+use std::f32::consts::{PI, TAU};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
@@ -96,6 +97,18 @@ pub struct Features {
     /// What each feature looks like.
     #[serde(with = "vote_core::raw")]
     pub descriptors: Vec<Descriptor>,
+}
+
+impl Features {
+    /// The features of the mirror image of a picture that is `width` pixels wide.
+    pub fn mirrored(&self, width: usize) -> Self {
+        let frame = |frame: &Frame| Frame { x: width as f32 - 1.0 - frame.x, angle: (PI - frame.angle).rem_euclid(TAU), ..*frame };
+        Self {
+            frames: self.frames.iter().map(frame).collect(),
+            strengths: self.strengths.clone(),
+            descriptors: self.descriptors.iter().map(descriptor::mirrored).collect(),
+        }
+    }
 }
 
 /// The scale spaces that no call is using.

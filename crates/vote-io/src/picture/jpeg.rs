@@ -55,5 +55,5 @@ fn stored_planes(
     let planes =
         widths.into_iter().zip(buffers).map(|(width, pixels)| GrayImage::new(width, pixels));
     let mut planes: Vec<GrayImage> = planes.collect::<Result<_, _>>().map_err(damaged)?;
-    Ok(Some(Picture { gray: planes.remove(0), chroma: planes.try_into().ok() }))
+    Ok(Some(Picture { gray: planes.remove(0), chroma: planes.try_into().ok(), alpha: None }))
 }

@@ -82,9 +82,9 @@ fn decode_from(mut source: impl BufRead + Seek) -> Result<Picture, PictureProble
         ImageFormat::Jpeg => jpeg::decode(source)?,
         _ => raster::decode(source, format, file_bytes)?,
     };
-    let Picture { gray, chroma } = picture;
+    let Picture { gray, chroma, alpha } = picture;
     let upright = |plane| turn(plane, orientation);
-    Ok(Picture { gray: upright(gray), chroma: chroma.map(|planes| planes.map(upright)) })
+    Ok(Picture { gray: upright(gray), chroma: chroma.map(|planes| planes.map(upright)), alpha: alpha.map(upright) })
 }
 
 fn first_bytes(source: impl Read) -> std::io::Result<Vec<u8>> {

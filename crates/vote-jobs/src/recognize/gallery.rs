@@ -87,7 +87,7 @@ impl Gallery {
                 Some((other, also_on_purpose)) if !(on_purpose && also_on_purpose) => {
                     return Err(GalleryError::SharedId { paths: [other, path], id }.into());
                 }
-                _ => pictures.push((path, Label { id, meta: row.meta })),
+                _ => pictures.push((path, Label { id, meta: row.meta, source: None })),
             }
         }
         Ok(Self(pictures))
@@ -142,7 +142,7 @@ impl Gallery {
                     references.push(label.clone(), reference);
                     Ok(())
                 }
-                Err(why @ IndexError::TooPlain { .. }) => {
+                Err(why @ (IndexError::TooPlain { .. } | IndexError::Unrecognisable)) => {
                     watch.tell(Notice::LeftOut { path: path.clone(), why: why.into() })
                 }
                 Err(error) => Err(error.into()),

@@ -10,7 +10,7 @@ pub use catalogue::{Change, Object, add, build, objects, remove};
 pub use gallery::{Gallery, GalleryError};
 use recipe::Recognizer;
 pub use vote_recognize::{
-    Batch, Detection, Entry, Error as IndexError, FindParams, Homography, Index, IndexParams,
+    Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Outcome, PartMap, PartState, Source, Homography, Index, IndexParams,
     Label, MAX_PICTURES, Reference, recipe,
 };
 

@@ -1,85 +1,159 @@
-//! Weighing verified poses: against chance, and against each other.
+//! A verified pose of a picture, and how its parts compare with the photo.
 
-use super::outline::Outline;
-use super::pose::PosePeak;
+use vote_features::Sighting;
+
+use super::photo_features::PhotoFeatures;
+use super::verdict;
+use super::verify::{self, Verified};
 use super::votes::Owner;
-use crate::thumbnail::Likeness;
+use crate::parts::{Agreement, FOUND, Part, Parts};
+use crate::polygon::Polygon;
+use crate::portrait::Portrait;
+use crate::pyramid::Pyramids;
 use crate::{Homography, Point};
 
-/// The score from which a candidate is believed.
-pub(super) const ACCEPTED: f64 = 0.5;
+/// With less support, no agreement of parts would be believed, so none are compared.
+const MIN_SUPPORT: f32 = 3.5;
+/// Chance makes about this many parts agree.
+pub(super) const BY_CHANCE: f32 = 25.0;
 
-/// A pose of a picture, and the evidence for it.
-pub(super) struct Candidate {
+#[derive(Clone)]
+pub(crate) struct Candidate {
     pub(super) owner: Owner,
+    /// From the reference to the photo.
     pub(super) pose: Homography,
-    pub(super) outline: Outline,
-    /// The weight of the votes that proposed it.
-    pub(super) votes: f32,
-    /// Where in the photo the matched points are.
-    pub(super) inliers: Vec<Point>,
-    /// The inliers, each counted by how alike its codes are.
+    pub(super) is_mirrored: bool,
+    /// Of the object, in the photo.
+    pub(crate) outline: Polygon,
+    pub(super) inliers: usize,
+    /// See [`Verified::support`].
     pub(super) support: f32,
-    /// How many cells of an 8 x 8 grid over the reference hold an inlier, beyond chance.
-    pub(super) cover: f32,
-    pub(super) likeness: Likeness,
+    /// Pixels of the photo for each pixel of the portrait.
+    pub(super) scale: f32,
+    pub(crate) parts: Parts,
+    pub(crate) agreement: Agreement,
 }
 
 impl Candidate {
-    /// How sure it is that this object is there. Cover is used, not a count, because a banner or a
-    /// logo that two objects share can hold any number of inliers.
-    pub(super) fn score(&self) -> f64 {
-        /// The evidence at which a candidate is as likely right as wrong.
-        const EVEN: f32 = 0.6;
-        let Likeness { shape, discoloured } = self.likeness;
-        // Lamps and cameras change colours a lot, so colour alone cannot reject. But where the
-        // colours differ by more than the shapes agree, this is another print of the same artwork.
-        let conflict = (discoloured - shape - 0.1).max(0.0);
-        let colour = (1.0 - 0.6 * discoloured.min(1.0) - 2.0 * conflict).max(0.1);
-        let evidence = self.cover * shape.max(0.0).powi(2) * colour;
-        (evidence / (evidence + EVEN)).into()
+    pub(super) fn new(owner: Owner, verified: &Verified, portrait: &Portrait, view: &PhotoFeatures, photo: &Pyramids) -> Option<Self> {
+        const MAX_REFITS: usize = 3;
+        let support = Some(verified.support()).filter(|&support| support >= MIN_SUPPORT)?;
+        let (object, is_mirrored) = (portrait.outline(), view.is_mirrored());
+        let place = |pose| Some((pose, verify::outline_under(&pose, &object, is_mirrored)?, Parts::compare(portrait, &pose, photo)?));
+        let (mut pose, mut outline, mut parts) = place(verified.pose.then(&view.to_photo))?;
+
+        let inliers = verified.inliers.iter().map(|pair| Sighting {
+            from: pair.known_at(),
+            to: view.to_photo.apply(pair.seen_at()),
+            weight: 1.0 / ((0.5 * view.pitch).powi(2) + (0.2 * f64::from(pair.seen.scale)).powi(2)),
+        });
+        // A few bunched points fix a pose only near them. The parts that are found carry it further.
+        for _ in 0..MAX_REFITS {
+            let Some(mut sightings) = shifted_parts(&parts, portrait) else { break };
+            sightings.extend(inliers.clone());
+            match pose.refit(&sightings, verify::extent_of(&object)).and_then(place) {
+                Some(next) if Agreement::roughly(&next.2) > 1.03 * Agreement::roughly(&parts) => (pose, outline, parts) = next,
+                _ => break,
+            }
+        }
+        let (agreement, scale) = (Agreement::of(&parts), parts.scale() as f32);
+        Some(Self { owner, pose, is_mirrored, outline, inliers: verified.inliers.len(), support, scale, parts, agreement })
     }
 
-    /// How it ranks against rivals for the same place. They are seen in the same light, so here
-    /// colour counts in full.
-    fn merit(&self) -> f32 {
-        let Likeness { shape, discoloured } = self.likeness;
-        self.support * (shape.max(0.0) * (1.0 - discoloured.min(0.9))).powi(2)
+    /// The log odds that this object, or one much like it, is there.
+    pub(crate) fn presence(&self) -> f32 {
+        verdict::presence(self.support, self.agreement.agreeing, self.agreement.whole, self.scale)
     }
 
-    /// Whether `peak` is in this object's place with too few votes to be a rival for it.
-    pub(super) fn overshadows(&self, peak: &PosePeak) -> bool {
-        let needed = if peak.owner == self.owner { 0.5 } else { 0.1 };
-        let inside =
-            || peak.pairs.iter().filter(|pair| self.outline.contains(pair.seen_at())).count();
-        self.score() >= ACCEPTED
-            && peak.votes < needed * self.votes
-            && 2 * inside() > peak.pairs.len()
+    /// Whether it is more than chance, and so worth a rival's answer.
+    pub(super) fn is_present(&self) -> bool {
+        self.presence() > -2.0
     }
 
-    /// Whether `other` rests on points that this accounts for. An object lying on top of this one
-    /// is inside its outline too, but hides its points there.
-    fn explains(&self, other: &Self) -> bool {
-        let inside = |of: &Self, within: &Self| {
-            of.inliers.iter().filter(|&&at| within.outline.contains(at)).count()
+    /// The share of what is in view that agrees.
+    pub(crate) fn share(&self) -> f32 {
+        self.agreement.agreeing / self.agreement.in_view
+    }
+
+    /// Whether the photo, at `place`, shows a part of the object or nothing against it.
+    pub(super) fn explains(&self, place: Point) -> bool {
+        let fits = |at: usize| self.parts.list[at].is_object && self.agreement.parts[at].differs < 0.5;
+        self.parts.at(place).map_or_else(|| self.outline.contains(place), fits)
+    }
+
+    /// How well the part at `place` in the photo correlates; 0 if it has none with detail there.
+    pub(super) fn correlation_at(&self, place: Point) -> f32 {
+        let part = self.parts.at(place).filter(|&at| self.agreement.parts[at].has_detail > 0.3);
+        part.map_or(0.0, |at| self.parts.list[at].correlation)
+    }
+
+    /// Whether `other` is another pose of the same object: the two put some of its parts in the same
+    /// place, as two faces of a box do along their fold.
+    pub(super) fn is_hinged_to(&self, other: &Self) -> bool {
+        let reach = 3.0 * f64::from(self.scale);
+        let meets = |at: usize| {
+            let [a, b] = [self, other].map(|one| one.parts.to_photo.apply(one.parts.center(at)));
+            self.parts.list[at].is_object && (a[0] - b[0]).hypot(a[1] - b[1]) < reach
         };
-        let contested = inside(other, self);
-        2 * contested > other.inliers.len()
-            && 4 * inside(self, other) >= contested.min(self.inliers.len())
+        let is_same_picture = self.owner == other.owner && self.is_mirrored == other.is_mirrored;
+        is_same_picture && (0..self.parts.list.len()).any(meets)
+    }
+
+    /// Takes over the parts of `face` if it finds many that this pose does not.
+    pub(super) fn add_face(&mut self, face: &Self, portrait: &Portrait) {
+        let gain = |at: usize| {
+            let (own, theirs) = (self.agreement.parts[at], face.agreement.parts[at]);
+            theirs.weight * (theirs.agrees - own.agrees).max(0.0)
+        };
+        let gained: f32 = (0..self.parts.list.len()).map(gain).sum();
+        if gained < BY_CHANCE.max(0.5 * face.agreement.agreeing) {
+            return;
+        }
+        // Each corner goes where the face that is nearer to it puts it.
+        let Some(into_portrait) = portrait.to_reference().inverse() else { return };
+        let corners = portrait.outline().0.into_iter().chain(self.fold_ends(face, portrait)).map(|corner| {
+            let gap = |one: &Self| one.agreement.hull.distance_to(into_portrait.apply(corner));
+            if gap(face) < gap(self) { face.pose.apply(corner) } else { self.pose.apply(corner) }
+        });
+        self.outline = Polygon::hull(corners.collect()).simplified(16);
+        for (at, (own, theirs)) in self.parts.list.iter_mut().zip(&face.parts.list).enumerate() {
+            if face.agreement.parts[at].is_within && theirs.correlation > own.correlation {
+                *own = *theirs;
+            }
+        }
+        self.inliers += face.inliers;
+        self.support += face.support;
+        self.agreement = Agreement::of(&self.parts);
+    }
+
+    /// On each side of the object, the point where the two poses are closest, if they meet there.
+    fn fold_ends(&self, face: &Self, portrait: &Portrait) -> Vec<Point> {
+        let gap = |&point: &Point| {
+            let (a, b) = (self.pose.apply(point), face.pose.apply(point));
+            (a[0] - b[0]).hypot(a[1] - b[1])
+        };
+        let closest = |[from, to]: [Point; 2]| {
+            let along = (0..=64).map(|step| [0, 1].map(|axis| from[axis] + f64::from(step) / 64.0 * (to[axis] - from[axis])));
+            along.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|point| gap(point) < 4.0 * f64::from(self.scale))
+        };
+        portrait.outline().sides().filter_map(closest).collect()
     }
 }
 
-/// Of candidates that explain the same points, keeps the best. One that is not believed never
-/// displaces one that is.
-pub(super) fn best_explanations(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    let is_believed = |candidate: &Candidate| candidate.score() >= ACCEPTED;
-    candidates
-        .sort_by(|a, b| is_believed(b).cmp(&is_believed(a)).then(b.merit().total_cmp(&a.merit())));
-    let mut kept: Vec<Candidate> = Vec::new();
-    for candidate in candidates {
-        if !kept.iter().any(|better| better.explains(&candidate)) {
-            kept.push(candidate);
-        }
+/// Where the found parts are, if so many are off their places that the pose should move.
+fn shifted_parts(parts: &Parts, portrait: &Portrait) -> Option<Vec<Sighting>> {
+    let found = || parts.list.iter().enumerate().filter(|(_, part)| part.is_object && part.correlation >= FOUND);
+    let shifted = found().filter(|(_, part)| part.shift != [0; 2]).count();
+    if Agreement::roughly(parts) < BY_CHANCE || shifted < found().count() / 3 {
+        return None;
     }
-    kept
+    let to_reference = portrait.to_reference();
+    // Parts overlap, and are placed to whole pixels, so each counts as an error of two.
+    let weight = 0.25 / parts.scale().powi(2);
+    let sighting = |(at, part): (usize, &Part)| Sighting {
+        from: to_reference.apply(parts.center(at)),
+        to: part.seen_at,
+        weight: weight * f64::from(part.isotropy + 0.1),
+    };
+    Some(found().map(sighting).collect())
 }

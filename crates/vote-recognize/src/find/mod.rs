@@ -1,75 +1,47 @@
 //! The detector of chapter 11.3. Features vote for pictures, those votes vote for poses, and each
-//! pose that several agree on is verified.
+//! pose that several agree on is verified: by its geometry, part by part, and against its rivals.
 
 mod candidate;
-mod outline;
+mod explanation;
+mod looks;
 mod photo_features;
+pub(crate) mod pictures;
 mod pose;
+mod rivals;
+mod search;
+mod verdict;
 mod verify;
+mod views;
 mod votes;
 
 use serde::{Deserialize, Serialize};
-use vote_core::progress::Stage;
 use vote_core::{ParamError, Picture, Progress, check_range};
-use vote_features::{Sift, SiftParams};
 
 use crate::index::Stored;
-use crate::pyramid::Pyramids;
+use crate::polygon::Polygon;
 use crate::{Error, Homography, Index, Label};
-use candidate::{ACCEPTED, Candidate, best_explanations};
-use photo_features::PhotoFeatures;
+pub(crate) use candidate::Candidate;
+pub use explanation::{Finding, Outcome, PartMap, PartState};
 pub(crate) use pose::{Pair, agreeing_on_pose};
+use rivals::Leader;
+use verdict::ACCEPTED;
+pub use verdict::Evidence;
 use votes::Owner;
-
-/// One pass over a photo.
-struct Look {
-    max_pixels: usize,
-    max_features: usize,
-    /// How many leaves of the tree its features search between them.
-    leaves: usize,
-    /// The search deepens with the root of the number of pictures over this.
-    pictures_a_depth: usize,
-    /// Finding an object below this share of the photo suggests that others were missed.
-    small: f64,
-}
-
-/// Most photos show one large object and need only the first. A shelf needs more.
-const LOOKS: [Look; 3] = [
-    Look {
-        max_pixels: 700_000,
-        max_features: 1500,
-        leaves: 6000,
-        pictures_a_depth: 20_000,
-        small: 0.08,
-    },
-    Look {
-        max_pixels: 2_500_000,
-        max_features: 5000,
-        leaves: 30_000,
-        pictures_a_depth: 500,
-        small: 0.025,
-    },
-    Look {
-        max_pixels: 8_000_000,
-        max_features: 16_000,
-        leaves: 64_000,
-        pictures_a_depth: 20_000,
-        small: 0.0,
-    },
-];
 
 /// How a photo is searched.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct FindParams {
     /// The least [`Detection::score`] that is reported.
     pub min_score: f64,
-    /// Always look closely, to find small objects beside a large one. It takes up to ten times as long.
+    /// Look closely everywhere, and at a slant, whatever has been found. It takes up to twenty times as long.
     pub thorough: bool,
+    /// Also seek mirror images, as a front camera takes them.
+    pub mirrored: bool,
 }
 
 impl Default for FindParams {
     fn default() -> Self {
-        Self { min_score: ACCEPTED, thorough: false }
+        Self { min_score: ACCEPTED, thorough: false, mirrored: false }
     }
 }
 
@@ -92,6 +64,8 @@ pub struct Detection {
     pub inliers: usize,
     /// The reference's top left, top right, bottom right and bottom left.
     pub corners: [[f64; 2]; 4],
+    /// Around the object itself, without any margin or background of its reference; clockwise on screen.
+    pub outline: Vec<[f64; 2]>,
     /// Where the middle of the reference is.
     pub center: [f64; 2],
     /// Pixels of the photo for each pixel of the reference, at the centre.
@@ -100,6 +74,10 @@ pub struct Detection {
     pub angle: f64,
     /// From pixels of the reference to pixels of the photo.
     pub pose: Homography,
+    /// Whether it is a mirror image. Its angle is then that of the object's up, as for any other.
+    pub mirrored: bool,
+    /// The ids of other objects that have the same picture, and so are as likely.
+    pub twins: Vec<String>,
 }
 
 impl Index {
@@ -115,96 +93,48 @@ impl Index {
         params: &FindParams,
         progress: Progress,
     ) -> Result<Vec<Detection>, Error> {
-        params.check()?;
-        let stage = progress.stage("finding", LOOKS.len())?;
-        let pyramids = Pyramids::of(photo);
-        let mut found = Vec::new();
-        for (number, look) in LOOKS.iter().enumerate() {
-            let Look { max_pixels, max_features, .. } = *look;
-            let sift =
-                Sift::new(SiftParams { max_pixels, max_features, ..self.params().features })?;
-            let tokens = PhotoFeatures::new(&sift, max_pixels, &photo.gray, &self.projection);
-            found.extend(self.candidates(&tokens, look, &pyramids, &stage)?);
-            stage.advance(1)?;
-            found = best_explanations(found);
-
-            let accepted = || found.iter().filter(|candidate| candidate.score() >= ACCEPTED);
-            let is_crowded = accepted().any(|one| one.outline.area() < look.small * tokens.area);
-            let deserves_more =
-                params.thorough || is_crowded || number == 0 && accepted().count() == 0;
-            let saw_everything = tokens.pitch <= 0.5 && tokens.codes.len() < max_features;
-            if !deserves_more || saw_everything {
-                break;
-            }
-        }
-        found.retain(|candidate| candidate.score() >= params.min_score);
-        found.sort_by(|a, b| b.score().total_cmp(&a.score()));
-        found.iter().map(|candidate| self.detection(candidate)).collect()
+        let (_, leaders) = self.search(photo, params, progress)?;
+        let named = leaders.iter().filter(|leader| leader.outcome(params) == Outcome::Named);
+        named.map(|leader| leader.detection(self)).collect()
     }
 
-    /// Every pose that survives verification.
-    fn candidates(
-        &self,
-        tokens: &PhotoFeatures,
-        look: &Look,
-        photo: &Pyramids,
-        stage: &Stage,
-    ) -> Result<Vec<Candidate>, Error> {
-        /// How many of its nearest neighbours each token votes for.
-        const VOTES: usize = 4;
-        /// A picture needs about this many of the photo's tokens to be recognised.
-        const TOKENS_AN_OBJECT: usize = 30;
-        /// How many peaks may fail before the rest are given up. Each success allows two more.
-        const PATIENCE: i32 = 8;
-
-        // In a large index a faint match is crowded out of the nearest few. The closer looks are
-        // rare, so they can afford to search deeper there.
-        let depth = (self.len() / look.pictures_a_depth).isqrt().clamp(1, 6);
-        let ballots =
-            votes::cast(&self.segments, &tokens.codes, VOTES * depth, look.leaves * depth)?;
-        let mut peaks = Vec::new();
-        for ballots in
-            votes::shortlist(&ballots, depth * (8 + tokens.codes.len() / TOKENS_AN_OBJECT))
-        {
-            peaks.extend(pose::peaks(ballots, &self.stored(ballots[0].owner)?, tokens));
-        }
-        peaks.sort_by(|a, b| b.votes.total_cmp(&a.votes));
-
-        let (mut candidates, mut patience) = (Vec::<Candidate>::new(), PATIENCE * depth as i32);
-        for peak in &peaks {
-            stage.check()?;
-            if candidates.iter().any(|candidate| candidate.overshadows(peak)) {
-                continue;
-            }
-            let candidate = verify::verify(peak, &self.stored(peak.owner)?, tokens, photo)?;
-            patience +=
-                if candidate.as_ref().is_some_and(|c| c.score() >= ACCEPTED) { 2 } else { -1 };
-            candidates.extend(candidate);
-            if patience < 0 || candidates.len() >= 8 + tokens.codes.len() / TOKENS_AN_OBJECT {
-                break;
+    /// The same search, with its reasons: the best object for each place, whether named or not, and
+    /// after each the few that lost to it. Those that are named are what `find` gives, in its order.
+    pub fn explain(&self, photo: &Picture, params: &FindParams, progress: Progress) -> Result<Vec<Finding>, Error> {
+        let (candidates, leaders) = self.search(photo, params, progress)?;
+        let mut findings = Vec::new();
+        for (rank, leader) in leaders.iter().enumerate() {
+            let is_of_interest = rank == 0 || leader.candidate.is_present() || leader.outcome(params) == Outcome::Named;
+            if is_of_interest {
+                findings.extend(leader.findings(self, &candidates, params)?);
             }
         }
-        Ok(candidates)
+        Ok(findings)
+    }
+
+    /// Every candidate, and the leaders among them by falling score.
+    fn search(&self, photo: &Picture, params: &FindParams, progress: Progress) -> Result<(Vec<Candidate>, Vec<Leader>), Error> {
+        params.check()?;
+        let (candidates, mut leaders) = looks::search(self, photo, params, progress)?;
+        leaders.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
+        Ok((candidates, leaders))
     }
 
     fn stored(&self, owner: Owner) -> Result<Stored<'_>, Error> {
         Ok(self.segments[owner.segment].picture(owner.picture)?)
     }
 
-    fn detection(&self, candidate: &Candidate) -> Result<Detection, Error> {
-        let Candidate { owner, pose, inliers, .. } = candidate;
-        let label = self.segments[owner.segment].label(owner.picture)?;
-        Ok(Detection::under(
-            *pose,
-            self.stored(*owner)?.size,
-            label,
-            candidate.score(),
-            inliers.len(),
-        ))
+    fn label(&self, owner: Owner) -> Result<Label, Error> {
+        Ok(self.segments[owner.segment].label(owner.picture)?)
     }
 }
 
 impl Detection {
+    fn of(index: &Index, candidate: &Candidate, label: Label, score: f64) -> Result<Self, Error> {
+        let whole = Self::under(candidate.pose, index.stored(candidate.owner)?.size, label, score, candidate.inliers);
+        Ok(Self { outline: candidate.outline.0.clone(), ..whole })
+    }
+
     /// The detection of a reference of `size` at `pose`.
     pub(crate) fn under(
         pose: Homography,
@@ -215,15 +145,21 @@ impl Detection {
     ) -> Self {
         let middle = size.map(|side| f64::from(side) / 2.0 - 0.5);
         let [[a, b], [c, d]] = pose.jacobian(middle);
+        let mirrored = a * d < b * c;
+        let [a, c] = if mirrored { [-a, -c] } else { [a, c] };
+        let frame = Polygon::around_pixels(size);
         Self {
             label,
             score,
             inliers,
-            corners: outline::corners_of(size).map(|corner| pose.apply(corner)),
+            corners: std::array::from_fn(|corner| pose.apply(frame.0[corner])),
+            outline: frame.mapped(&pose).0,
             center: pose.apply(middle),
             scale: (a * d - b * c).sqrt(),
             angle: (c - b).atan2(a + d).to_degrees(),
             pose,
+            mirrored,
+            twins: Vec::new(),
         }
     }
 }

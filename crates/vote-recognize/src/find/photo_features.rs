@@ -1,8 +1,6 @@
-use vote_core::GrayImage;
-use vote_features::{Frame, Sift};
+use vote_features::Frame;
 
-use crate::Point;
-use crate::Projection;
+use crate::{Homography, Point};
 use crate::code::Code;
 
 /// A photo's features, sorted into a grid so that those near a place are quick to list.
@@ -15,6 +13,8 @@ pub(super) struct PhotoFeatures {
     pub(super) pitch: f64,
     /// The least scale of any feature.
     pub(super) finest: f32,
+    /// From their coordinates to the photo's, which differ for a slanted or mirrored view.
+    pub(super) to_photo: Homography,
     /// The photo's pixels.
     pub(super) area: f64,
     cells_per_pixel: f64,
@@ -25,41 +25,45 @@ pub(super) struct PhotoFeatures {
 }
 
 impl PhotoFeatures {
-    pub(super) fn new(
-        sift: &Sift,
-        max_pixels: usize,
-        photo: &GrayImage,
-        projection: &Projection,
-    ) -> Self {
-        let features = sift.extract(photo);
-        let codes = projection.encode(&features.descriptors);
-        let area = photo.pixels().len() as f64;
+    /// For a view of `size` pixels.
+    pub(super) fn new(frames: &[Frame], codes: &[Code], size: [usize; 2], pitch: f64, to_photo: Homography) -> Self {
+        let area = (size[0] * size[1]) as f64;
         let cells_per_pixel = (2.0 * codes.len() as f64 / area).sqrt();
-        let [columns, rows] = [photo.width(), photo.height()]
-            .map(|side| (side as f64 * cells_per_pixel) as usize + 1);
+        let [columns, rows] = size.map(|side| (side as f64 * cells_per_pixel) as usize + 1);
         let cell_of = |frame: &Frame| {
             let [column, row] =
                 [frame.x, frame.y].map(|at| (f64::from(at) * cells_per_pixel) as usize);
             row.min(rows - 1) * columns + column.min(columns - 1)
         };
 
-        let mut order: Vec<(usize, usize)> = features.frames.iter().map(cell_of).zip(0..).collect();
+        let mut order: Vec<(usize, usize)> = frames.iter().map(cell_of).zip(0..).collect();
         order.sort_unstable();
         let mut starts = vec![0; columns * rows + 1];
         order.iter().for_each(|&(cell, _)| starts[cell + 1] += 1);
         (0..columns * rows).for_each(|cell| starts[cell + 1] += starts[cell]);
         Self {
-            frames: order.iter().map(|&(_, i)| features.frames[i]).collect(),
-            directions: order.iter().map(|&(_, i)| features.frames[i].angle.sin_cos()).collect(),
+            frames: order.iter().map(|&(_, i)| frames[i]).collect(),
+            directions: order.iter().map(|&(_, i)| frames[i].angle.sin_cos()).collect(),
             codes: order.iter().map(|&(_, i)| codes[i]).collect(),
-            pitch: (area / max_pixels as f64).sqrt().max(0.5),
-            finest: features.frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min),
+            pitch,
+ to_photo,
+            finest: frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min),
             area,
             cells_per_pixel,
             columns,
             rows,
             starts,
         }
+    }
+
+    pub(super) fn is_mirrored(&self) -> bool {
+        let [[a, b], [c, d]] = self.to_photo.jacobian([0.0; 2]);
+        a * d < b * c
+    }
+
+    /// Where feature number `token` is in the photo.
+    pub(super) fn place(&self, token: usize) -> Point {
+        self.to_photo.apply([self.frames[token].x.into(), self.frames[token].y.into()])
     }
 
     /// Calls `visit` with each feature within `radius` of `place`.

@@ -6,7 +6,7 @@ use vote_core::accumulator::{Accumulator, Axis, Sparse};
 use vote_features::Frame;
 
 use super::photo_features::PhotoFeatures;
-use super::votes::{Ballot, Owner};
+use super::votes::Owner;
 use crate::index::Stored;
 use crate::{Homography, Point};
 
@@ -34,6 +34,12 @@ pub(super) struct PosePeak {
     pub(super) votes: f32,
 }
 
+impl PosePeak {
+    pub(super) fn new(owner: Owner, pairs: Vec<Pair>) -> Self {
+        Self { owner, votes: pairs.iter().map(|pair| pair.weight).sum(), pairs }
+    }
+}
+
 impl Pair {
     pub(crate) fn known_at(&self) -> Point {
         [self.known.x.into(), self.known.y.into()]
@@ -57,36 +63,32 @@ impl Pair {
     }
 }
 
-/// The poses that several of one picture's `ballots` agree on: one for each copy in the photo.
+/// The poses that several `votes` for one picture agree on: one for each copy in the photo. A vote is
+/// a token, a feature and a weight.
 pub(super) fn peaks(
-    ballots: &[Ballot],
+    owner: Owner,
+    votes: impl IntoIterator<Item = (usize, usize, f32)>,
     reference: &Stored,
     tokens: &PhotoFeatures,
 ) -> Vec<PosePeak> {
-    let pair = |ballot: &Ballot| {
-        let known = reference.frames.get(ballot.feature.feature())?.unpack(reference.size);
-        Some(Pair { known, seen: tokens.frames[ballot.token as usize], weight: ballot.weight })
+    let outline = reference.portrait.outline();
+    let is_on_object = |pair: &Pair| !reference.portrait.has_background() || outline.contains(pair.known_at());
+    let pair = |(token, feature, weight): (usize, usize, f32)| {
+        let known = reference.frames.get(feature)?.unpack(reference.size);
+        Some(Pair { known, seen: tokens.frames[token], weight }).filter(is_on_object)
     };
-    let peak = |pairs: Vec<Pair>| PosePeak {
-        owner: ballots[0].owner,
-        votes: pairs.iter().map(|pair| pair.weight).sum(),
-        pairs,
-    };
-    agreeing_on_pose(ballots.iter().filter_map(pair), reference.size)
-        .into_iter()
-        .map(peak)
-        .collect()
+    agreeing_on_pose(votes.into_iter().filter_map(pair), outline.bounds()).into_iter().map(|pairs| PosePeak::new(owner, pairs)).collect()
 }
 
-/// The groups of `pairs` that agree on the pose of a reference of `size`, the best first.
+/// The groups of `pairs` that agree on the pose of an object within `bounds`, the best first.
 pub(crate) fn agreeing_on_pose(
     pairs: impl IntoIterator<Item = Pair>,
-    size: [u32; 2],
+    [low, high]: [Point; 2],
 ) -> Vec<Vec<Pair>> {
-    let [width, height] = size.map(f64::from);
+    let [width, height] = [0, 1].map(|axis| high[axis] - low[axis]);
     let mut voters: Vec<(Pair, [[f64; 4]; 2])> = (pairs.into_iter())
         .map(|pair| {
-            let [x, y] = pair.pose().apply([width / 2.0, height / 2.0]);
+            let [x, y] = pair.pose().apply([low[0] + width / 2.0, low[1] + height / 2.0]);
             // Cells grow with the object, so each of the two nearest octaves has its own grid.
             // The grids lie two cells apart, so that their peaks do not compete.
             let below = pair.scale().log2().floor();

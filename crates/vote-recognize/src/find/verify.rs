@@ -1,16 +1,14 @@
-//! Verification: grow a rough pose into an exact one, and weigh the evidence for it.
+//! Geometric verification: growing a rough pose into an exact one.
 
 use rustc_hash::FxHashSet;
 use vote_core::store::StoreError;
 use vote_features::{Frame, Sighting};
 
-use super::candidate::Candidate;
-use super::outline::Outline;
 use super::photo_features::PhotoFeatures;
-use super::pose::{Pair, PosePeak};
+use super::pose::Pair;
 use crate::code;
 use crate::index::Stored;
-use crate::pyramid::Pyramids;
+use crate::polygon::Polygon;
 use crate::{Homography, Point};
 
 /// The fewest pairs that fix a homography.
@@ -20,21 +18,23 @@ const MAX_ROUNDS: usize = 8;
 /// pose, under later ones, and to count as an inlier.
 const TOLERANCES: [f64; 3] = [0.04, 0.02, 0.012];
 
-/// Alternates between matching under the pose and refitting it, while the matches keep spreading.
-pub(super) fn verify(
-    peak: &PosePeak,
-    reference: &Stored,
-    tokens: &PhotoFeatures,
-    photo: &Pyramids,
-) -> Result<Option<Candidate>, StoreError> {
-    let extent = f64::from(reference.size[0].max(reference.size[1]));
-    let plausible =
-        |pose: Option<Homography>| Some((pose?, Outline::under(&pose?, reference.size)?));
-    let tolerance = |stage: usize, outline: &Outline| {
+/// A pose, and the features that are matched in their places under it.
+pub(super) struct Verified {
+    pub(super) pose: Homography,
+    pub(super) inliers: Vec<Pair>,
+}
+
+/// Starts from the `voters` for one pose, and alternates between matching under the pose and
+/// refitting it, while the matches keep spreading.
+pub(super) fn verify(voters: &[Pair], reference: &Stored, tokens: &PhotoFeatures) -> Result<Option<Verified>, StoreError> {
+    let object = reference.portrait.outline();
+    let extent = extent_of(&object);
+    let plausible = |pose: Option<Homography>| Some((pose?, outline_under(&pose?, &object, false)?));
+    let tolerance = |stage: usize, outline: &Polygon| {
         (TOLERANCES[stage] * outline.area().min(tokens.area).sqrt()).max(2.5 * tokens.pitch)
     };
 
-    let mut fit = plausible(consensus(&peak.pairs, extent, tokens.pitch));
+    let mut fit = plausible(consensus(voters, extent, tokens.pitch));
     let mut pairs = Vec::new();
     for round in 0..MAX_ROUNDS {
         let Some((pose, outline)) = fit else { break };
@@ -53,19 +53,44 @@ pub(super) fn verify(
     let Some((pose, outline)) = fit else { return Ok(None) };
     let tolerance = tolerance(2, &outline);
     pairs.retain(|pair| miss(&pose, pair) < tolerance + 0.3 * f64::from(pair.seen.scale));
-    if pairs.len() < MIN_PAIRS {
-        return Ok(None);
+    Ok((pairs.len() >= MIN_PAIRS).then_some(Verified { pose, inliers: pairs }))
+}
+
+impl Verified {
+    /// The inliers, each counted by how alike its codes are.
+    pub(super) fn support(&self) -> f32 {
+        self.inliers.iter().map(|pair| pair.weight).sum()
     }
-    Ok(Some(Candidate {
-        owner: peak.owner,
-        pose,
-        outline,
-        votes: peak.votes,
-        inliers: pairs.iter().map(Pair::seen_at).collect(),
-        support: pairs.iter().map(|pair| pair.weight).sum(),
-        cover: cover(&pairs, reference),
-        likeness: reference.thumbnail()?.compare(photo, &pose),
-    }))
+
+    /// Those of `voters` that are far from their places, as on another face of a box.
+    pub(super) fn left_out(&self, voters: &[Pair], pitch: f64) -> Vec<Pair> {
+        let is_far = |pair: &&Pair| miss(&self.pose, pair) > 6.0 * pitch + f64::from(pair.seen.scale);
+        voters.iter().filter(is_far).copied().collect()
+    }
+}
+
+/// The longer side of the box around `object`.
+pub(super) fn extent_of(object: &Polygon) -> f64 {
+    let [low, high] = object.bounds();
+    (high[0] - low[0]).max(high[1] - low[1])
+}
+
+/// Where `pose` puts `object`, unless it folds or crushes it as no camera would, or is not as
+/// `is_mirrored` says.
+pub(super) fn outline_under(pose: &Homography, object: &Polygon, is_mirrored: bool) -> Option<Polygon> {
+    /// How many times further the far corner may be than the near one.
+    const MAX_DEPTH_RATIO: f64 = 4.0;
+    /// How many times more one direction may be shrunk than the other: a view at 78 degrees.
+    const MAX_SQUASH: f64 = 5.0;
+
+    let depths = || object.0.iter().map(|&corner| pose.depth(corner));
+    let furthest = depths().fold(0.0, f64::max);
+    let in_front = depths().all(|depth| depth * MAX_DEPTH_RATIO > furthest);
+    let [low, high] = object.bounds();
+    let [[a, b], [c, d]] = pose.jacobian([0, 1].map(|axis| low[axis].midpoint(high[axis])));
+    let area = if is_mirrored { b * c - a * d } else { a * d - b * c };
+    let upright = a * a + b * b + c * c + d * d < (MAX_SQUASH + 1.0 / MAX_SQUASH) * area;
+    (in_front && upright).then(|| object.mapped(pose))
 }
 
 /// The pose that most of a peak's pairs bear out, grown from each of the heaviest in turn.
@@ -120,12 +145,14 @@ fn rematch(
 
     // Codes lie all over the index. Fetching them in a loop of their own overlaps the waits.
     let mut placed = Vec::new();
+    let object = reference.portrait.has_background().then(|| reference.portrait.outline());
     for (feature, packed) in reference.frames.iter().enumerate() {
         let known = packed.unpack(reference.size);
         let at = [known.x.into(), known.y.into()];
         let [[a, b], [c, d]] = pose.jacobian(at).map(|row| row.map(|entry| entry as f32));
         let scale = known.scale * (a * d - b * c).sqrt();
-        if scale * MAX_SCALE_RATIO < tokens.finest {
+        let is_background = object.as_ref().is_some_and(|object| !object.contains(at));
+        if is_background || scale * MAX_SCALE_RATIO < tokens.finest {
             continue;
         }
         let (known_sin, known_cos) = packed.direction();
@@ -158,30 +185,23 @@ fn rematch(
     Ok(pairs.collect())
 }
 
-/// See [`Candidate::cover`]. Each cell counts by its best pair.
-fn cover(pairs: &[Pair], reference: &Stored) -> f32 {
-    /// What the best wrong pose usually covers in a photo of an unknown object.
-    const BY_CHANCE: f32 = 6.0;
-    let cell_of = |frame: &Frame| {
-        let cell = |at: f32, side: u32| ((8.0 * at / side as f32) as usize).min(7);
-        8 * cell(frame.y, reference.size[1]) + cell(frame.x, reference.size[0])
-    };
-    let mut cells = [0.0f32; 64];
-    for pair in pairs {
-        cells[cell_of(&pair.known)] = cells[cell_of(&pair.known)].max(pair.weight);
-    }
-    // A reference that is mostly blank has few cells for chance to hit.
-    let detailed = reference
-        .frames
-        .iter()
-        .fold(0u64, |set, frame| set | 1 << cell_of(&frame.unpack(reference.size)));
-    (cells.iter().sum::<f32>() - BY_CHANCE.min(0.4 * detailed.count_ones() as f32)).max(0.0)
-}
-
 fn miss(pose: &Homography, pair: &Pair) -> f64 {
     gap(pose.apply(pair.known_at()), pair.seen_at())
 }
 
 fn gap(a: Point, b: Point) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mirrored_and_folded_outlines_are_refused() {
+        let under = |rows| outline_under(&Homography(rows), &Polygon::around_pixels([100, 50]), false);
+        assert_eq!(under([[2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 1.0]]).unwrap().area(), 20_000.0);
+        assert!(under([[-1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).is_none());
+        assert!(under([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-0.015, 0.0, 1.0]]).is_none());
+    }
 }

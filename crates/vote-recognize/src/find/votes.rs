@@ -1,10 +1,12 @@
 //! Each feature of the photo votes for the pictures whose features it is nearest to (chapter 11.2.1).
 
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use vote_trees::kmeans::{SearchParams, Searcher};
 
 use crate::Error;
-use crate::code::Code;
+use crate::code::{self, Code};
 use crate::index::{FeatureId, Segment};
 
 /// Codes that differ in fewer bits than this seldom do so by chance.
@@ -81,4 +83,31 @@ pub(super) fn shortlist(ballots: &[Ballot], count: usize) -> impl Iterator<Item 
         .collect();
     tallies.sort_by(|a, b| b.0.total_cmp(&a.0));
     tallies.into_iter().take(count).map(|(_, ballots)| ballots)
+}
+
+/// The votes that `voters`, which are positions among `codes`, would cast if the picture with the
+/// codes `known` were alone in the index. Each is a token, a feature and a weight.
+pub(super) fn cast_for_one(known: &[Code], codes: &[Code], voters: &[usize]) -> Vec<(usize, usize, f32)> {
+    dispatch!(vote_core::simd::level(), simd => nearest_of_each(simd, known, codes, voters))
+}
+
+#[simd]
+fn nearest_of_each<S: Simd>(_: S, known: &[Code], codes: &[Code], voters: &[usize]) -> Vec<(usize, usize, f32)> {
+    /// The nearest of one picture's codes is about this far by chance.
+    const CHANCE: u16 = 38;
+    /// Codes within this many bits of the nearest are as likely to be the match.
+    const AS_NEAR: u16 = 5;
+    let mut distances = vec![0u16; known.len()];
+    let mut votes = Vec::new();
+    for &token in voters {
+        let code = codes[token];
+        distances.iter_mut().zip(known).for_each(|(out, known)| *out = code::distance(&code, known) as u16);
+        let nearest = distances.iter().copied().fold(CHANCE, u16::min);
+        if nearest < CHANCE {
+            let rivals: u16 = distances.iter().map(|&distance| u16::from(distance <= nearest + AS_NEAR)).sum();
+            let feature = distances.iter().position(|&distance| distance == nearest).unwrap_or(0);
+            votes.push((token, feature, f32::from(CHANCE - nearest) / f32::from(rivals)));
+        }
+    }
+    votes
 }

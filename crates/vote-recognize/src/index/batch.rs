@@ -2,7 +2,7 @@
 
 use super::draft::{Arrivals, Draft};
 use super::segment::FeatureId;
-use super::{Label, MAX_PICTURES, saved};
+use super::{Label, MAX_PICTURES};
 use crate::Reference;
 
 /// Pictures to add to an index together.
@@ -21,9 +21,8 @@ impl Batch {
     pub fn push(&mut self, label: Label, reference: Reference) {
         // An index refuses so large a batch by its members, so the rest need not be kept.
         if self.members.len() < MAX_PICTURES {
-            let bytes = saved::encode_label(&label);
             let number =
-                self.draft.push(&bytes, reference.size, &reference.frames, &reference.thumbnail);
+                self.draft.push(&label, reference.size, &reference.frames, &reference.portrait);
             self.arrivals
                 .ids
                 .extend((0..reference.codes.len()).map(|i| FeatureId::new(number, i).0));

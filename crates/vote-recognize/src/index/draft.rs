@@ -6,11 +6,12 @@ use vote_core::Progress;
 use vote_core::store::Array;
 use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Parts};
 
-use super::segment::{FeatureId, Record, Segment};
+use super::segment::{FeatureId, Portraits, Record, Segment};
+use super::{Label, saved};
 use crate::Error;
 use crate::code::Code;
 use crate::reference::PackedFrame;
-use crate::thumbnail::Thumbnail;
+use crate::portrait::Portrait;
 
 /// Codes on their way into a tree.
 #[derive(Debug, Default)]
@@ -24,7 +25,7 @@ pub(super) struct Arrivals {
 pub(super) struct Draft {
     records: Vec<Record>,
     labels: Vec<u8>,
-    thumbnails: Vec<Thumbnail>,
+    portraits: Vec<Portrait>,
     frames: Vec<PackedFrame>,
 }
 
@@ -32,11 +33,12 @@ impl Draft {
     /// Adds a picture and returns its number.
     pub(super) fn push(
         &mut self,
-        label: &[u8],
+        label: &Label,
         size: [u32; 2],
         frames: &[PackedFrame],
-        thumbnail: &Thumbnail,
+        portrait: &Portrait,
     ) -> u32 {
+        let label = saved::encode_label(label);
         self.records.push(Record {
             size,
             first_feature: self.frames.len() as u32,
@@ -44,8 +46,8 @@ impl Draft {
             label_start: self.labels.len() as u64,
             label_end: (self.labels.len() + label.len()) as u64,
         });
-        self.labels.extend_from_slice(label);
-        self.thumbnails.push(*thumbnail);
+        self.labels.extend(label);
+        self.portraits.push(*portrait);
         self.frames.extend_from_slice(frames);
         self.records.len() as u32 - 1
     }
@@ -78,7 +80,7 @@ impl Draft {
         Ok(Segment {
             records: self.records.into(),
             labels: self.labels.into(),
-            thumbnails: self.thumbnails.into(),
+            portraits: Portraits::Whole(self.portraits.into()),
             frames: self.frames.into(),
             slots: slots.into(),
             nodes: nodes.into(),
@@ -102,9 +104,9 @@ pub(super) fn merge(
     for segment in segments {
         let mut numbers = vec![None; segment.records.len()];
         for picture in segment.live() {
-            let (stored, label) = (segment.picture(picture)?, segment.label_bytes(picture)?);
+            let (stored, label) = (segment.picture(picture)?, segment.label(picture)?);
             numbers[picture as usize] =
-                Some(draft.push(label, stored.size, stored.frames, stored.thumbnail()?));
+                Some(draft.push(&label, stored.size, stored.frames, &stored.portrait));
         }
         numberings.push(move |id: u32| {
             let number = (*numbers.get(FeatureId(id).picture() as usize)?)?;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use vote_core::store::{self, Array, Kind, Lock, Reader, StoreError, Writer};
 
-use super::saved::{HeaderV1, SegmentV1};
+use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1};
+use super::segment::Portraits;
 use super::{Index, Segment};
 use crate::{Error, Projection};
 
@@ -21,7 +22,7 @@ impl Index {
 
     /// The index in a file that is already open.
     pub fn from_reader(file: &Reader) -> Result<Self, Error> {
-        Ok(Self::read(file, file.header(Kind::Index)?)?)
+        Ok(Self::read(file, read_header(file)?)?)
     }
 
     /// What [`save`](Self::save) would write.
@@ -49,7 +50,7 @@ impl Index {
         Reader::open(&path)?;
         let lock = Lock::acquire(&path)?;
         let file = Reader::open(&path)?;
-        let header: HeaderV1 = file.header(Kind::Index)?;
+        let header = read_header(&file)?;
         let saved_projection = file.array::<u8>(header.projection)?;
         let mut index = Self::read(&file, header)?;
         let result = change(&mut index)?;
@@ -72,7 +73,10 @@ impl Index {
         for segment in &self.segments {
             segment.records.all()?;
             segment.labels.all()?;
-            segment.thumbnails.all()?;
+            match &segment.portraits {
+ Portraits::Whole(portraits) => portraits.all().map(drop)?,
+ Portraits::Thumbnails(thumbnails) => thumbnails.all().map(drop)?,
+ }
             segment.frames.all()?;
             segment.slots.all()?;
             segment.nodes.all()?;
@@ -83,7 +87,7 @@ impl Index {
         Ok(())
     }
 
-    fn read(file: &Reader, header: HeaderV1) -> Result<Self, StoreError> {
+    fn read(file: &Reader, header: HeaderV2) -> Result<Self, StoreError> {
         header.params.check().map_err(|_| file.damaged("its settings are out of range"))?;
         let projection = Projection::from_bytes(file.array(header.projection)?.all()?)
             .ok_or_else(|| file.damaged("its projection has the wrong size"))?;
@@ -95,10 +99,10 @@ impl Index {
         })
     }
 
-    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<HeaderV1, StoreError> {
+    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
         let projection = writer.array(projection)?;
         let segments = self.segments.iter().map(|segment| write_segment(segment, writer));
-        Ok(HeaderV1 {
+        Ok(HeaderV2 {
             params: self.params,
             projection,
             segments: segments.collect::<Result<_, _>>()?,
@@ -106,13 +110,20 @@ impl Index {
     }
 }
 
-fn read_segment(file: &Reader, saved: SegmentV1) -> Result<Segment, StoreError> {
-    let [records, labels, thumbnails, frames, slots, nodes, centers, codes, owners] =
+fn read_header(file: &Reader) -> Result<HeaderV2, StoreError> {
+    match file.version() {
+        1 => file.header::<HeaderV1>(Kind::Index).map(HeaderV2::from),
+        _ => file.header(Kind::Index),
+    }
+}
+
+fn read_segment(file: &Reader, (format, saved): (SegmentFormat, SegmentV1)) -> Result<Segment, StoreError> {
+    let [records, labels, portraits, frames, slots, nodes, centers, codes, owners] =
         saved.sections;
     let segment = Segment {
         records: file.array(records)?,
         labels: file.array(labels)?,
-        thumbnails: file.array(thumbnails)?,
+        portraits: match format { SegmentFormat::V1 => Portraits::Thumbnails(file.array(portraits)?), SegmentFormat::V2 => Portraits::Whole(file.array(portraits)?) },
         frames: file.array(frames)?,
         slots: file.array(slots)?,
         nodes: file.array(nodes)?,
@@ -129,11 +140,14 @@ fn read_segment(file: &Reader, saved: SegmentV1) -> Result<Segment, StoreError> 
     }
 }
 
-fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SegmentV1, StoreError> {
+fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<(SegmentFormat, SegmentV1), StoreError> {
     let sections = [
         writer.array(&segment.records)?,
         writer.array(&segment.labels)?,
-        writer.array(&segment.thumbnails)?,
+        match &segment.portraits {
+ Portraits::Whole(portraits) => writer.array(portraits)?,
+ Portraits::Thumbnails(thumbnails) => writer.array(thumbnails)?,
+ },
         writer.array(&segment.frames)?,
         writer.array(&segment.slots)?,
         writer.array(&segment.nodes)?,
@@ -141,14 +155,17 @@ fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<SegmentV1, St
         writer.array(&segment.codes)?,
         writer.array(&segment.owners)?,
     ];
-    Ok(SegmentV1 { sections, removed: segment.removed.clone() })
+    Ok((segment.format(), SegmentV1 { sections, removed: segment.removed.clone() }))
 }
 
 /// How much of the file is still this segment's: nothing, if it was made since the file was opened.
 fn saved_bytes(segment: &Segment) -> usize {
     segment.records.saved_bytes()
         + segment.labels.saved_bytes()
-        + segment.thumbnails.saved_bytes()
+        + match &segment.portraits {
+ Portraits::Whole(portraits) => portraits.saved_bytes(),
+ Portraits::Thumbnails(thumbnails) => thumbnails.saved_bytes(),
+ }
         + segment.frames.saved_bytes()
         + segment.slots.saved_bytes()
         + segment.nodes.saved_bytes()

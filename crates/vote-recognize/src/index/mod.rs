@@ -1,22 +1,22 @@
 //! The gallery index: a few immutable segments, merged as they pile up.
 
 mod batch;
+mod describe;
 mod draft;
 mod file;
 mod saved;
 mod segment;
+mod snapshots;
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
 
 use serde::{Deserialize, Serialize};
-use vote_core::{ParamError, Picture, Progress, check_range};
+use vote_core::{ParamError, Progress, check_range};
 use vote_features::{Sift, SiftParams};
 use vote_trees::kmeans::{KMeansParams, KMeansTree};
 
-use crate::reference::PackedFrame;
-use crate::thumbnail::Thumbnail;
-use crate::{Error, Projection, Reference};
+use crate::{Error, Projection};
 pub use batch::Batch;
 pub(crate) use segment::{FeatureId, Segment, Stored};
 
@@ -50,7 +50,7 @@ pub struct IndexParams {
 impl Default for IndexParams {
     fn default() -> Self {
         let features = SiftParams {
-            max_features: 1400,
+            max_features: 1320,
             max_pixels: 700_000,
             scale_bias: 0.5,
             ..SiftParams::default()
@@ -78,12 +78,27 @@ pub struct Label {
     pub id: String,
     /// Anything else, such as a title and an author.
     pub meta: BTreeMap<String, String>,
+    /// The file that this picture of it came from, if that is known.
+    pub source: Option<Source>,
+}
+
+/// A picture's file, as it was when it was indexed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// Its path below its gallery, with `/`: `books/003.jpg`.
+    pub name: String,
+    /// Its size.
+    pub bytes: u64,
+    /// When it was last changed, in nanoseconds since 1970.
+    pub modified: u64,
+    /// A hash of its contents.
+    pub hash: u64,
 }
 
 impl Label {
     /// A label with no metadata.
     pub fn new(id: impl Into<String>) -> Self {
-        Self { id: id.into(), meta: BTreeMap::new() }
+        Self { id: id.into(), meta: BTreeMap::new(), source: None }
     }
 }
 
@@ -125,23 +140,6 @@ impl Index {
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
         let pictures = self.segments.iter().flat_map(|s| s.live().map(move |picture| (s, picture)));
         pictures.map(|(segment, picture)| Ok(segment.entry(picture)?)).collect()
-    }
-
-    /// Reduces a picture, cropped to its object, to what the index keeps. This is the slow part of
-    /// adding, and many threads can do it at once.
-    pub fn describe(&self, picture: &Picture) -> Result<Reference, Error> {
-        let features = Sift::new(self.params.features)?.extract(&picture.gray);
-        if features.frames.len() < MIN_FEATURES {
-            return Err(Error::TooPlain { found: features.frames.len(), needed: MIN_FEATURES });
-        }
-        let size = [picture.gray.width() as u32, picture.gray.height() as u32];
-        Ok(Reference {
-            size,
-            frames: features.frames.iter().map(|frame| PackedFrame::new(frame, size)).collect(),
-            codes: self.projection.encode(&features.descriptors),
-            thumbnail: Box::new(Thumbnail::of(picture)),
-            described_by: self.fingerprint(),
-        })
     }
 
     /// Adds pictures of new objects. Those that share an id are several pictures of one object.
@@ -234,13 +232,15 @@ impl Index {
             self.len() - old.len() + new.len(),
             0..=MAX_PICTURES,
         )?;
-        let fresh = new.draft.finish(
+        let mut fresh = new.draft.finish(
             &KMeansTree::empty(2),
             Some,
             new.arrivals,
             &self.params.tree,
             progress,
         )?;
+        let ids: Vec<&str> = new.members.iter().map(|(id, _)| id.as_str()).collect();
+        snapshots::learn_backgrounds(&mut fresh, &ids, progress)?;
         old.iter().for_each(|&(_, segment, picture)| self.segments[segment].remove(picture));
         self.segments.push(fresh);
         self.tidy(progress).inspect_err(|_| {

@@ -1,4 +1,7 @@
-//! An index's header and labels as format 1 has them. Nothing here may change.
+//! An index's header and labels as each format has them. Nothing here may change.
+//!
+//! Format 2 has portraits in place of thumbnails, and sources in its labels. Each of its segments says
+//! which format it is in, so adding to a file in format 1 leaves what is there as it is.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +10,28 @@ use vote_core::store::{self, Section};
 use vote_features::{DescriptorKind, SiftParams};
 use vote_trees::kmeans::KMeansParams;
 
-use super::{IndexParams, Label};
+use super::{IndexParams, Label, Source};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct HeaderV2 {
+    #[serde(with = "IndexParamsV1")]
+    pub(super) params: IndexParams,
+    pub(super) projection: Section,
+    pub(super) segments: Vec<(SegmentFormat, SegmentV1)>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum SegmentFormat {
+    V1,
+    V2,
+}
+
+impl From<HeaderV1> for HeaderV2 {
+    fn from(HeaderV1 { params, projection, segments }: HeaderV1) -> Self {
+        let segments = segments.into_iter().map(|segment| (SegmentFormat::V1, segment)).collect();
+        Self { params, projection, segments }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct HeaderV1 {
@@ -19,7 +43,7 @@ pub(super) struct HeaderV1 {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SegmentV1 {
-    /// Records, labels, thumbnails, frames, slots, nodes, centres, codes and owners.
+    /// Records, labels, thumbnails or portraits, frames, slots, nodes, centres, codes and owners.
     pub(super) sections: [Section; 9],
     pub(super) removed: BTreeSet<u32>,
 }
@@ -64,11 +88,18 @@ struct KMeansParamsV1 {
 }
 
 type LabelV1 = (String, BTreeMap<String, String>);
+/// With its source's name, size, time and hash.
+type LabelV2 = (String, BTreeMap<String, String>, Option<(String, u64, u64, u64)>);
 
-pub(super) fn encode_label(Label { id, meta }: &Label) -> Vec<u8> {
-    store::encode(&(id, meta)).expect("text can always be encoded")
+pub(super) fn encode_label(Label { id, meta, source }: &Label) -> Vec<u8> {
+    let source = source.as_ref().map(|Source { name, bytes, modified, hash }| (name, bytes, modified, hash));
+    store::encode(&(id, meta, source)).expect("text can always be encoded")
 }
 
-pub(super) fn decode_label(bytes: &[u8]) -> Option<Label> {
-    store::decode::<LabelV1>(bytes).ok().map(|(id, meta)| Label { id, meta })
+pub(super) fn decode_label(bytes: &[u8], format: SegmentFormat) -> Option<Label> {
+    let (id, meta, source) = match format {
+        SegmentFormat::V1 => store::decode::<LabelV1>(bytes).map(|(id, meta)| (id, meta, None)).ok()?,
+        SegmentFormat::V2 => store::decode::<LabelV2>(bytes).ok()?,
+    };
+    Some(Label { id, meta, source: source.map(|(name, bytes, modified, hash)| Source { name, bytes, modified, hash }) })
 }

@@ -3,6 +3,7 @@
 //! A code is stored once, in its leaf. The leaf says whose it is, and the picture says where in the
 //! leaves each of its codes went.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -10,16 +11,17 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
-use super::{Entry, Label, saved};
+use super::saved::{self, SegmentFormat};
+use super::{Entry, Label};
 use crate::code::Code;
 use crate::reference::PackedFrame;
-use crate::thumbnail::Thumbnail;
+use crate::portrait::{Portrait, Thumbnail};
 
 #[derive(Debug)]
 pub(crate) struct Segment {
     pub(super) records: Array<Record>,
     pub(super) labels: Array<u8>,
-    pub(super) thumbnails: Array<Thumbnail>,
+    pub(super) portraits: Portraits,
     /// Picture after picture.
     pub(super) frames: Array<PackedFrame>,
     /// For each frame, the position of its code.
@@ -32,6 +34,13 @@ pub(crate) struct Segment {
     pub(super) owners: Array<u32>,
     /// Pictures that are gone, though their data stays until the next merge.
     pub(super) removed: BTreeSet<u32>,
+}
+
+#[derive(Debug)]
+pub(super) enum Portraits {
+    Whole(Array<Portrait>),
+    /// What a segment that was saved in format 1 has.
+    Thumbnails(Array<Thumbnail>),
 }
 
 /// A picture's size, and where its parts are.
@@ -68,13 +77,13 @@ impl FeatureId {
 /// One picture of a segment.
 pub(crate) struct Stored<'a> {
     segment: &'a Segment,
-    number: u32,
     first_feature: usize,
     pub(crate) size: [u32; 2],
     pub(crate) frames: &'a [PackedFrame],
+    pub(crate) portrait: Cow<'a, Portrait>,
 }
 
-impl<'a> Stored<'a> {
+impl Stored<'_> {
     #[inline]
     pub(crate) fn code(&self, feature: usize) -> Result<Code, StoreError> {
         let slot = *self.segment.slots.at(self.first_feature + feature)? as usize;
@@ -82,8 +91,8 @@ impl<'a> Stored<'a> {
         Ok([words[0], words[1]])
     }
 
-    pub(crate) fn thumbnail(&self) -> Result<&'a Thumbnail, StoreError> {
-        self.segment.thumbnails.at(self.number as usize)
+    pub(crate) fn codes(&self) -> Result<Vec<Code>, StoreError> {
+        (0..self.frames.len()).map(|feature| self.code(feature)).collect()
     }
 }
 
@@ -118,11 +127,18 @@ impl Segment {
         let record = self.records.at(number as usize)?;
         let first_feature = record.first_feature as usize;
         let frames = self.frames.get(first_feature..first_feature + record.features as usize)?;
-        Ok(Stored { segment: self, number, first_feature, size: record.size, frames })
+        let portrait = match &self.portraits {
+            Portraits::Whole(portraits) => Cow::Borrowed(portraits.at(number as usize)?),
+            Portraits::Thumbnails(thumbnails) => Cow::Owned(thumbnails.at(number as usize)?.portrait(record.size)),
+        };
+        if !portrait.is_sound() {
+            return Err(self.records.damaged("a portrait is malformed"));
+        }
+        Ok(Stored { segment: self, first_feature, size: record.size, frames, portrait })
     }
 
     pub(crate) fn label(&self, picture: u32) -> Result<Label, StoreError> {
-        saved::decode_label(self.label_bytes(picture)?)
+        saved::decode_label(self.label_bytes(picture)?, self.format())
             .ok_or_else(|| self.labels.damaged("a label is unreadable"))
     }
 
@@ -135,7 +151,14 @@ impl Segment {
         })
     }
 
-    pub(super) fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
+    pub(super) fn format(&self) -> SegmentFormat {
+        match self.portraits {
+            Portraits::Whole(_) => SegmentFormat::V2,
+            Portraits::Thumbnails(_) => SegmentFormat::V1,
+        }
+    }
+
+    fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
         let record = self.records.at(picture as usize)?;
         self.labels.get(record.label_start as usize..record.label_end as usize)
     }

@@ -1,15 +1,15 @@
-use std::path::{Path, PathBuf};
+mod drawing;
+mod report;
+
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use serde_json::json;
 use vote_jobs::batch::{self, Failure};
 use vote_jobs::picture::{self, Picture, expand_folders};
 use vote_jobs::recognize::recipe::LADDER;
-use vote_jobs::recognize::{Detection, FindParams, Gallery, Index, Known};
+use vote_jobs::recognize::{Detection, FindParams, Finding, Outcome, Gallery, Index, Known};
 use vote_jobs::{Progress, Watch};
 
-use super::index::describe_meta;
-use crate::canvas::{self, Canvas};
 use crate::console::Console;
 use crate::outputs::with_drawings;
 
@@ -34,7 +34,13 @@ pub(crate) struct Args {
     /// The least score to report, from 0 to 1
     #[arg(long, value_name = "SCORE", default_value_t = FindParams::default().min_score)]
     min_score: f64,
-    /// Always look closely, for small objects beside a large one (slower)
+    /// Say which parts agreed and which were contradicted, and why the runners-up lost
+    #[arg(long, conflicts_with = "recipe")]
+    explain: bool,
+    /// Also find mirror images, as front cameras take them
+    #[arg(long, conflicts_with = "recipe")]
+    mirrored: bool,
+    /// Look closely everywhere, and at a slant, whatever has been found (slower)
     #[arg(long)]
     thorough: bool,
     /// Use one of the textbook's simpler recipes, on a gallery folder, to see what it can do
@@ -42,8 +48,26 @@ pub(crate) struct Args {
     recipe: Option<String>,
 }
 
+/// What was made of one photo.
+struct Answer {
+    detections: Vec<Detection>,
+    /// The reasons, if they were asked for.
+    findings: Option<Vec<Finding>>,
+}
+
+impl Answer {
+    fn of(known: &Known, photo: &Picture, params: &FindParams, explain: bool, progress: Progress) -> Result<Self> {
+        let (Known::Index(index), true) = (known, explain) else {
+            return Ok(Self { detections: known.find(photo, params, progress)?, findings: None });
+        };
+        let findings = index.explain(photo, params, progress)?;
+        let named = findings.iter().filter(|finding| finding.outcome == Outcome::Named);
+        Ok(Self { detections: named.map(|finding| finding.detection.clone()).collect(), findings: Some(findings) })
+    }
+}
+
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-    let params = FindParams { min_score: args.min_score, thorough: args.thorough };
+    let params = FindParams { min_score: args.min_score, thorough: args.thorough, mirrored: args.mirrored };
     params.check()?;
     let (known, read) = load(args, watch, seed)?;
     let photos = expand_folders(&args.photos, watch)?;
@@ -51,16 +75,16 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
 
     let find = |(path, drawing): &(PathBuf, Option<PathBuf>), progress: Progress| {
         let photo = picture::read(path).map_err(Failure::input)?;
-        let detections = known.find(&photo, &params, progress).map_err(anyhow::Error::from)?;
+        let answer = Answer::of(&known, &photo, &params, args.explain, progress)?;
         if let Some(drawing) = drawing {
-            draw(&photo, &detections)?.save(drawing)?;
+            drawing::draw(&photo, &answer)?.save(drawing)?;
         }
-        Ok(detections)
+        Ok(answer)
     };
-    batch::run("finding", &jobs, watch, find, |(path, drawing), detections| {
+    batch::run("finding", &jobs, watch, find, |(path, drawing), answer| {
         match args.json {
-            true => console.json(&to_json(path, &detections))?,
-            false => print(console, path, &detections)?,
+            true => console.json(&report::to_json(path, &answer))?,
+            false => report::print(console, path, &answer)?,
         }
         drawing.iter().for_each(|drawing| console.note(format_args!("drew {}", drawing.display())));
         Ok(())
@@ -86,51 +110,3 @@ fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
     Ok((known, gallery.paths().cloned().collect()))
 }
 
-fn to_json(path: &Path, detections: &[Detection]) -> serde_json::Value {
-    let one = |found: &Detection| {
-        json!({
-            "id": found.label.id, "score": found.score, "inliers": found.inliers,
-            "corners": found.corners, "center": found.center, "scale": found.scale,
-            "angle": found.angle, "meta": found.label.meta,
-        })
-    };
-    json!({"image": path.to_string_lossy(), "detections": detections.iter().map(one).collect::<Vec<_>>()})
-}
-
-fn print(console: &Console, path: &Path, detections: &[Detection]) -> std::io::Result<()> {
-    if detections.is_empty() {
-        return console.line(format_args!("{}: unknown", path.display()));
-    }
-    console.line(format_args!("{}:", path.display()))?;
-    let header =
-        ["  id", "score", "inliers", "centre", "scale", "angle"].map(String::from).to_vec();
-    let rows = detections.iter().map(|found| {
-        vec![
-            format!("  {}", found.label.id),
-            format!("{:.2}", found.score),
-            found.inliers.to_string(),
-            format!("{:.0}, {:.0}", found.center[0], found.center[1]),
-            format!("{:.2}", found.scale),
-            (found.angle.round() as i32).to_string(),
-            describe_meta(&found.label),
-        ]
-    });
-    console.table([header].into_iter().chain(rows))
-}
-
-fn draw(photo: &Picture, detections: &[Detection]) -> Result<Canvas> {
-    let mut canvas = Canvas::over(photo)?;
-    for (number, &Detection { corners: [a, b, c, d], .. }) in detections.iter().enumerate() {
-        canvas.line(&[a, b, c, d, a, b], 5.0, [0; 3]);
-        canvas.line(&[a, b, c, d, a, b], 3.0, canvas::color(number));
-    }
-    // Names go on last, on each object's own top edge, so that no outline crosses them.
-    for (number, Detection { corners: [a, b, ..], label, .. }) in detections.iter().enumerate() {
-        let name = label.meta.get("title").unwrap_or(&label.id);
-        canvas.tag([(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0], name, canvas::color(number));
-    }
-    if detections.is_empty() {
-        canvas.tag([0.0; 2], "unknown", [255; 3]);
-    }
-    Ok(canvas)
-}

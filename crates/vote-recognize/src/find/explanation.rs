@@ -1,0 +1,149 @@
+//! Why each candidate was named or not.
+
+use serde::{Deserialize, Serialize};
+
+use super::candidate::Candidate;
+use super::rivals::{Leader, evidence_alone};
+use super::verdict::{ACCEPTED, Evidence};
+use super::{Detection, FindParams};
+use crate::portrait::CELL;
+use crate::{Error, Index};
+
+/// An object that was considered for a place in a photo, and what became of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The object and its pose. One that lost its place has a score of 0.
+    pub detection: Detection,
+    /// Whether it is named, or why not.
+    pub outcome: Outcome,
+    /// What the score was made from.
+    pub evidence: Evidence,
+    /// How each of its parts was judged.
+    pub parts: PartMap,
+}
+
+/// What became of a candidate.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It is among the detections.
+    Named,
+    /// It is believed, but its score is below the least that was asked for.
+    BelowMinScore,
+    /// Too little of it agrees.
+    TooLittle,
+    /// The photo has other detail or other colours in the midst of what agrees.
+    Contradicted,
+    /// What agrees is what it shares with other objects.
+    OnlyShared,
+    /// It is there as a mirror image, and those were not sought.
+    Mirrored,
+    /// The object with this id explains its place better.
+    LostTo(String),
+}
+
+/// The parts of an object, in a grid over it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PartMap {
+    /// The parts in a row.
+    pub columns: usize,
+    /// Row after row: each part's state, and where in the photo its middle is.
+    pub parts: Vec<(PartState, [f64; 2])>,
+    /// About how far apart they are there.
+    pub spacing: f64,
+}
+
+/// How one part of an object was judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PartState {
+    /// The photo shows it.
+    Agrees,
+    /// The photo shows it, and it agrees as well with two or more other objects.
+    Shared,
+    /// The photo shows something else, in the midst of parts that agree.
+    Contradicted,
+    /// It is outside the photo, under another detection, or covered from an edge.
+    Hidden,
+    /// It has no detail, or is margin or background.
+    Blank,
+}
+
+impl PartMap {
+    /// Of the parts that are not blank, the share that is in `state`.
+    pub fn share(&self, state: PartState) -> f64 {
+        let count = |is_counted: &dyn Fn(PartState) -> bool| self.parts.iter().filter(|part| is_counted(part.0)).count();
+        count(&|own| own == state) as f64 / count(&|own| own != PartState::Blank).max(1) as f64
+    }
+
+    fn of(candidate: &Candidate, covered: &[f32], shared: &[f32]) -> Self {
+        let is = |degrees: &[f32], at: usize| degrees.get(at).is_some_and(|&degree| degree >= 0.5);
+        let judge = |at: usize| {
+            let part = candidate.agreement.parts[at];
+            let differs = (f32::from(part.is_surrounded) * part.differs).max(part.discoloured).max(part.other_hue);
+            if differs >= 0.5 && !is(covered, at) {
+                PartState::Contradicted
+            } else if part.has_detail < 0.3 {
+                PartState::Blank
+            } else if part.agrees < 0.5 {
+                PartState::Hidden
+            } else if is(shared, at) {
+                PartState::Shared
+            } else {
+                PartState::Agrees
+            }
+        };
+        let parts = candidate.parts.list.iter().enumerate().map(|(at, part)| (judge(at), part.seen_at));
+        Self { columns: candidate.parts.columns, parts: parts.collect(), spacing: CELL as f64 * f64::from(candidate.scale) }
+    }
+}
+
+impl Leader {
+    pub(super) fn outcome(&self, params: &FindParams) -> Outcome {
+        /// Log odds that are worth naming as the reason.
+        const TELLING: f32 = 2.0;
+        let (evidence, score) = (&self.evidence, self.evidence.score());
+        let contradiction = evidence.contradiction() - Evidence::default().contradiction();
+        if self.candidate.is_mirrored && !params.mirrored {
+            Outcome::Mirrored
+        } else if score >= params.min_score {
+            Outcome::Named
+        } else if score >= ACCEPTED {
+            Outcome::BelowMinScore
+        } else if evidence.presence() < evidence.identity() || contradiction.max(evidence.ambiguity()) < TELLING {
+            Outcome::TooLittle
+        } else if contradiction > evidence.ambiguity() / 2.0 {
+            Outcome::Contradicted
+        } else {
+            Outcome::OnlyShared
+        }
+    }
+
+    /// Its own finding, and then those of the best few that lost to it.
+    pub(super) fn findings(&self, index: &Index, candidates: &[Candidate], params: &FindParams) -> Result<Vec<Finding>, Error> {
+        const RUNNERS_UP: usize = 3;
+        let mut findings = vec![Finding {
+            detection: self.detection(index)?,
+            outcome: self.outcome(params),
+            evidence: self.evidence,
+            parts: PartMap::of(&self.candidate, &self.covered, &self.shared),
+        }];
+        for rival in self.rivals.iter().take(RUNNERS_UP).map(|&rival| &candidates[rival]) {
+            findings.push(Finding {
+                detection: Detection::of(index, rival, index.label(rival.owner)?, 0.0)?,
+                outcome: Outcome::LostTo(self.label.id.clone()),
+                evidence: evidence_alone(rival, &[]),
+                parts: PartMap::of(rival, &[], &[]),
+            });
+        }
+        Ok(findings)
+    }
+
+    pub(super) fn detection(&self, index: &Index) -> Result<Detection, Error> {
+        let detection = Detection::of(index, &self.candidate, self.label.clone(), self.evidence.score())?;
+        Ok(Detection { twins: self.twins.clone(), ..detection })
+    }
+}

@@ -1,0 +1,97 @@
+//! Whether an object has its own colours, allowing for the lamp and the camera.
+//!
+//! A colour is two logarithms of ratios between red, green and blue. Shading then drops out, the
+//! colour of the light is a shift, and a camera's saturation a factor.
+
+use std::array::from_fn;
+
+use super::agreement::{Standing, detail, ramp};
+use super::{Part, Parts};
+
+type Colour = [f32; 2];
+
+/// The shifts that real lamps make: far along blue to red, and little along magenta to green.
+const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
+/// Above this shade a pixel is clipped, and has lost its colour.
+const CLIPPED: f32 = 245.0;
+/// A variance of colour this small is noise.
+const FAINT: f32 = 0.003;
+
+/// The map from a portrait's colours to the photo's, fitted on the parts that agree.
+pub(super) struct Colours {
+    /// For each part: its colour in the portrait and in the photo, and its say in the fit.
+    parts: Vec<(Colour, Colour, f32)>,
+    saturation: f32,
+    shift: Colour,
+    /// How far the portrait's colours are from their mean.
+    spread: f32,
+    /// 1 if the colours rise and fall together, or are too faint to tell; about 0 by chance.
+    pub(super) correlation: f32,
+}
+
+impl Colours {
+    /// `None` if the portrait or the photo is grey.
+    pub(super) fn fit(parts: &Parts, standings: &[Standing]) -> Option<Self> {
+        let on_object = || parts.list.iter().filter(|part| part.is_object && part.is_in_view);
+        let converter = |colour_of: fn(&Part) -> [f32; 3]| {
+            let has_colour = on_object().map(colour_of).any(|[_, cb, cr]| cb.abs().max(cr.abs()) > 2.5);
+            // The colour of a dark part is mostly noise, so some light is added to all.
+            let floor = 10.0 + 0.15 * on_object().map(|part| colour_of(part)[0]).sum::<f32>() / on_object().count() as f32;
+            has_colour.then_some(move |part: &Part| log_ratios(colour_of(part), floor))
+        };
+        let (own, seen) = (converter(|part| part.colour)?, converter(|part| part.seen_colour)?);
+        let entry = |(part, standing): (&Part, &Standing)| {
+            if !shows_colour(part) || !standing.is_within {
+                return ([0.0; 2], [0.0; 2], 0.0);
+            }
+            let is_blank_in_both = (1.0 - standing.has_detail) * (1.0 - detail(part.seen_texture));
+            let say = (standing.agrees * standing.has_detail).max(f32::from(standing.is_surrounded) * is_blank_in_both);
+            (own(part), seen(part), say)
+        };
+        let parts: Vec<_> = parts.list.iter().zip(standings).map(entry).collect();
+
+        let total = parts.iter().map(|part| part.2).sum::<f32>() + 1e-3;
+        let mean = |value: &dyn Fn(Colour, Colour) -> f32| parts.iter().map(|&(own, seen, say)| say * value(own, seen)).sum::<f32>() / total;
+        let own_mean: Colour = from_fn(|axis| mean(&|own, _| own[axis]));
+        let seen_mean: Colour = from_fn(|axis| mean(&|_, seen| seen[axis]));
+        let own_variance = (mean(&|own, _| dot(own, own)) - dot(own_mean, own_mean)).max(0.0);
+        let seen_variance = (mean(&|_, seen| dot(seen, seen)) - dot(seen_mean, seen_mean)).max(0.0);
+        let covariance = mean(&dot) - dot(own_mean, seen_mean);
+        let saturation = ((covariance + FAINT) / (own_variance + FAINT)).clamp(0.5, 1.8);
+        Some(Self {
+            saturation,
+            shift: from_fn(|axis| seen_mean[axis] - saturation * own_mean[axis]),
+            spread: own_variance.sqrt(),
+            correlation: (covariance + FAINT) / ((own_variance * seen_variance).sqrt() + FAINT),
+            parts,
+        })
+    }
+
+    pub(super) fn judge(&self, parts: &Parts, standings: &mut [Standing]) {
+        let tolerance = 0.08 + 0.5 * self.saturation * self.spread;
+        let lamp: Colour = from_fn(|axis| self.shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
+        for ((&(own, seen, say), part), standing) in self.parts.iter().zip(&parts.list).zip(standings) {
+            let is_inner = f32::from(standing.is_surrounded && shows_colour(part));
+            let miss: Colour = from_fn(|axis| seen[axis] - self.saturation * own[axis] - self.shift[axis]);
+            standing.discoloured = say.max(is_inner) * ramp(dot(miss, miss).sqrt() / tolerance, 1.0, 2.0);
+            // An object of one colour fits any other by some shift, but not by one that a lamp makes.
+            let unlit: Colour = from_fn(|axis| seen[axis] - lamp[axis]);
+            let turned = (dot(own, own) * dot(unlit, unlit)).sqrt() - dot(own, unlit);
+            standing.other_hue = is_inner * ramp(turned, 0.01, 0.06);
+        }
+    }
+}
+
+fn shows_colour(part: &Part) -> bool {
+    part.is_object && part.is_in_view && !part.is_transparent && part.seen_colour[0] < CLIPPED
+}
+
+/// Red against blue, and green against both.
+fn log_ratios([luma, cb, cr]: [f32; 3], floor: f32) -> Colour {
+    let [red, green, blue] = [luma + 1.402 * cr, luma - 0.344 * cb - 0.714 * cr, luma + 1.772 * cb].map(|shade| shade.clamp(0.0, 255.0) + floor);
+    [(red / blue).ln() / 2f32.sqrt(), (green * green / (red * blue)).ln() / 6f32.sqrt()]
+}
+
+fn dot(a: Colour, b: Colour) -> f32 {
+    a[0] * b[0] + a[1] * b[1]
+}
