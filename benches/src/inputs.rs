@@ -13,9 +13,9 @@ pub(crate) fn dataset(name: &str) -> PathBuf {
 
 /// A bundled picture, brought to `width`.
 pub(crate) fn picture(name: &str, width: usize) -> Result<Picture> {
-    let Picture { gray, chroma } = vote_io::picture::read(dataset(name))?;
+    let Picture { gray, chroma, .. } = vote_io::picture::read(dataset(name))?;
     let shrink = |plane: GrayImage| resize(&plane, width, plane.height() * width / plane.width());
-    Ok(Picture { gray: shrink(gray), chroma: chroma.map(|planes| planes.map(shrink)) })
+    Ok(Picture { gray: shrink(gray), chroma: chroma.map(|planes| planes.map(shrink)), alpha: None })
 }
 
 pub(crate) fn edges(name: &str) -> Result<Tokens<2>> {

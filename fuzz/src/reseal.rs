@@ -7,7 +7,10 @@ use vote_jobs::recognize::IndexParams;
 
 /// An offset and a length.
 type Span = (usize, usize);
-type IndexHeader = (IndexParams, Span, Vec<([Span; 9], Vec<u32>)>);
+type Segment = ([Span; 9], Vec<u32>);
+type IndexHeaderV1 = (IndexParams, Span, Vec<Segment>);
+/// Each segment has its format, and the retired ones follow.
+type IndexHeaderV2 = (IndexParams, Span, Vec<(u32, Segment)>, Vec<(u32, Segment)>);
 type ModelHeader = (String, Schema, Span);
 
 /// `bytes` with every checksum that can still be found made right.
@@ -20,7 +23,15 @@ pub fn resealed(bytes: &[u8]) -> Vec<u8> {
 fn reseal(bytes: &mut [u8]) -> Option<()> {
     let number = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
     let header = bytes.get(number(16)?..)?.get(..number(24)?)?.to_vec();
-    let spans = match (decode::<IndexHeader>(&header), decode::<ModelHeader>(&header)) {
+    let index = decode::<IndexHeaderV1>(&header).or_else(|| {
+        let (params, projection, live, retired) = decode::<IndexHeaderV2>(&header)?;
+        Some((
+            params,
+            projection,
+            live.into_iter().chain(retired).map(|(_, segment)| segment).collect(),
+        ))
+    });
+    let spans = match (index, decode::<ModelHeader>(&header)) {
         (Some((_, projection, segments)), _) => {
             segments.iter().flat_map(|segment| segment.0).chain([projection]).collect()
         }

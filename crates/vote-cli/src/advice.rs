@@ -59,9 +59,11 @@ fn about_job(error: &Error) -> &'static str {
     match error {
         Error::Input(InputError::Coordinates { .. }) => " (--columns)",
         Error::Gallery(GalleryError::SharedId { .. }) => " (--meta)",
-        Error::Index(IndexError::IdTaken { .. }) => "; pass --replace to replace it",
+        Error::Index(IndexError::IdTaken { .. }) => {
+            "; `index add --to ID` adds another view of it, and --replace replaces all its pictures"
+        }
         Error::Index(IndexError::IdAbsent { .. }) => {
-            ", so nothing was removed; `vote index list` shows the ids"
+            ", so nothing was changed; `vote index list` shows the ids"
         }
         _ => "",
     }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
+use vote_jobs::table::csv_cell;
 use vote_jobs::{Notice, Progress, Watch};
 
 use crate::advice::explain;
@@ -32,6 +33,11 @@ impl Console {
     /// Prints `value` as one line of JSON.
     pub(crate) fn json(&self, value: &impl Serialize) -> io::Result<()> {
         self.print(&json_line(value)?)
+    }
+
+    /// Prints one row of CSV.
+    pub(crate) fn csv(&self, cells: Vec<String>) -> io::Result<()> {
+        self.print(&cells.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(","))
     }
 
     /// Prints rows in aligned columns.

@@ -5,6 +5,7 @@ mod bar;
 mod canvas;
 mod commands;
 mod console;
+mod interrupt;
 mod lettering;
 mod methods;
 mod outputs;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
     let console = Console::new(cli.quiet);
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let run = || {
+        interrupt::tidy_up_first()?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
         pool.install(|| console.watching(|watch| cli.command.run(&console, watch, cli.seed)))
     };

@@ -1,11 +1,11 @@
 //! Choosing the files to write, and keeping them off the files that are read.
 
 use std::collections::HashSet;
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use vote_jobs::saved::Draft;
 
 /// Refuses an `output` that is one of `inputs`, by any spelling or link.
 pub(crate) fn refuse_overwrite(
@@ -27,50 +27,68 @@ pub(crate) fn write_whole(
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
     let save = || {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-        if let Ok(old) = target.metadata() {
-            anyhow::ensure!(old.is_file(), "it is not an ordinary file");
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        write(&mut draft)?;
-        draft.persist(target)?;
+        let mut draft = Draft::new(path)?;
+        write(draft.file())?;
+        draft.commit()?;
         anyhow::Ok(())
     };
     save().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Each of `inputs` with the file in `folder` that it is to be drawn to, if there is a folder:
-/// `a.png` goes to `a.SUFFIX`, and a second `a` to `a-2.SUFFIX`.
+/// A folder to write pictures to.
+pub(crate) struct Folder {
+    path: PathBuf,
+    read: HashSet<PathBuf>,
+}
+
+impl Folder {
+    /// Makes it. None of the files that are `read` will be overwritten.
+    pub(crate) fn new<'a>(
+        path: &Path,
+        read: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Self> {
+        std::fs::create_dir_all(path)
+            .with_context(|| format!("cannot make the folder {}", path.display()))?;
+        let read = read.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
+        Ok(Self { path: path.to_owned(), read })
+    }
+
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf> {
+        let file = self.path.join(name);
+        refuse_overwrite(&file, file.canonicalize().ok().and_then(|path| self.read.get(&path)))?;
+        Ok(file)
+    }
+}
+
+/// What each of `inputs` is called in its outputs: `a` for `a.png`, and `a-2` for a second `a`.
+pub(crate) fn distinct_stems(inputs: &[PathBuf]) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let stem = |input: &PathBuf| {
+        let stem = if input == Path::new("-") {
+            "stdin".into()
+        } else {
+            input.file_stem().unwrap_or_default().to_string_lossy()
+        };
+        let mut names =
+            [stem.to_string()].into_iter().chain((2..).map(|copy| format!("{stem}-{copy}")));
+        // Some file systems ignore case.
+        names.find(|name| taken.insert(name.to_lowercase())).expect("there are endless names")
+    };
+    inputs.iter().map(stem).collect()
+}
+
+/// Each of `inputs` with the file in `folder` that it is to be drawn to, `STEM.SUFFIX`, if there is a folder.
 pub(crate) fn with_drawings(
     inputs: &[PathBuf],
     folder: Option<&Path>,
     suffix: &str,
-    also_read: &[PathBuf],
 ) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
-    let Some(folder) = folder else {
-        return Ok(inputs.iter().map(|input| (input.clone(), None)).collect());
+    let folder = folder.map(|folder| Folder::new(folder, inputs)).transpose()?;
+    let pair = |(input, stem): (&PathBuf, String)| {
+        Ok((
+            input.clone(),
+            folder.as_ref().map(|folder| folder.file(&format!("{stem}.{suffix}"))).transpose()?,
+        ))
     };
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    let read: HashSet<_> =
-        inputs.iter().chain(also_read).filter_map(|path| path.canonicalize().ok()).collect();
-    let mut taken = HashSet::new();
-    let mut pair = |input: &PathBuf| {
-        let stem = input.file_stem().unwrap_or_default().to_string_lossy();
-        let mut name = format!("{stem}.{suffix}");
-        // Some file systems ignore case.
-        for copy in 2.. {
-            if taken.insert(name.to_lowercase()) {
-                break;
-            }
-            name = format!("{stem}-{copy}.{suffix}");
-        }
-        let drawing = folder.join(name);
-        refuse_overwrite(&drawing, drawing.canonicalize().ok().and_then(|path| read.get(&path)))?;
-        Ok((input.clone(), Some(drawing)))
-    };
-    inputs.iter().map(&mut pair).collect()
+    inputs.iter().zip(distinct_stems(inputs)).map(pair).collect()
 }

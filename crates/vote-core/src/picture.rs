@@ -128,11 +128,13 @@ impl Picture {
             return Err(ShapeError { values: rgba.len(), width: width.saturating_mul(4) });
         };
         let over_white = |&[r, g, b, alpha]: &[u8; 4]| {
-            [r, g, b].map(|shade| 255 - ((u32::from(255 - shade) * u32::from(alpha) + 127) / 255) as u8)
+            [r, g, b]
+                .map(|shade| 255 - ((u32::from(255 - shade) * u32::from(alpha) + 127) / 255) as u8)
         };
         let rgb: Vec<[u8; 3]> = pixels.iter().map(over_white).collect();
         let is_opaque = pixels.iter().all(|pixel| pixel[3] == 255);
-        let alpha = (!is_opaque).then(|| GrayImage::new(width, pixels.iter().map(|pixel| pixel[3]).collect()));
+        let alpha = (!is_opaque)
+            .then(|| GrayImage::new(width, pixels.iter().map(|pixel| pixel[3]).collect()));
         Ok(Self { alpha: alpha.transpose()?, ..Self::from_rgb(width, rgb.as_flattened())? })
     }
 
@@ -143,8 +145,15 @@ impl Picture {
         let [cb, cr] = chroma.each_ref().map(|plane| {
             let x = (x + 0.5) * plane.width as f32 / self.gray.width as f32 - 0.5;
             let y = (y + 0.5) * plane.height as f32 / self.gray.height as f32 - 0.5;
-            plane.sample(x, y) - 128.0
+            plane.sample(x, y)
         });
+        Self::rgb_of([luma, cb, cr])
+    }
+
+    /// Red, green and blue from the values of the three planes.
+    #[inline]
+    pub fn rgb_of([luma, cb, cr]: [f32; 3]) -> [f32; 3] {
+        let [cb, cr] = [cb - 128.0, cr - 128.0];
         [luma + 1.402 * cr, luma - 0.344_136 * cb - 0.714_136 * cr, luma + 1.772 * cb]
     }
 }

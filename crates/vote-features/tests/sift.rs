@@ -67,8 +67,10 @@ fn frames_and_descriptors_follow_a_quarter_turn() {
 fn mirrored_features_are_those_of_the_mirror_image() {
     let image = texture(240, 180);
     let mirror_image = extract(&GrayImage::from_fn(240, 180, |x, y| image.row(y)[239 - x]));
-    let matches = extract(&image).mirrored(240).matches(&mirror_image, &Default::default()).unwrap();
-    let is_same = |one: &&Match| one.distance < 0.15 && (one.points[0][0] - one.points[1][0]).abs() < 0.3;
+    let matches =
+        extract(&image).mirrored(240).matches(&mirror_image, &Default::default()).unwrap();
+    let is_same =
+        |one: &&Match| one.distance < 0.15 && (one.points[0][0] - one.points[1][0]).abs() < 0.3;
     assert!(matches.iter().filter(is_same).count() * 10 > mirror_image.frames.len() * 8);
 }
 

@@ -6,11 +6,12 @@ pub mod cloud;
 pub mod model;
 #[cfg(feature = "pictures")]
 pub mod picture;
+pub mod source;
 #[cfg(feature = "tables")]
 pub mod table;
 
 /// Runs another crate's decoder, some of which panic on a damaged file. An error is the cause.
-#[cfg(any(feature = "las", feature = "xlsx"))]
+#[cfg(any(feature = "las", feature = "xlsx", feature = "pictures"))]
 fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
         Ok(decoded) => decoded.map_err(|error| error.to_string()),

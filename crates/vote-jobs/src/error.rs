@@ -108,7 +108,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn about(self, subject: impl ToString) -> Self {
+    /// This error as one about `subject`.
+    pub fn about(self, subject: impl ToString) -> Self {
         match self {
             Self::Cancelled(_) => self,
             error => Self::About { subject: subject.to_string(), error: Box::new(error) },

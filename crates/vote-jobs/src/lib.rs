@@ -11,6 +11,8 @@ pub mod classify;
 #[cfg(feature = "clouds")]
 pub mod clouds;
 mod error;
+#[cfg(feature = "features")]
+pub mod matching;
 #[cfg(feature = "pictures")]
 pub mod picture;
 #[cfg(feature = "recognize")]
@@ -26,6 +28,7 @@ pub use vote_core::progress::{Progress, Report};
 pub use vote_core::{ParamError, Rows};
 #[cfg(feature = "features")]
 pub use vote_features as features;
+pub use vote_io::source::Source;
 #[cfg(feature = "tables")]
 pub use vote_io::table;
 pub use watch::{Notice, Watch};

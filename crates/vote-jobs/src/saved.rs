@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use vote_core::store::{Kind, Lock, Reader};
+pub use vote_core::store::{Draft, Kind, abandon_writes};
+use vote_core::store::{Lock, Reader};
 
 use crate::Error;
 use crate::classify::Model;
@@ -53,7 +54,7 @@ impl Saved {
     }
 }
 
-/// Fails if nothing could be saved at `path`, which is better known before a long job than after.
-pub fn check_writable(path: &Path) -> Result<(), Error> {
-    Ok(Lock::acquire(path).map(drop)?)
+/// Fails if no `kind` could be saved at `path`, which is better known before a long job than after.
+pub fn check_writable(path: &Path, kind: Kind) -> Result<(), Error> {
+    Ok(Lock::acquire(path)?.check_kind(kind)?)
 }

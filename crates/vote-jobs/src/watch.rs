@@ -29,6 +29,12 @@ pub enum Notice {
         /// What it lacks.
         why: Error,
     },
+    /// A file has several pages or frames, and the job takes one picture.
+    #[error("{}: only the first of its pages or frames was used", path.display())]
+    MorePages {
+        /// The file.
+        path: PathBuf,
+    },
     /// Rows of a table of metadata name none of the pictures.
     #[error(
         "{}: no picture was given for {rows} row{}, such as \"{first}\"",
@@ -46,7 +52,8 @@ pub enum Notice {
 }
 
 impl Watch<'_> {
-    pub(crate) fn tell(&self, notice: Notice) -> Result<(), Error> {
+    /// Passes `notice` to the listener, or fails if there is none.
+    pub fn tell(&self, notice: Notice) -> Result<(), Error> {
         match (self.listener, notice) {
             (Some(listener), notice) => listener(notice),
             (None, Notice::Unreadable(error)) => return Err(error),

@@ -16,7 +16,7 @@ mod silhouette;
 pub use code::Projection;
 pub use error::Error;
 pub use find::{Detection, Evidence, FindParams, Finding, Outcome, PartMap, PartState};
-pub use index::{Batch, Entry, Index, IndexParams, Label, MAX_PICTURES, Source};
+pub use index::{Batch, Entry, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};
 pub use vote_features::Homography;

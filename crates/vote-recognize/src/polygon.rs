@@ -38,7 +38,9 @@ impl Polygon {
         let slight = 2e-3 * self.area();
         while self.0.len() > 4 {
             let count = self.0.len();
-            let cut = |i: usize| cross(self.0[(i + count - 1) % count], self.0[i], self.0[(i + 1) % count]) / 2.0;
+            let cut = |i: usize| {
+                cross(self.0[(i + count - 1) % count], self.0[i], self.0[(i + 1) % count]) / 2.0
+            };
             let least = (0..count).min_by(|&a, &b| cut(a).total_cmp(&cut(b))).unwrap_or(0);
             if count <= most && cut(least) > slight {
                 break;
@@ -50,7 +52,8 @@ impl Polygon {
 
     /// With `margin` added on every side.
     pub(crate) fn grown(&self, margin: f64) -> Self {
-        let around = |&[x, y]: &Point| [[x - margin, y], [x + margin, y], [x, y - margin], [x, y + margin]];
+        let around =
+            |&[x, y]: &Point| [[x - margin, y], [x + margin, y], [x, y - margin], [x, y + margin]];
         Self::hull(self.0.iter().flat_map(around).collect())
     }
 
@@ -73,7 +76,8 @@ impl Polygon {
     /// The top left and the bottom right of the box around it.
     pub(crate) fn bounds(&self) -> [Point; 2] {
         [f64::min, f64::max].map(|extreme| {
-            [0, 1].map(|axis| self.0.iter().map(|corner| corner[axis]).reduce(extreme).unwrap_or(0.0))
+            [0, 1]
+                .map(|axis| self.0.iter().map(|corner| corner[axis]).reduce(extreme).unwrap_or(0.0))
         })
     }
 

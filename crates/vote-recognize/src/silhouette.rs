@@ -27,19 +27,34 @@ pub(crate) fn outline(picture: &Picture) -> Polygon {
         Some(alpha) => shrunk(alpha).into_iter().map(|alpha| alpha > 64).collect(),
         None => {
             let Some(blank) = blank_shade(&picture.gray) else { return whole };
-            let mut differs: Vec<bool> = shrunk(&picture.gray).into_iter().map(|shade| shade.abs_diff(blank) > NOISE).collect();
+            let mut differs: Vec<bool> = shrunk(&picture.gray)
+                .into_iter()
+                .map(|shade| shade.abs_diff(blank) > NOISE)
+                .collect();
             for plane in picture.chroma.iter().flatten() {
                 let blank = median(border(plane));
-                differs.iter_mut().zip(shrunk(plane)).for_each(|(differs, shade)| *differs |= shade.abs_diff(blank) > NOISE);
+                differs
+                    .iter_mut()
+                    .zip(shrunk(plane))
+                    .for_each(|(differs, shade)| *differs |= shade.abs_diff(blank) > NOISE);
             }
             differs
         }
     };
-    let in_picture = |x: usize, y: usize| [(x * size[0]) as f64 / width as f64 - 0.5, (y * size[1]) as f64 / height as f64 - 0.5];
+    let in_picture = |x: usize, y: usize| {
+        [(x * size[0]) as f64 / width as f64 - 0.5, (y * size[1]) as f64 / height as f64 - 0.5]
+    };
     let mut ends = Vec::new();
     for (y, row) in is_object.chunks(width).enumerate() {
-        if let Some((first, last)) = row.iter().position(|&is| is).zip(row.iter().rposition(|&is| is)) {
-            ends.extend([in_picture(first, y), in_picture(first, y + 1), in_picture(last + 1, y), in_picture(last + 1, y + 1)]);
+        if let Some((first, last)) =
+            row.iter().position(|&is| is).zip(row.iter().rposition(|&is| is))
+        {
+            ends.extend([
+                in_picture(first, y),
+                in_picture(first, y + 1),
+                in_picture(last + 1, y),
+                in_picture(last + 1, y + 1),
+            ]);
         }
     }
     let hull = Polygon::hull(ends);
@@ -51,7 +66,8 @@ pub(crate) fn outline(picture: &Picture) -> Polygon {
 /// The shade of the margin, if the border suggests one.
 fn blank_shade(image: &GrayImage) -> Option<u8> {
     let border = border(image);
-    let corners = [0, image.height() - 1].map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
+    let corners =
+        [0, image.height() - 1].map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
     let blank = median(corners.concat());
     // A studio's backdrop is far more even than a sky or a wall.
     let is_blank = |shade: &&u8| shade.abs_diff(blank) <= NOISE / 3;
@@ -61,7 +77,8 @@ fn blank_shade(image: &GrayImage) -> Option<u8> {
 }
 
 fn border(image: &GrayImage) -> Vec<u8> {
-    let sides = (0..image.height()).flat_map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
+    let sides =
+        (0..image.height()).flat_map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
     sides.chain([image.row(0), image.row(image.height() - 1)].concat()).collect()
 }
 

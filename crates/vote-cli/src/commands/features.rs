@@ -48,10 +48,10 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     let sift =
         Sift::new(SiftParams { max_features: args.max, descriptor, ..SiftParams::default() })?;
     let pictures = expand_folders(&args.pictures, watch)?;
-    let jobs = with_drawings(&pictures, args.draw.as_deref(), "features.jpg", &[])?;
+    let jobs = with_drawings(&pictures, args.draw.as_deref(), "features.jpg")?;
 
     let extract = |(path, drawing): &(PathBuf, Option<PathBuf>), _: Progress| {
-        let picture = picture::read(path).map_err(Failure::input)?;
+        let picture = picture::read_first(path, watch).map_err(Failure::input)?;
         let features = sift.extract(&picture.gray);
         if let Some(drawing) = drawing {
             draw(&picture, &features)?.save(drawing)?;

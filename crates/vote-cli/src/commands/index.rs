@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use vote_jobs::Watch;
-use vote_jobs::recognize::{self, Change, Gallery, Index, Label, Object};
+use vote_jobs::recognize::{self, Change, Gallery, Index, Label, Object, Taken};
 use vote_jobs::table::{Encoding, Table, TableOptions};
 
 use crate::console::{Console, counted};
@@ -14,7 +14,7 @@ use crate::tables;
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  vote index build covers/ -o covers.vote")]
 pub(crate) enum Command {
-    /// Index the pictures in folders, each cropped to its object
+    /// Index the pictures in folders
     #[command(after_help = "Example:\n  vote index build covers/ -o covers.vote --meta titles.csv")]
     Build {
         #[command(flatten)]
@@ -24,14 +24,34 @@ pub(crate) enum Command {
         output: PathBuf,
     },
     /// Add pictures to an index
-    #[command(after_help = "Example:\n  vote index add covers.vote new/scoop.jpg")]
+    #[command(
+        after_help = "Examples:\n  vote index add covers.vote new/scoop.jpg\n  vote index add covers.vote back.jpg --to scoop"
+    )]
     Add {
         index: PathBuf,
         #[command(flatten)]
         pictures: Pictures,
-        /// Let them take the place of objects that have their ids
+        /// Let them take the place of all pictures that have their ids; metadata stays
         #[arg(long)]
         replace: bool,
+        /// Add them as more views of this object
+        #[arg(long, value_name = "ID")]
+        to: Option<String>,
+    },
+    /// Follow the added, changed, renamed and deleted files of folders
+    #[command(after_help = "Example:\n  vote index sync covers.vote covers/ --meta titles.csv")]
+    Sync {
+        index: PathBuf,
+        #[command(flatten)]
+        pictures: Pictures,
+    },
+    /// List the objects that have the same picture, or nearly
+    #[command(after_help = "Example:\n  vote index twins covers.vote")]
+    Twins {
+        index: PathBuf,
+        /// Print one JSON object for each group
+        #[arg(long)]
+        json: bool,
     },
     /// Remove objects from an index
     #[command(after_help = "Example:\n  vote index remove covers.vote books/003")]
@@ -64,25 +84,21 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    fn list(&self, watch: Watch) -> Result<Gallery> {
+    fn list(&self, object: Option<&str>, watch: Watch) -> Result<Gallery> {
         let options = TableOptions { encoding: self.encoding, header: Some(true), decimal: None };
         let meta = self.meta.as_ref().map(|path| Table::read(path, &options)).transpose()?;
-        Ok(Gallery::list(&self.paths, meta.as_ref(), watch)?)
+        Ok(match object {
+            Some(id) => Gallery::views_of(id, &self.paths, meta.as_ref(), watch)?,
+            None => Gallery::list(&self.paths, meta.as_ref(), watch)?,
+        })
     }
 }
 
 impl Command {
     pub(super) fn run(self, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-        let report = |verb, Change { pictures, total, .. }, index: &Path| {
-            console.note(format_args!(
-                "{verb} {}; {} now has {total}",
-                counted(pictures, "picture"),
-                index.display()
-            ));
-        };
         match self {
             Self::Build { pictures, output } => {
-                let gallery = pictures.list(watch)?;
+                let gallery = pictures.list(None, watch)?;
                 refuse_overwrite(&output, gallery.paths().chain(&pictures.meta))?;
                 let indexed = recognize::build(&gallery, &output, seed, watch)?.len();
                 console.note(format_args!(
@@ -91,15 +107,39 @@ impl Command {
                     output.display()
                 ));
             }
-            Self::Add { index, pictures, replace } => {
+            Self::Add { index, pictures, replace, to } => {
+                let taken = match (replace, &to) {
+                    (true, _) => Taken::Replace,
+                    (false, Some(_)) => Taken::Append,
+                    (false, None) => Taken::Refuse,
+                };
                 report(
-                    "added",
-                    recognize::add(&pictures.list(watch)?, &index, replace, watch)?,
+                    recognize::add(&pictures.list(to.as_deref(), watch)?, &index, taken, watch)?,
                     &index,
+                    console,
+                );
+            }
+            Self::Sync { index, pictures } => {
+                let gallery = pictures.list(None, watch)?;
+                report(
+                    Index::update_or(&index, |index| recognize::sync(&gallery, index, watch))?,
+                    &index,
+                    console,
                 );
             }
             Self::Remove { index, ids } => {
-                report("removed", recognize::remove(&ids, &index, watch.progress)?, &index)
+                report(recognize::remove(&ids, &index, watch.progress)?, &index, console)
+            }
+            Self::Twins { index, json } => {
+                let groups = Index::open(&index)?.twins(watch.progress)?;
+                for ids in &groups {
+                    if json {
+                        console.json(&json!({"ids": ids}))?
+                    } else {
+                        console.line(ids.join("  =  "))?
+                    }
+                }
+                console.note(format_args!("{} of twins", counted(groups.len(), "group")));
             }
             Self::List { index, json } => list(&index, json, console)?,
         }
@@ -107,11 +147,36 @@ impl Command {
     }
 }
 
+fn report(change: Change, index: &Path, console: &Console) {
+    let counts = [
+        ("added", change.added),
+        ("replaced", change.replaced),
+        ("relabelled", change.relabelled),
+        ("removed", change.removed),
+    ];
+    let done = counts
+        .into_iter()
+        .filter(|&(_, count)| count > 0)
+        .map(|(verb, count)| format!("{verb} {}", counted(count, "picture")));
+    let done = done
+        .reduce(|all, next| format!("{all}, {next}"))
+        .unwrap_or_else(|| "nothing changed".into());
+    console.note(format_args!("{done}; {} now has {}", index.display(), change.total));
+    if change.unmatched > 0 {
+        console.note(format_args!(
+            "kept {} not known to be from these folders",
+            counted(change.unmatched, "picture")
+        ));
+    }
+}
+
 fn list(path: &Path, json: bool, console: &Console) -> Result<()> {
     let mut rows = vec![["id", "pictures", "features"].map(String::from).to_vec()];
-    for Object { label, pictures, features, .. } in recognize::objects(&Index::open(path)?)? {
+    for Object { label, pictures, features, sources, .. } in
+        recognize::objects(&Index::open(path)?)?
+    {
         match json {
-            true => console.json(&json!({"id": label.id, "pictures": pictures, "features": features, "meta": label.meta}))?,
+            true => console.json(&json!({"id": label.id, "pictures": pictures, "features": features, "meta": label.meta, "sources": sources}))?,
             false => rows.push(vec![label.id.clone(), pictures.to_string(), features.to_string(), describe_meta(&label)]),
         }
     }

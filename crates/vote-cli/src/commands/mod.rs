@@ -6,6 +6,7 @@ mod find;
 mod hough;
 mod index;
 mod info;
+mod matching;
 mod predict;
 mod tensor;
 mod train;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Find(find::Args),
     #[command(subcommand)]
     Index(index::Command),
+    Match(matching::Args),
     Features(features::Args),
     Hough(hough::Args),
     Tensor(tensor::Args),
@@ -44,6 +46,7 @@ impl Command {
         match self {
             Self::Find(args) => find::run(&args, console, watch, seed),
             Self::Index(command) => command.run(console, watch, seed),
+            Self::Match(args) => matching::run(&args, console, watch, seed),
             Self::Features(args) => features::run(&args, console, watch),
             Self::Hough(args) => hough::run(&args, console, watch, seed),
             Self::Tensor(args) => tensor::run(&args, console, watch),

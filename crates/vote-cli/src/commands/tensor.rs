@@ -50,7 +50,7 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
         _ => bail!("{}: the output must end in .csv or .ply", args.output.display()),
     };
     let drawing =
-        with_drawings(std::slice::from_ref(&args.cloud), args.draw.as_deref(), "tensor.jpg", &[])?
+        with_drawings(std::slice::from_ref(&args.cloud), args.draw.as_deref(), "tensor.jpg")?
             .remove(0)
             .1;
     let read = || Cloud::read(&args.cloud, &args.columns, &args.reading.options());

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use vote_jobs::Watch;
 use vote_jobs::classify::Model;
-use vote_jobs::saved::check_writable;
+use vote_jobs::saved::{Kind, check_writable};
 
 use crate::console::{Console, counted};
 use crate::methods::{MethodName, MethodOptions};
@@ -29,7 +29,7 @@ pub(crate) struct Args {
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
     refuse_overwrite(&args.output, [&args.labelled.table])?;
     let examples = args.labelled.examples(console)?;
-    check_writable(&args.output)?;
+    check_writable(&args.output, Kind::Model)?;
     let settings = args.options.settings(args.method, seed);
     let name = || args.labelled.table.display().to_string();
     let training = examples.training().with_context(name)?;

@@ -165,7 +165,8 @@ impl Shape<2> for Line {
                 + 2.0 * angles as f32) as i32;
             let mut angle = (own - spread) % angles;
             for _ in 0..=2 * spread {
-                let offset = ((dot(normals[angle as usize], at) + reach) * per_cell) as i32 as usize;
+                let offset =
+                    ((dot(normals[angle as usize], at) + reach) * per_cell) as i32 as usize;
                 if offset < cells {
                     totals[angle as usize * cells + offset] += edge.weight as f32;
                 }

@@ -1,15 +1,15 @@
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
+use super::blocks::Blocks;
 use super::error::IN_MEMORY;
-use super::layout::{ALIGNMENT, BLOCK, block_checksum};
+use super::layout::ALIGNMENT;
 use super::{Reader, Section, StoreError, StoreProblem};
 
 /// A read-only array, either in memory or in a saved file.
 ///
-/// Each block of a file's array is checked the first time that it is used, so a large array costs
+/// Each block of a file's array is read and checked the first time that it is used, so a large array costs
 /// only what is read of it.
 #[derive(Debug)]
 pub struct Array<T>(Backing<T>);
@@ -20,26 +20,15 @@ enum Backing<T> {
     File(Blocks),
 }
 
-#[derive(Debug)]
-struct Blocks {
-    file: Reader,
-    section: Section,
-    verified: Box<[AtomicBool]>,
-}
-
 impl<T: Pod> Array<T> {
-    pub(super) fn mapped(file: Reader, section: Section) -> Result<Self, StoreError> {
-        let blocks = section.bytes.div_ceil(BLOCK as u64);
-        let end = section.offset.saturating_add(section.bytes).saturating_add(4 * blocks);
-        if end > file.size()
-            || section.offset == 0
-            || !section.offset.is_multiple_of(ALIGNMENT)
-            || !section.bytes.is_multiple_of(size_of::<T>() as u64)
-        {
+    pub(super) fn saved(file: Reader, section: Section) -> Result<Self, StoreError> {
+        let is_inside = section.offset > 0 && section.end() <= file.size();
+        let is_aligned = section.offset.is_multiple_of(ALIGNMENT);
+        let has_whole_items = section.bytes.is_multiple_of(size_of::<T>() as u64);
+        if !(is_inside && is_aligned && has_whole_items) {
             return Err(file.damaged("a section is out of place"));
         }
-        let verified = (0..blocks).map(|_| AtomicBool::new(false)).collect();
-        Ok(Self(Backing::File(Blocks { file, section, verified })))
+        Ok(Self(Backing::File(Blocks::new(file, section)?)))
     }
 
     /// The number of items.
@@ -109,11 +98,9 @@ impl<T: Pod> Array<T> {
     }
 
     /// Where the array already lies in `file`, if it does.
-    pub(super) fn section_in(&self, file: &Reader) -> Option<Section> {
+    pub fn section_in(&self, file: &Reader) -> Option<Section> {
         match &self.0 {
-            Backing::File(blocks) if std::ptr::eq(blocks.file.bytes(), file.bytes()) => {
-                Some(blocks.section)
-            }
+            Backing::File(blocks) if blocks.file.is(file) => Some(blocks.section),
             _ => None,
         }
     }
@@ -122,30 +109,5 @@ impl<T: Pod> Array<T> {
 impl<T> From<Vec<T>> for Array<T> {
     fn from(items: Vec<T>) -> Self {
         Self(Backing::Memory(items))
-    }
-}
-
-impl Blocks {
-    #[inline]
-    fn get(&self, bytes: Range<usize>) -> Result<&[u8], StoreError> {
-        for block in bytes.start / BLOCK..bytes.end.div_ceil(BLOCK) {
-            if !self.verified[block].load(Ordering::Relaxed) {
-                self.verify(block)?;
-            }
-        }
-        Ok(&self.file.bytes()[self.section.offset as usize..][bytes])
-    }
-
-    #[cold]
-    fn verify(&self, block: usize) -> Result<(), StoreError> {
-        let Section { offset, bytes } = self.section;
-        let (data, checksums) = self.file.bytes()[offset as usize..].split_at(bytes as usize);
-        let start = block * BLOCK;
-        let data = &data[start..data.len().min(start + BLOCK)];
-        if block_checksum(offset + start as u64, data) != checksums[4 * block..][..4] {
-            return Err(self.file.damaged("a block fails its checksum"));
-        }
-        self.verified[block].store(true, Ordering::Relaxed);
-        Ok(())
     }
 }

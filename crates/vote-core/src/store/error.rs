@@ -45,6 +45,31 @@ pub enum StoreProblem {
     /// Another writer has committed since the state that was to be extended was read.
     #[error("changed since it was opened; open it again under the lock")]
     Stale,
+    /// Something was copied over it while it was being read.
+    #[error(
+        "overwritten while in use; open it again, and replace an index by renaming a new one over it"
+    )]
+    Overwritten,
+    /// A later change has erased a part of the state that is being read.
+    #[error("a part of it was removed while it was in use; open it again")]
+    Erased,
+    /// Its permissions say that it is not to be changed.
+    #[error("is read-only; make it writable or choose another name")]
+    ReadOnly,
+    /// Writing would put an index in place of a model, or the reverse.
+    #[error("holds a vote {found}, which would be lost; remove it or choose another name")]
+    OccupiedByOtherKind {
+        /// What it holds.
+        found: Kind,
+    },
+    /// The lock file beside it could not be made or taken.
+    #[error("cannot take its lock, {}: {cause}", lock.display())]
+    Unlockable {
+        /// The lock file.
+        lock: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
     /// Its end is missing.
     #[error("cut short at {bytes} bytes; copy it again or rebuild it")]
     Cut {

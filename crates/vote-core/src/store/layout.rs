@@ -9,7 +9,7 @@ use super::StoreProblem;
 pub const FORMAT_VERSION: u32 = 2;
 
 /// The line ends and the high bit show up a file that was copied as text.
-pub(super) const MAGIC: [u8; 8] = *b"\x89VOTE\r\n\n";
+const MAGIC: [u8; 8] = *b"\x89VOTE\r\n\n";
 pub(super) const ALIGNMENT: u64 = 64;
 pub(super) const BLOCK: usize = 4096;
 
@@ -46,6 +46,18 @@ impl std::fmt::Display for Kind {
 pub struct Section {
     pub(super) offset: u64,
     pub(super) bytes: u64,
+}
+
+impl Section {
+    /// The length of the checksums that follow it.
+    pub(super) fn checksum_bytes(self) -> u64 {
+        4 * self.bytes.div_ceil(BLOCK as u64)
+    }
+
+    /// Where those end.
+    pub(super) fn end(self) -> u64 {
+        self.offset.saturating_add(self.bytes).saturating_add(self.checksum_bytes())
+    }
 }
 
 /// The start of a file. It lies within one disk sector, so rewriting it commits a new state.
@@ -105,7 +117,7 @@ impl Preamble {
 }
 
 /// Whether `start` agrees with the magic number as far as it goes.
-pub(super) fn begins_as_ours(start: &[u8]) -> bool {
+fn begins_as_ours(start: &[u8]) -> bool {
     start.iter().zip(MAGIC).all(|(&byte, expected)| byte == expected)
 }
 

@@ -1,12 +1,16 @@
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::layout::{MAGIC, begins_as_ours};
+use super::draft::{beside, follow_links, replaceable};
 use super::reader::read_preamble;
-use super::{Kind, Reader, StoreError, StoreProblem, Writer};
+use super::temporaries::{Temporary, uninterrupted};
+use super::{Draft, Eraser, Kind, Reader, StoreError, StoreProblem, Writer};
+
+/// One fixed name, safe under the lock, so that killed writers cannot pile drafts up.
+const DRAFT: &str = "tmp";
 
 /// The sole right to write one saved file, until dropped.
 ///
@@ -17,43 +21,51 @@ pub struct Lock {
     name: PathBuf,
     /// The path with links followed, so that every spelling meets the same lock.
     target: PathBuf,
-    _sidecar: File,
+    /// What it holds, if it exists and can be read.
+    holds: Option<Kind>,
+    /// The file is removed first, and only then unlocked.
+    _sidecar: (Option<Temporary>, File),
 }
 
 impl Lock {
     /// Waits for other writers of `path` to finish. The file need not exist, but if it does, it
-    /// must be one of ours: nothing else is ever overwritten.
+    /// must be one of ours, and writable: nothing else is ever overwritten.
     pub fn acquire(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let name = path.as_ref();
         let acquire = || {
             let target = follow_links(name)?;
-            refuse_foreign(&target)?;
-            let mut options = File::options();
-            // Windows cannot lock a file that is open only for appending.
-            let sidecar =
-                options.read(true).append(true).create(true).open(beside(&target, "lock"))?;
-            sidecar.lock()?;
-            Ok(Self { name: name.to_owned(), target, _sidecar: sidecar })
+            target.parent().map(fs::metadata).transpose()?;
+            kind_at(&target)?;
+            let lock = beside(&target, "lock");
+            let sidecar = take(&lock).map_err(|cause| StoreProblem::Unlockable { lock, cause })?;
+            drop(fs::remove_file(beside(&target, DRAFT)));
+            Ok(Self { name: name.to_owned(), holds: kind_at(&target)?, target, _sidecar: sidecar })
         };
         acquire().map_err(|problem: StoreProblem| problem.at(name))
     }
 
+    /// Fails if the file holds the other kind, which saving a `kind` would destroy.
+    pub fn check_kind(&self, kind: Kind) -> Result<(), StoreError> {
+        match self.holds {
+            Some(found) if found != kind => {
+                Err(self.error(StoreProblem::OccupiedByOtherKind { found }))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Writes a whole new file and renames it into place. `write` adds the sections and returns
-    /// the header.
+    /// the header. It is dropped before the rename, which some systems refuse over an open file.
     pub fn replace<H: Serialize>(
         &self,
         kind: Kind,
         write: impl FnOnce(&mut Writer) -> Result<H, StoreError>,
     ) -> Result<(), StoreError> {
-        // One fixed name, safe under the lock, so that killed writers cannot pile files up.
-        let draft = beside(&self.target, "tmp");
-        let replace = || {
-            let mut file = self.create_draft(&draft).map_err(|error| self.error(error))?;
-            Writer::new(&self.name, &mut file, None).run(kind, write)?;
-            drop(file);
-            fs::rename(&draft, &self.target).map_err(|error| self.error(error))
-        };
-        replace().inspect_err(|_| drop(fs::remove_file(&draft)))?;
+        self.check_kind(kind)?;
+        let mut draft =
+            Draft::named(self.target.clone(), DRAFT).map_err(|problem| self.error(problem))?;
+        Writer::new(&self.name, draft.file(), None).run(kind, write)?;
+        draft.commit().map_err(|error| self.error(error))?;
         // Makes the rename durable. Windows and some network file systems cannot sync a folder.
         if let Some(Ok(folder)) = self.target.parent().map(File::open) {
             drop(folder.sync_all());
@@ -68,49 +80,84 @@ impl Lock {
         current: &Reader,
         write: impl FnOnce(&mut Writer) -> Result<H, StoreError>,
     ) -> Result<(), StoreError> {
-        let file = File::options().read(true).write(true).open(&self.target);
-        let mut file = file.map_err(|error| self.error(error))?;
-        let (latest, _) = read_preamble(&mut file).map_err(|problem| problem.at(&self.name))?;
-        if latest != current.preamble() {
-            return Err(StoreProblem::Stale.at(&self.name));
-        }
-        Writer::new(&self.name, &mut file, Some(current)).run(current.kind(), write)
+        let _whole = uninterrupted();
+        let mut file = self.open(current)?;
+        let appended = Writer::new(&self.name, &mut file, Some(current)).run(current.kind(), write);
+        // Opening it cuts off what was not committed, which gives a full disk its room back.
+        appended.inspect_err(|_| drop(self.open(current)))
     }
 
-    fn create_draft(&self, draft: &Path) -> io::Result<File> {
-        drop(fs::remove_file(draft));
-        let file = File::create_new(draft)?;
-        if let Ok(old) = fs::metadata(&self.target) {
-            file.set_permissions(old.permissions())?;
-        }
-        Ok(file)
+    /// Lets `erase` erase parts of the file, whose latest state is `current`.
+    pub fn erase(
+        &self,
+        current: &Reader,
+        erase: impl FnOnce(&mut Eraser) -> io::Result<()>,
+    ) -> Result<(), StoreError> {
+        let _whole = uninterrupted();
+        let mut eraser = Eraser { file: self.open(current)?, current };
+        erase(&mut eraser).and_then(|()| eraser.flush()).map_err(|error| self.error(error))
     }
 
-    fn error(&self, error: io::Error) -> StoreError {
-        StoreProblem::Io(error).at(&self.name)
+    /// The file, without anything that a killed writer left past its end.
+    fn open(&self, current: &Reader) -> Result<File, StoreError> {
+        let open = || {
+            let mut file = File::options().read(true).write(true).open(&self.target)?;
+            if read_preamble(&mut file)?.0 != current.preamble() {
+                return Err(StoreProblem::Stale);
+            }
+            if file.metadata()?.len() > current.size() {
+                file.set_len(current.size())?;
+            }
+            Ok(file)
+        };
+        open().map_err(|problem| self.error(problem))
+    }
+
+    fn error(&self, problem: impl Into<StoreProblem>) -> StoreError {
+        problem.into().at(&self.name)
     }
 }
 
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    match fs::canonicalize(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => std::path::absolute(path),
-        resolved => resolved,
-    }
-}
-
-fn refuse_foreign(path: &Path) -> Result<(), StoreProblem> {
-    let Ok(metadata) = fs::metadata(path) else { return Ok(()) };
+/// Refuses what is not ours to overwrite. A damaged file of ours has no kind.
+fn kind_at(path: &Path) -> Result<Option<Kind>, StoreProblem> {
+    let Ok(metadata) = fs::metadata(path) else { return Ok(None) };
     if !metadata.is_file() {
         return Err(StoreProblem::Occupied);
     }
-    let mut start = Vec::new();
-    File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut start)?;
-    if begins_as_ours(&start) { Ok(()) } else { Err(StoreProblem::Occupied) }
+    let kind = match read_preamble(&mut File::open(path)?) {
+        Err(StoreProblem::Foreign) => return Err(StoreProblem::Occupied),
+        read => read.ok().map(|(_, kind)| kind),
+    };
+    replaceable(path).map(|_| kind)
 }
 
-/// `.name.extension`, in the folder of `path`.
-fn beside(path: &Path, extension: &str) -> PathBuf {
-    let mut name = std::ffi::OsString::from(".");
-    name.push(path.file_name().unwrap_or_default());
-    path.with_file_name(name).with_added_extension(extension)
+fn take(path: &Path) -> io::Result<(Option<Temporary>, File)> {
+    loop {
+        // Windows cannot lock a file that is open only for appending.
+        let file = match File::options().read(true).append(true).create(true).open(path) {
+            // Another user's lock file can be locked without being written.
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                File::open(path).or(Err(error))?
+            }
+            opened => opened?,
+        };
+        file.lock()?;
+        if is_still_at(&file, path) {
+            // Elsewhere a removed file keeps its name from others until all have closed it.
+            return Ok((cfg!(unix).then(|| Temporary::new(path.to_owned())), file));
+        }
+    }
+}
+
+/// Whoever held the lock before has removed its file, unless they were killed.
+#[cfg(unix)]
+fn is_still_at(file: &File, path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let number = |file: io::Result<fs::Metadata>| file.ok().map(|file| file.ino());
+    number(file.metadata()) == number(path.metadata())
+}
+
+#[cfg(not(unix))]
+fn is_still_at(_: &File, _: &Path) -> bool {
+    true
 }

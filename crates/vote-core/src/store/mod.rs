@@ -1,4 +1,4 @@
-//! The `.vote` container: a header, and raw arrays that are mapped and checked as they are used.
+//! The `.vote` container: a header, and raw arrays that are read and checked as they are used.
 //!
 //! A [`Reader`] sees one whole state of a file. A [`Lock`] admits one writer at a time, which
 //! either replaces the file or appends to it; a kill or a full disk leaves the last state whole.
@@ -18,20 +18,27 @@
 //! ```
 
 mod array;
+mod blocks;
 mod codec;
+mod draft;
+mod erase;
 mod error;
 mod layout;
 mod lock;
 mod reader;
+mod temporaries;
 mod writer;
 
 pub use array::Array;
 pub use codec::{decode, encode};
+pub use draft::Draft;
+pub use erase::Eraser;
 pub use error::{StoreError, StoreProblem};
 pub use layout::{FORMAT_VERSION, Kind, Section};
 pub use lock::Lock;
 pub use reader::Reader;
+pub use temporaries::abandon_writes;
 pub use writer::{Writer, to_bytes};
 
 #[cfg(target_endian = "big")]
-compile_error!("saved files are mapped as they are, and they are little-endian");
+compile_error!("saved files are used as they are, and they are little-endian");

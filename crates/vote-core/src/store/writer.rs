@@ -3,6 +3,8 @@ use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use bytemuck::Pod;
+#[cfg(unix)]
+use rustix::io::Errno;
 use serde::Serialize;
 
 use super::error::IN_MEMORY;
@@ -26,7 +28,15 @@ pub(super) trait Medium: Write + Seek + std::fmt::Debug {
 
 impl Medium for File {
     fn sync(&self) -> io::Result<()> {
-        self.sync_data()
+        let synced = self.sync_data();
+        // macOS asks for a flush of the drive's own cache, which most network shares refuse.
+        #[cfg(unix)]
+        if let Some(Errno::NOTSUP | Errno::NOTTY | Errno::INVAL) =
+            synced.as_ref().err().and_then(Errno::from_io_error)
+        {
+            return Ok(rustix::fs::fsync(self)?);
+        }
+        synced
     }
 }
 

@@ -102,7 +102,11 @@ pub struct Features {
 impl Features {
     /// The features of the mirror image of a picture that is `width` pixels wide.
     pub fn mirrored(&self, width: usize) -> Self {
-        let frame = |frame: &Frame| Frame { x: width as f32 - 1.0 - frame.x, angle: (PI - frame.angle).rem_euclid(TAU), ..*frame };
+        let frame = |frame: &Frame| Frame {
+            x: width as f32 - 1.0 - frame.x,
+            angle: (PI - frame.angle).rem_euclid(TAU),
+            ..*frame
+        };
         Self {
             frames: self.frames.iter().map(frame).collect(),
             strengths: self.strengths.clone(),

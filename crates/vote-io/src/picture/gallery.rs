@@ -1,12 +1,12 @@
 //! Finding the pictures in a folder.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use image::ImageFormat;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{PictureError, first_bytes, format_of};
+use super::{PictureError, begins_as_picture};
+use crate::source::Source;
 
 /// A picture file, and what it is called in its gallery.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -58,12 +58,9 @@ fn is_system_litter(entry: &DirEntry) -> bool {
 
 /// Whether a file is meant as a picture, even if it is damaged or of a kind that is not read.
 pub fn is_picture(path: &Path) -> bool {
-    use ImageFormat::{Gif, Jpeg, Png, Tiff, WebP};
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     ImageFormat::from_extension(&extension).is_some()
         || ["heic", "heif", "jxl"].iter().any(|known| extension == *known)
-        // Not BMP or PNM: their signatures are two letters, which many a text file begins with.
-        || File::open(path)
-            .and_then(first_bytes)
-            .is_ok_and(|start| matches!(format_of(&start), Ok(Gif | Jpeg | Png | Tiff | WebP)))
+        // Looking into a pipe would take its first bytes away.
+        || path.is_file() && Source::open(path).is_ok_and(|source| begins_as_picture(source.start()))
 }

@@ -1,34 +1,48 @@
 //! JPEG goes straight to its stored planes, which skips upsampling and colour conversion.
 
-use std::io::Read;
-
-use image::metadata::Orientation;
 use vote_core::{GrayImage, Picture};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
-use super::{PictureProblem, check_size, damaged};
+use super::{PictureProblem, check_size, damaged, orientation};
 
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
-pub(super) fn decode(mut source: impl Read) -> Result<(Picture, Orientation), PictureProblem> {
-    let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes)?;
+pub(super) fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
+    let picture =
+        decode_strictly(bytes).or_else(|problem| decode_without_end(bytes).ok_or(problem))?;
+    Ok(orientation::upright(picture, orientation::of_file(bytes)))
+}
+
+/// Some phones save a panorama with no end marker. It has all its pixels if they are the same
+/// whatever follows it.
+fn decode_without_end(bytes: &[u8]) -> Option<Picture> {
+    // A progressive file that is cut between two scans would pass, with its detail missing.
+    let has_one_scan = !open(bytes).ok()?.info()?.sof.is_progressive();
+    let followed_by =
+        |filler: u8| decode_strictly(&[bytes, &[filler; 16], b"\xFF\xD9"].concat()).ok();
+    let picture = has_one_scan.then(|| followed_by(0))??;
+    (followed_by(0xAA)? == picture).then_some(picture)
+}
+
+fn open(bytes: &[u8]) -> Result<Decoder<'_>, PictureProblem> {
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     // Cameras write harmless oddities in headers, but any fault in the pixels is damage.
     let mut decoder =
-        Decoder::new_with_options(ZCursor::new(&bytes), options.set_strict_mode(false));
+        Decoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers().map_err(damaged)?;
     decoder.set_options(options.set_strict_mode(true));
+    Ok(decoder)
+}
 
+fn decode_strictly(bytes: &[u8]) -> Result<Picture, PictureProblem> {
+    let mut decoder = open(bytes)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     check_size(width as u64, height as u64, bytes.len() as u64)?;
-    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-    let picture = match stored_planes(&mut decoder, (width, height))? {
-        Some(picture) => picture,
-        None => Picture::from_rgb(width, &decoder.decode().map_err(damaged)?).map_err(damaged)?,
-    };
-    Ok((picture, orientation.unwrap_or(Orientation::NoTransforms)))
+    match stored_planes(&mut decoder, (width, height))? {
+        Some(picture) => Ok(picture),
+        None => Picture::from_rgb(width, &decoder.decode().map_err(damaged)?).map_err(damaged),
+    }
 }
 
 /// The picture, if it is stored as full-size brightness with or without chroma (so not CMYK).

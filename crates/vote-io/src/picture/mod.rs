@@ -1,18 +1,23 @@
-//! Pictures: JPEG, PNG, WebP, TIFF, BMP, GIF and PNM, told apart by their contents.
+//! Pictures: JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF and PNM, told apart by their contents.
 //!
 //! They come back upright, as their EXIF orientation says, with transparency laid over white.
 
+mod frames;
 mod gallery;
+mod heic;
 mod jpeg;
+mod orientation;
 mod raster;
+mod samples;
+mod splitter;
+mod tiff;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use image::metadata::Orientation;
-use image::{DynamicImage, ImageFormat};
+use image::ImageFormat;
 
+use crate::source::Source;
+pub use frames::{Frame, Frames};
 pub use gallery::{GalleryFile, is_picture, list};
 pub use vote_core::{GrayImage, Picture};
 
@@ -37,7 +42,7 @@ pub enum PictureProblem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// Its contents are of no picture format.
-    #[error("not a picture (JPEG, PNG, WebP, TIFF, BMP, GIF or PNM)")]
+    #[error("not a picture (JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or PNM)")]
     NotAPicture,
     /// It is a picture of a kind that is not read.
     #[error("{format} is not supported; convert it to JPEG or PNG")]
@@ -61,47 +66,69 @@ pub enum PictureProblem {
     },
 }
 
-/// Reads the picture at `path`.
+impl PictureProblem {
+    /// This problem as an error about the file at `path`.
+    pub fn at(self, path: &Path) -> PictureError {
+        PictureError { path: path.to_owned(), problem: self }
+    }
+}
+
+/// Reads the picture at `path`: the first, if it has several. [`Frames`] gives them all.
 pub fn read(path: impl AsRef<Path>) -> Result<Picture, PictureError> {
     let path = path.as_ref();
-    let file = File::open(path).map_err(PictureProblem::from);
-    let picture = file.and_then(|file| decode_from(BufReader::new(file)));
-    picture.map_err(|problem| PictureError { path: path.to_owned(), problem })
+    let read = || {
+        let source = Source::open(path)?;
+        format_of(source.start())?;
+        decode(&source.into_bytes()?)
+    };
+    read().map_err(|problem| problem.at(path))
 }
 
 /// Decodes the bytes of a picture file.
 pub fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
-    decode_from(Cursor::new(bytes))
+    guarded(|| match format_of(bytes)? {
+        Format::Heic => heic::decode(bytes),
+        Format::Common(ImageFormat::Jpeg) => jpeg::decode(bytes),
+        Format::Common(ImageFormat::Tiff) => tiff::decode(bytes, tiff::pages(bytes)?[0]),
+        Format::Common(other) => raster::decode(bytes, other),
+    })
 }
 
-fn decode_from(mut source: impl BufRead + Seek) -> Result<Picture, PictureProblem> {
-    let format = format_of(&first_bytes(&mut source)?)?;
-    let file_bytes = source.seek(SeekFrom::End(0))?;
-    source.rewind()?;
-    let (picture, orientation) = match format {
-        ImageFormat::Jpeg => jpeg::decode(source)?,
-        _ => raster::decode(source, format, file_bytes)?,
-    };
-    let Picture { gray, chroma, alpha } = picture;
-    let upright = |plane| turn(plane, orientation);
-    Ok(Picture { gray: upright(gray), chroma: chroma.map(|planes| planes.map(upright)), alpha: alpha.map(upright) })
+/// Whether a file that begins with `start` is a picture, even of a kind that is not read.
+pub fn begins_as_picture(start: &[u8]) -> bool {
+    // The signatures of BMP and PNM are two letters, which many a text file begins with.
+    match format_of(start) {
+        Ok(Format::Common(ImageFormat::Bmp)) => start.contains(&0),
+        Ok(Format::Common(ImageFormat::Pnm)) => matches!(start.get(2), Some(b'\n' | b'\r' | b' ')),
+        format => !matches!(format, Err(PictureProblem::NotAPicture)),
+    }
 }
 
-fn first_bytes(source: impl Read) -> std::io::Result<Vec<u8>> {
-    let mut start = Vec::with_capacity(32);
-    source.take(32).read_to_end(&mut start)?;
-    Ok(start)
+#[derive(Clone, Copy)]
+enum Format {
+    Common(ImageFormat),
+    Heic,
 }
 
-fn format_of(start: &[u8]) -> Result<ImageFormat, PictureProblem> {
-    let unsupported = |format: &str| Err(PictureProblem::Unsupported { format: format.to_owned() });
+fn format_of(start: &[u8]) -> Result<Format, PictureProblem> {
     match start.get(4..12) {
         Some(b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1") => {
-            unsupported("HEIC")
+            Ok(Format::Heic)
         }
-        Some(b"ftypavif" | b"ftypavis") => unsupported("AVIF"),
-        _ => image::guess_format(start).or(Err(PictureProblem::NotAPicture)),
+        Some(b"ftypavif" | b"ftypavis") => Err(unsupported("AVIF")),
+        _ if start.starts_with(b"II+\0") || start.starts_with(b"MM\0+") => {
+            Ok(Format::Common(ImageFormat::Tiff))
+        }
+        _ => image::guess_format(start).map(Format::Common).or(Err(PictureProblem::NotAPicture)),
     }
+}
+
+fn guarded<T>(decode: impl FnOnce() -> Result<T, PictureProblem>) -> Result<T, PictureProblem> {
+    crate::guarded(|| Ok::<_, String>(decode())).map_err(damaged)?
+}
+
+fn unsupported(format: impl Into<String>) -> PictureProblem {
+    PictureProblem::Unsupported { format: format.into() }
 }
 
 /// Decoders allocate by the header, so it is held to what a file of this size could bear out.
@@ -124,15 +151,4 @@ fn check_size(width: u64, height: u64, file_bytes: u64) -> Result<(), PicturePro
 
 fn damaged(cause: impl std::fmt::Display) -> PictureProblem {
     PictureProblem::Damaged { cause: cause.to_string().trim().to_owned() }
-}
-
-fn turn(plane: GrayImage, orientation: Orientation) -> GrayImage {
-    if orientation == Orientation::NoTransforms {
-        return plane;
-    }
-    let (width, height) = (plane.width() as u32, plane.height() as u32);
-    let buffer = image::GrayImage::from_raw(width, height, plane.into_pixels());
-    let mut image = DynamicImage::from(buffer.expect("a plane has width x height pixels"));
-    image.apply_orientation(orientation);
-    GrayImage::new(image.width() as usize, image.into_bytes()).expect("turning keeps every pixel")
 }

@@ -1,42 +1,99 @@
-//! Every format but JPEG.
+//! PNG, WebP, GIF, BMP and PNM.
 
-use std::io::{BufRead, Seek};
+use std::io::Cursor;
 
-use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
-use vote_core::{GrayImage, Picture};
+use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
+use image::{
+    AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits,
+};
+use vote_core::Picture;
 
-use super::{PictureProblem, check_size, damaged, most_pixels};
+use super::{PictureProblem, check_size, damaged, most_pixels, orientation, samples, unsupported};
 
-pub(super) fn decode(
-    source: impl BufRead + Seek,
-    format: ImageFormat,
-    file_bytes: u64,
-) -> Result<(Picture, Orientation), PictureProblem> {
-    let mut reader = ImageReader::with_format(source, format);
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(16 * most_pixels(file_bytes));
-    reader.limits(limits);
+const PNG_END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
+
+pub(super) fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture, PictureProblem> {
+    // Every chunk has a checksum, so supplying a missing end hides no damage.
+    let ended = (format == ImageFormat::Png && !bytes.ends_with(PNG_END))
+        .then(|| [bytes, PNG_END].concat());
+    let bytes = ended.as_deref().unwrap_or(bytes);
+    if !format.reading_enabled() {
+        return Err(unsupported(
+            format.extensions_str().first().unwrap_or(&"this format").to_uppercase(),
+        ));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.limits(limits(bytes.len()));
     let mut decoder = reader.into_decoder().map_err(problem)?;
-    let (width, height) = decoder.dimensions();
-    check_size(width.into(), height.into(), file_bytes)?;
-    let orientation = decoder.orientation().map_err(problem)?;
-
-    let image = DynamicImage::from_decoder(decoder).map_err(problem)?;
-    let width = width as usize;
-    let picture = match (image.color().has_color(), image.color().has_alpha()) {
-        (false, false) => GrayImage::new(width, image.into_luma8().into_raw()).map(Picture::from),
-        (false, true) => Picture::from_rgba(width, &image.into_rgba8()).map(|gray| Picture { chroma: None, ..gray }),
-        (true, false) => Picture::from_rgb(width, &image.into_rgb8()),
-        (true, true) => Picture::from_rgba(width, &image.into_rgba8()),
+    check_header(&decoder, bytes.len())?;
+    let tag = match format {
+        ImageFormat::Png => orientation::of_file(bytes),
+        _ => decoder.exif_metadata().map_err(problem)?.and_then(|data| orientation::of_exif(&data)),
     };
-    Ok((picture.map_err(damaged)?, orientation))
+    let picture = picture_of(DynamicImage::from_decoder(decoder).map_err(problem)?)?;
+    Ok(orientation::upright(picture, tag))
+}
+
+/// The frames of a GIF, or of a PNG or WebP that is animated.
+pub(super) fn animation(
+    bytes: &[u8],
+    format: ImageFormat,
+) -> Result<Option<impl Iterator<Item = Result<Picture, PictureProblem>> + use<>>, PictureProblem> {
+    let (source, size) = (|| Cursor::new(bytes.to_vec()), bytes.len());
+    let frames = match format {
+        ImageFormat::Gif => {
+            let mut decoder = GifDecoder::new(source()).map_err(problem)?;
+            check_header(&decoder, size)?;
+            decoder.set_limits(limits(size)).map_err(problem)?;
+            decoder.into_frames()
+        }
+        ImageFormat::Png
+            if PngDecoder::with_limits(Cursor::new(bytes), limits(size))
+                .and_then(|png| png.is_apng())
+                .unwrap_or(false) =>
+        {
+            let decoder = PngDecoder::with_limits(source(), limits(size)).map_err(problem)?;
+            check_header(&decoder, size)?;
+            decoder.apng().map_err(problem)?.into_frames()
+        }
+        ImageFormat::WebP
+            if WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|webp| webp.has_animation()) =>
+        {
+            let decoder = WebPDecoder::new(source()).map_err(problem)?;
+            check_header(&decoder, size)?;
+            decoder.into_frames()
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(frames.map(|frame| picture_of(frame.map_err(problem)?.into_buffer().into()))))
+}
+
+fn picture_of(image: DynamicImage) -> Result<Picture, PictureProblem> {
+    let (width, channels) = (image.width() as usize, usize::from(image.color().channel_count()));
+    let colours = channels - usize::from(image.color().has_alpha());
+    let shades = match (image.as_flat_samples_u16(), image.as_flat_samples_f32()) {
+        (Some(deep), _) => samples::narrowed(deep.samples, channels, colours),
+        (_, Some(deep)) => samples::narrowed(deep.samples, channels, colours),
+        _ => image.into_bytes(),
+    };
+    samples::picture(width, channels, shades)
+}
+
+fn limits(file_bytes: usize) -> Limits {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(16 * most_pixels(file_bytes as u64));
+    limits
+}
+
+fn check_header(decoder: &impl ImageDecoder, file_bytes: usize) -> Result<(), PictureProblem> {
+    let (width, height) = decoder.dimensions();
+    check_size(width.into(), height.into(), file_bytes as u64)
 }
 
 fn problem(error: ImageError) -> PictureProblem {
     match error {
         ImageError::Unsupported(what) => {
-            PictureProblem::Unsupported { format: format!("this kind of picture ({what})") }
+            unsupported(format!("this kind of {}", what.format_hint().to_string().to_uppercase()))
         }
         other => damaged(other),
     }

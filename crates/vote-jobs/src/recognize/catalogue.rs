@@ -1,22 +1,41 @@
 //! Making, changing and listing a saved index.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use vote_core::store::Lock;
+use vote_core::store::{Kind, Lock};
 
 use super::{Gallery, Index, IndexError, Label};
 use crate::{Error, Progress, Watch};
 
-/// What a change did to an index.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// What a change did to an index, in pictures.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
-    /// The pictures that were added or removed.
-    pub pictures: usize,
-    /// The pictures that it has now.
+    /// Those that are new.
+    pub added: usize,
+    /// Those that took the place of another.
+    pub replaced: usize,
+    /// Those that stayed, under another name or with other metadata.
+    pub relabelled: usize,
+    /// Those that are gone.
+    pub removed: usize,
+    /// Those that a sync left alone, since they are not known to be from its folders.
+    pub unmatched: usize,
+    /// All that it has now.
     pub total: usize,
+}
+
+/// What becomes of a picture whose id is already in the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Taken {
+    /// It is an error.
+    Refuse,
+    /// It takes the place of all of that object's pictures.
+    Replace,
+    /// It is another view of that object. An id that is not there is then the error.
+    Append,
 }
 
 /// All pictures of an index that share an id.
@@ -29,37 +48,77 @@ pub struct Object {
     pub pictures: usize,
     /// Their features together.
     pub features: usize,
+    /// The name of each one's file, if that is known.
+    pub sources: Vec<Option<String>>,
 }
 
-/// Indexes `gallery`, and saves that at `path` in place of any index or model there.
+/// Indexes `gallery`, and saves that at `path` in place of any index there.
 pub fn build(gallery: &Gallery, path: &Path, seed: u64, watch: Watch) -> Result<Index, Error> {
     // An output that cannot be written should fail now, not after every picture has been described.
-    Lock::acquire(path)?;
+    Lock::acquire(path)?.check_kind(Kind::Index)?;
     let index = gallery.index(seed, watch)?;
     index.save(path)?;
     Ok(index)
 }
 
-/// Adds `gallery` to the index at `path`. An id that is taken is an error, unless `replace` is set.
-pub fn add(gallery: &Gallery, path: &Path, replace: bool, watch: Watch) -> Result<Change, Error> {
+/// Adds `gallery` to the index at `path`. An object keeps its metadata, unless the gallery gives it some.
+pub fn add(gallery: &Gallery, path: &Path, taken: Taken, watch: Watch) -> Result<Change, Error> {
+    Lock::acquire(path)?;
     // The slow part runs outside the lock, so other writers need not wait for it.
+    let mut gallery = gallery.clone();
     let references = {
         let index = Index::open(path)?;
-        let taken: HashSet<String> =
-            index.entries()?.into_iter().map(|entry| entry.label.id).collect();
-        if let Some(id) = gallery.ids().find(|&id| !replace && taken.contains(id)) {
-            return Err(Error::from(IndexError::IdTaken { id: id.into() }).at(path));
+        let known: HashMap<String, Label> = index
+            .entries()?
+            .into_iter()
+            .map(|entry| (entry.label.id.clone(), entry.label))
+            .collect();
+        check_ids(gallery.ids(), |id| known.contains_key(id), taken)
+            .map_err(|error| error.at(path))?;
+        for member in gallery.members.iter_mut().filter(|member| !member.has_meta) {
+            member.label.meta =
+                known.get(&member.label.id).map(|old| old.meta.clone()).unwrap_or_default();
         }
         gallery.describe(&index, watch)?
     };
-    let pictures = references.len();
-    Ok(Index::update(path, |index| {
-        match replace {
-            true => index.replace_with(references, watch.progress)?,
-            false => index.add_with(references, watch.progress)?,
+    Index::update_or(path, |index| {
+        let (before, pictures) = (index.len(), references.len());
+        let known: HashSet<String> =
+            index.entries()?.into_iter().map(|entry| entry.label.id).collect();
+        check_ids(references.ids(), |id| known.contains(id), taken)
+            .map_err(|error| error.at(path))?;
+        let successors = references.ids().filter(|&id| known.contains(id)).count();
+        match taken {
+            Taken::Replace => index.replace_with(references, watch.progress)?,
+            Taken::Refuse | Taken::Append => index.revise(&[], references, watch.progress)?,
         }
-        Ok(Change { pictures, total: index.len() })
-    })?)
+        let gone = before + pictures - index.len();
+        let replaced = gone.min(successors);
+        Ok(Change {
+            added: pictures - replaced,
+            replaced,
+            removed: gone - replaced,
+            total: index.len(),
+            ..Change::default()
+        })
+    })
+}
+
+fn check_ids<'a>(
+    mut ids: impl Iterator<Item = &'a str>,
+    is_known: impl Fn(&str) -> bool,
+    taken: Taken,
+) -> Result<(), Error> {
+    let wrong = match taken {
+        Taken::Refuse => {
+            ids.find(|id| is_known(id)).map(|id| IndexError::IdTaken { id: id.into() })
+        }
+        Taken::Append => {
+            ids.find(|id| !is_known(id)).map(|id| IndexError::IdAbsent { id: id.into() })
+        }
+        Taken::Replace => None,
+    };
+    wrong.map_or(Ok(()), |error| Err(error.into()))
 }
 
 /// Removes the objects `ids` from the index at `path`, or nothing if one of them is absent.
@@ -67,7 +126,7 @@ pub fn remove(ids: &[impl AsRef<str>], path: &Path, progress: Progress) -> Resul
     let remove = |index: &mut Index| {
         let before = index.len();
         index.remove_with(ids, progress)?;
-        Ok(Change { pictures: before - index.len(), total: index.len() })
+        Ok(Change { removed: before - index.len(), total: index.len(), ..Change::default() })
     };
     Index::update(path, remove).map_err(|error| match error {
         IndexError::IdAbsent { .. } => Error::from(error).at(path),
@@ -83,6 +142,10 @@ pub fn objects(index: &Index) -> Result<Vec<Object>, Error> {
         label: pictures[0].label.clone(),
         pictures: pictures.len(),
         features: pictures.iter().map(|picture| picture.features).sum(),
+        sources: pictures
+            .iter()
+            .map(|picture| picture.label.source.as_ref().map(|source| source.name.clone()))
+            .collect(),
     });
     Ok(objects.collect())
 }

@@ -2,19 +2,36 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
+use twox_hash::XxHash3_64;
 use vote_core::check_range;
 
 use super::recipe::{Recipe, Recognizer};
-use super::{Batch, Index, IndexError, IndexParams, Label, MAX_PICTURES, meta};
+use super::{Batch, Index, IndexError, IndexParams, Label, MAX_PICTURES, Reference, Source, meta};
 use crate::batch::{self, Failure};
-use crate::picture::{self, GalleryFile, pictures_in};
+use crate::picture::{self, Frames, GalleryFile, PictureProblem, pictures_in};
 use crate::table::Table;
 use crate::{Error, Notice, Watch};
 
 /// Picture files, each with its label.
 #[derive(Debug, Clone)]
-pub struct Gallery(Vec<(PathBuf, Label)>);
+pub struct Gallery {
+    pub(super) members: Vec<Member>,
+    /// The [`Source::gallery`] of each folder that was listed with nothing unreadable in it.
+    pub(super) whole_folders: Vec<u64>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Member {
+    pub(super) path: PathBuf,
+    /// Its source has no hash yet.
+    pub(super) label: Label,
+    /// Whether its metadata was given. If not, it keeps what an index has for it.
+    pub(super) has_meta: bool,
+    /// Whether its id was given, and is not just its name.
+    pub(super) has_id: bool,
+}
 
 /// Why pictures could not be given their labels.
 #[derive(Debug, thiserror::Error)]
@@ -66,9 +83,32 @@ impl Gallery {
         meta: Option<&Table>,
         watch: Watch,
     ) -> Result<Self, Error> {
-        let mut files = Vec::new();
-        for root in roots {
-            files.extend(pictures_in(root.as_ref(), watch)?);
+        Self::list_as(None, roots, meta, watch)
+    }
+
+    /// The same pictures, all as views of the object `id`.
+    pub fn views_of(
+        id: &str,
+        roots: &[impl AsRef<Path>],
+        meta: Option<&Table>,
+        watch: Watch,
+    ) -> Result<Self, Error> {
+        Self::list_as(Some(id), roots, meta, watch)
+    }
+
+    fn list_as(
+        object: Option<&str>,
+        roots: &[impl AsRef<Path>],
+        meta: Option<&Table>,
+        watch: Watch,
+    ) -> Result<Self, Error> {
+        let (mut files, mut galleries, mut whole_folders) = (Vec::new(), Vec::new(), Vec::new());
+        for root in roots.iter().map(AsRef::as_ref) {
+            let (found, is_whole) = pictures_in(root, watch)?;
+            let gallery = gallery_hash(root);
+            whole_folders.extend((is_whole && root.is_dir()).then_some(gallery));
+            files.extend(found);
+            galleries.resize(files.len(), gallery);
         }
         check_range("the number of pictures", files.len(), 1..=MAX_PICTURES)?;
         let mut rows = match meta {
@@ -77,30 +117,39 @@ impl Gallery {
         };
 
         let mut holders: HashMap<String, (PathBuf, bool)> = HashMap::new();
-        let mut pictures = Vec::new();
-        for (position, GalleryFile { path, id, .. }) in files.into_iter().enumerate() {
+        let mut members = Vec::new();
+        for (position, GalleryFile { path, id, name }) in files.into_iter().enumerate() {
+            let has_meta = rows.contains_key(&position);
             let row = rows.remove(&position).unwrap_or_default();
-            let on_purpose = row.id.is_some();
-            let id = row.id.unwrap_or(id);
+            let given = object.map(str::to_owned).or(row.id);
+            let on_purpose = given.is_some();
+            let id = given.unwrap_or(id);
             match holders.insert(id.clone(), (path.clone(), on_purpose)) {
                 Some((other, _)) if other == path => continue,
                 Some((other, also_on_purpose)) if !(on_purpose && also_on_purpose) => {
                     return Err(GalleryError::SharedId { paths: [other, path], id }.into());
                 }
-                _ => pictures.push((path, Label { id, meta: row.meta, source: None })),
+                _ => (),
             }
+            let source = Some(source_of(&path, name, galleries[position]));
+            members.push(Member {
+                path,
+                label: Label { id, meta: row.meta, source },
+                has_meta,
+                has_id: on_purpose,
+            });
         }
-        Ok(Self(pictures))
+        Ok(Self { members, whole_folders })
     }
 
     /// The file of each picture.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.iter().map(|(path, _)| path)
+        self.members.iter().map(|member| &member.path)
     }
 
     /// The id of each picture.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(_, label)| label.id.as_str())
+        self.members.iter().map(|member| member.label.id.as_str())
     }
 
     /// A new index of the pictures.
@@ -118,11 +167,15 @@ impl Gallery {
         let mut described = Vec::new();
         batch::run(
             "describing",
-            &self.0,
+            &self.members,
             watch,
-            |(path, _), _| Ok(recipe.describe(&picture::read(path).map_err(Failure::input)?.gray)),
-            |(_, label), tokens| {
-                described.push((label.clone(), tokens?));
+            |member, _| {
+                Ok(recipe.describe(
+                    &picture::read_first(&member.path, watch).map_err(Failure::input)?.gray,
+                ))
+            },
+            |member, tokens| {
+                described.push((member.label.clone(), tokens?));
                 Ok::<_, Error>(())
             },
         )?;
@@ -132,20 +185,24 @@ impl Gallery {
     /// The pictures, ready for `index`. Only one on each thread is in memory at a time.
     pub fn describe(&self, index: &Index, watch: Watch) -> Result<Batch, Error> {
         let mut references = Batch::default();
+        let work = |member: &Member, _: crate::Progress| {
+            let (bytes, label) = member.read().map_err(Failure::input)?;
+            Ok(member
+                .describe(bytes, index, watch)
+                .map_err(Failure::input)?
+                .map(|reference| (label, reference)))
+        };
         batch::run(
             "describing",
-            &self.0,
+            &self.members,
             watch,
-            |(path, _), _| Ok(index.describe(&picture::read(path).map_err(Failure::input)?)),
-            |(path, label), described| match described {
-                Ok(reference) => {
-                    references.push(label.clone(), reference);
+            work,
+            |member, described| match described {
+                Ok((label, reference)) => {
+                    references.push(label, reference);
                     Ok(())
                 }
-                Err(why @ (IndexError::TooPlain { .. } | IndexError::Unrecognisable)) => {
-                    watch.tell(Notice::LeftOut { path: path.clone(), why: why.into() })
-                }
-                Err(error) => Err(error.into()),
+                Err(why) => member.leave_out(why, watch),
             },
         )?;
         if references.is_empty() {
@@ -155,8 +212,64 @@ impl Gallery {
     }
 }
 
+impl Member {
+    /// Its bytes, and its label with their hash.
+    pub(super) fn read(&self) -> Result<(Vec<u8>, Label), Error> {
+        let bytes = crate::Source::open(&self.path).and_then(crate::Source::into_bytes);
+        let bytes = bytes.map_err(|error| PictureProblem::from(error).at(&self.path))?;
+        let source = self
+            .label
+            .source
+            .clone()
+            .map(|source| Source { hash: XxHash3_64::oneshot(&bytes), ..source });
+        Ok((bytes, Label { source, ..self.label.clone() }))
+    }
+
+    /// The inner error is why a picture that was read cannot be indexed.
+    pub(super) fn describe(
+        &self,
+        bytes: Vec<u8>,
+        index: &Index,
+        watch: Watch,
+    ) -> Result<Result<Reference, IndexError>, Error> {
+        let frames = Frames::of(crate::Source::from_bytes(bytes), &self.path)?;
+        Ok(index.describe(&picture::first_of(frames, &self.path, watch)?))
+    }
+
+    pub(super) fn leave_out(&self, why: IndexError, watch: Watch) -> Result<(), Error> {
+        match why {
+            IndexError::TooPlain { .. } | IndexError::Unrecognisable => {
+                watch.tell(Notice::LeftOut { path: self.path.clone(), why: why.into() })
+            }
+            error => Err(error.into()),
+        }
+    }
+}
+
 impl FromIterator<(PathBuf, Label)> for Gallery {
     fn from_iter<I: IntoIterator<Item = (PathBuf, Label)>>(pictures: I) -> Self {
-        Self(pictures.into_iter().collect())
+        let member = |(path, label): (PathBuf, Label)| Member {
+            path,
+            has_meta: !label.meta.is_empty(),
+            has_id: true,
+            label,
+        };
+        Self { members: pictures.into_iter().map(member).collect(), whole_folders: Vec::new() }
     }
+}
+
+/// Of the folder `root`, or of the folder that the file `root` is in.
+fn gallery_hash(root: &Path) -> u64 {
+    let full = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let folder = full.parent().filter(|_| !full.is_dir()).unwrap_or(&full);
+    XxHash3_64::oneshot(folder.as_os_str().as_encoded_bytes())
+}
+
+/// It is noted before the file is read, so that a change while it is read shows next time.
+fn source_of(path: &Path, name: String, gallery: u64) -> Source {
+    let file = path.metadata().ok();
+    let modified =
+        file.as_ref().and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+    let modified = modified.map_or(0, |since| since.as_nanos() as u64);
+    Source { name, gallery, bytes: file.map_or(0, |file| file.len()), modified, hash: 0 }
 }

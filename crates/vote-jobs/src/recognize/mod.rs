@@ -3,15 +3,20 @@
 mod catalogue;
 mod gallery;
 mod meta;
+mod sync;
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
-pub use catalogue::{Change, Object, add, build, objects, remove};
+pub use catalogue::{Change, Object, Taken, add, build, objects, remove};
 pub use gallery::{Gallery, GalleryError};
 use recipe::Recognizer;
+pub use sync::sync;
 pub use vote_recognize::{
-    Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Outcome, PartMap, PartState, Source, Homography, Index, IndexParams,
-    Label, MAX_PICTURES, Reference, recipe,
+    Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Homography, Index,
+    IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState, Reference, Source,
+    recipe,
 };
 
 use crate::picture::Picture;
@@ -29,7 +34,9 @@ pub fn index_folder(folder: impl AsRef<Path>) -> Result<Index, Error> {
 #[derive(Debug)]
 pub enum Known {
     /// By the default method.
-    Index(Index),
+    Index(Arc<Index>),
+    /// The same, as a file has them at each moment.
+    Live(LiveIndex),
     /// By one of the chapter's recipes, which names at most one object.
     Recipe(Recognizer),
 }
@@ -44,11 +51,27 @@ impl Known {
     ) -> Result<Vec<Detection>, Error> {
         match self {
             Self::Index(index) => Ok(index.find_with(photo, params, progress)?),
+            Self::Live(live) => Ok(live.current().find_with(photo, params, progress)?),
             Self::Recipe(recognizer) => {
                 params.check()?;
                 let best = recognizer.find(&photo.gray)?.map(|verdict| verdict.detection);
                 Ok(best.into_iter().filter(|best| best.score >= params.min_score).collect())
             }
         }
+    }
+
+    /// The index, unless it is a recipe.
+    pub fn index(&self) -> Option<Arc<Index>> {
+        match self {
+            Self::Index(index) => Some(Arc::clone(index)),
+            Self::Live(live) => Some(live.current()),
+            Self::Recipe(_) => None,
+        }
+    }
+
+    /// Every key that an object's metadata has.
+    pub fn meta_keys(&self) -> Result<BTreeSet<String>, Error> {
+        let entries = self.index().map(|index| index.entries()).transpose()?.unwrap_or_default();
+        Ok(entries.into_iter().flat_map(|entry| entry.label.meta.into_keys()).collect())
     }
 }

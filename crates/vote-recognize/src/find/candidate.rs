@@ -35,11 +35,23 @@ pub(crate) struct Candidate {
 }
 
 impl Candidate {
-    pub(super) fn new(owner: Owner, verified: &Verified, portrait: &Portrait, view: &PhotoFeatures, photo: &Pyramids) -> Option<Self> {
+    pub(super) fn new(
+        owner: Owner,
+        verified: &Verified,
+        portrait: &Portrait,
+        view: &PhotoFeatures,
+        photo: &Pyramids,
+    ) -> Option<Self> {
         const MAX_REFITS: usize = 3;
         let support = Some(verified.support()).filter(|&support| support >= MIN_SUPPORT)?;
         let (object, is_mirrored) = (portrait.outline(), view.is_mirrored());
-        let place = |pose| Some((pose, verify::outline_under(&pose, &object, is_mirrored)?, Parts::compare(portrait, &pose, photo)?));
+        let place = |pose| {
+            Some((
+                pose,
+                verify::outline_under(&pose, &object, is_mirrored)?,
+                Parts::compare(portrait, &pose, photo)?,
+            ))
+        };
         let (mut pose, mut outline, mut parts) = place(verified.pose.then(&view.to_photo))?;
 
         let inliers = verified.inliers.iter().map(|pair| Sighting {
@@ -52,12 +64,24 @@ impl Candidate {
             let Some(mut sightings) = shifted_parts(&parts, portrait) else { break };
             sightings.extend(inliers.clone());
             match pose.refit(&sightings, verify::extent_of(&object)).and_then(place) {
-                Some(next) if Agreement::roughly(&next.2) > 1.03 * Agreement::roughly(&parts) => (pose, outline, parts) = next,
+                Some(next) if Agreement::roughly(&next.2) > 1.03 * Agreement::roughly(&parts) => {
+                    (pose, outline, parts) = next
+                }
                 _ => break,
             }
         }
         let (agreement, scale) = (Agreement::of(&parts), parts.scale() as f32);
-        Some(Self { owner, pose, is_mirrored, outline, inliers: verified.inliers.len(), support, scale, parts, agreement })
+        Some(Self {
+            owner,
+            pose,
+            is_mirrored,
+            outline,
+            inliers: verified.inliers.len(),
+            support,
+            scale,
+            parts,
+            agreement,
+        })
     }
 
     /// The log odds that this object, or one much like it, is there.
@@ -77,7 +101,8 @@ impl Candidate {
 
     /// Whether the photo, at `place`, shows a part of the object or nothing against it.
     pub(super) fn explains(&self, place: Point) -> bool {
-        let fits = |at: usize| self.parts.list[at].is_object && self.agreement.parts[at].differs < 0.5;
+        let fits =
+            |at: usize| self.parts.list[at].is_object && self.agreement.parts[at].differs < 0.5;
         self.parts.at(place).map_or_else(|| self.outline.contains(place), fits)
     }
 
@@ -110,11 +135,16 @@ impl Candidate {
             return;
         }
         // Each corner goes where the face that is nearer to it puts it.
-        let Some(into_portrait) = portrait.to_reference().inverse() else { return };
-        let corners = portrait.outline().0.into_iter().chain(self.fold_ends(face, portrait)).map(|corner| {
-            let gap = |one: &Self| one.agreement.hull.distance_to(into_portrait.apply(corner));
-            if gap(face) < gap(self) { face.pose.apply(corner) } else { self.pose.apply(corner) }
-        });
+        let Some(into_portrait) = portrait.onto_reference().inverse() else { return };
+        let corners =
+            portrait.outline().0.into_iter().chain(self.fold_ends(face, portrait)).map(|corner| {
+                let gap = |one: &Self| one.agreement.hull.distance_to(into_portrait.apply(corner));
+                if gap(face) < gap(self) {
+                    face.pose.apply(corner)
+                } else {
+                    self.pose.apply(corner)
+                }
+            });
         self.outline = Polygon::hull(corners.collect()).simplified(16);
         for (at, (own, theirs)) in self.parts.list.iter_mut().zip(&face.parts.list).enumerate() {
             if face.agreement.parts[at].is_within && theirs.correlation > own.correlation {
@@ -133,8 +163,12 @@ impl Candidate {
             (a[0] - b[0]).hypot(a[1] - b[1])
         };
         let closest = |[from, to]: [Point; 2]| {
-            let along = (0..=64).map(|step| [0, 1].map(|axis| from[axis] + f64::from(step) / 64.0 * (to[axis] - from[axis])));
-            along.min_by(|a, b| gap(a).total_cmp(&gap(b))).filter(|point| gap(point) < 4.0 * f64::from(self.scale))
+            let along = (0..=64).map(|step| {
+                [0, 1].map(|axis| from[axis] + f64::from(step) / 64.0 * (to[axis] - from[axis]))
+            });
+            along
+                .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+                .filter(|point| gap(point) < 4.0 * f64::from(self.scale))
         };
         portrait.outline().sides().filter_map(closest).collect()
     }
@@ -142,12 +176,18 @@ impl Candidate {
 
 /// Where the found parts are, if so many are off their places that the pose should move.
 fn shifted_parts(parts: &Parts, portrait: &Portrait) -> Option<Vec<Sighting>> {
-    let found = || parts.list.iter().enumerate().filter(|(_, part)| part.is_object && part.correlation >= FOUND);
+    let found = || {
+        parts
+            .list
+            .iter()
+            .enumerate()
+            .filter(|(_, part)| part.is_object && part.correlation >= FOUND)
+    };
     let shifted = found().filter(|(_, part)| part.shift != [0; 2]).count();
     if Agreement::roughly(parts) < BY_CHANCE || shifted < found().count() / 3 {
         return None;
     }
-    let to_reference = portrait.to_reference();
+    let to_reference = portrait.onto_reference();
     // Parts overlap, and are placed to whole pixels, so each counts as an error of two.
     let weight = 0.25 / parts.scale().powi(2);
     let sighting = |(at, part): (usize, &Part)| Sighting {

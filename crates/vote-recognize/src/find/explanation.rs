@@ -75,7 +75,9 @@ pub enum PartState {
 impl PartMap {
     /// Of the parts that are not blank, the share that is in `state`.
     pub fn share(&self, state: PartState) -> f64 {
-        let count = |is_counted: &dyn Fn(PartState) -> bool| self.parts.iter().filter(|part| is_counted(part.0)).count();
+        let count = |is_counted: &dyn Fn(PartState) -> bool| {
+            self.parts.iter().filter(|part| is_counted(part.0)).count()
+        };
         count(&|own| own == state) as f64 / count(&|own| own != PartState::Blank).max(1) as f64
     }
 
@@ -83,7 +85,9 @@ impl PartMap {
         let is = |degrees: &[f32], at: usize| degrees.get(at).is_some_and(|&degree| degree >= 0.5);
         let judge = |at: usize| {
             let part = candidate.agreement.parts[at];
-            let differs = (f32::from(part.is_surrounded) * part.differs).max(part.discoloured).max(part.other_hue);
+            let differs = (f32::from(part.is_surrounded) * part.differs)
+                .max(part.discoloured)
+                .max(part.other_hue);
             if differs >= 0.5 && !is(covered, at) {
                 PartState::Contradicted
             } else if part.has_detail < 0.3 {
@@ -96,8 +100,13 @@ impl PartMap {
                 PartState::Agrees
             }
         };
-        let parts = candidate.parts.list.iter().enumerate().map(|(at, part)| (judge(at), part.seen_at));
-        Self { columns: candidate.parts.columns, parts: parts.collect(), spacing: CELL as f64 * f64::from(candidate.scale) }
+        let parts =
+            candidate.parts.list.iter().enumerate().map(|(at, part)| (judge(at), part.seen_at));
+        Self {
+            columns: candidate.parts.columns,
+            parts: parts.collect(),
+            spacing: CELL as f64 * f64::from(candidate.scale),
+        }
     }
 }
 
@@ -113,7 +122,9 @@ impl Leader {
             Outcome::Named
         } else if score >= ACCEPTED {
             Outcome::BelowMinScore
-        } else if evidence.presence() < evidence.identity() || contradiction.max(evidence.ambiguity()) < TELLING {
+        } else if evidence.presence() < evidence.identity()
+            || contradiction.max(evidence.ambiguity()) < TELLING
+        {
             Outcome::TooLittle
         } else if contradiction > evidence.ambiguity() / 2.0 {
             Outcome::Contradicted
@@ -123,7 +134,12 @@ impl Leader {
     }
 
     /// Its own finding, and then those of the best few that lost to it.
-    pub(super) fn findings(&self, index: &Index, candidates: &[Candidate], params: &FindParams) -> Result<Vec<Finding>, Error> {
+    pub(super) fn findings(
+        &self,
+        index: &Index,
+        candidates: &[Candidate],
+        params: &FindParams,
+    ) -> Result<Vec<Finding>, Error> {
         const RUNNERS_UP: usize = 3;
         let mut findings = vec![Finding {
             detection: self.detection(index)?,
@@ -143,7 +159,8 @@ impl Leader {
     }
 
     pub(super) fn detection(&self, index: &Index) -> Result<Detection, Error> {
-        let detection = Detection::of(index, &self.candidate, self.label.clone(), self.evidence.score())?;
+        let detection =
+            Detection::of(index, &self.candidate, self.label.clone(), self.evidence.score())?;
         Ok(Detection { twins: self.twins.clone(), ..detection })
     }
 }

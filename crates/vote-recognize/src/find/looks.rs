@@ -22,16 +22,29 @@ const SLANTED_PIXELS: f64 = 500_000.0;
 const SLANTED_FEATURES: usize = 800;
 
 const FIRST: Effort = Effort { leaves: 6000, pictures_a_depth: 20_000, patience: 8, insists: true };
-const SECOND: Effort = Effort { leaves: 30_000, pictures_a_depth: 500, patience: 8, insists: false };
-const LATER: Effort = Effort { leaves: 64_000, pictures_a_depth: 20_000, patience: 16, insists: false };
-const BRIEF: Effort = Effort { leaves: 4000, pictures_a_depth: 20_000, patience: 2, insists: false };
+const SECOND: Effort =
+    Effort { leaves: 30_000, pictures_a_depth: 500, patience: 8, insists: false };
+const LATER: Effort =
+    Effort { leaves: 64_000, pictures_a_depth: 20_000, patience: 16, insists: false };
+const BRIEF: Effort =
+    Effort { leaves: 4000, pictures_a_depth: 20_000, patience: 2, insists: false };
 
 /// Every candidate in `photo`, and the leaders among them.
-pub(super) fn search(index: &Index, photo: &Picture, params: &FindParams, progress: Progress) -> Result<(Vec<Candidate>, Vec<Leader>), Error> {
+pub(super) fn search(
+    index: &Index,
+    photo: &Picture,
+    params: &FindParams,
+    progress: Progress,
+) -> Result<(Vec<Candidate>, Vec<Leader>), Error> {
     let pyramids = Pyramids::of(photo);
     let viewer = Viewer { index, photo: &photo.gray, pyramids: &pyramids };
-    let closer: Vec<f64> = std::iter::successors(Some(SECOND_PIXELS), |pixels| Some(4.0 * pixels)).take(6).collect();
-    let possible = [FIRST_PIXELS].iter().chain(&closer).take_while(|&&pixels| viewer.pitch(pixels) > 0.5).count();
+    let closer: Vec<f64> =
+        std::iter::successors(Some(SECOND_PIXELS), |pixels| Some(4.0 * pixels)).take(6).collect();
+    let possible = [FIRST_PIXELS]
+        .iter()
+        .chain(&closer)
+        .take_while(|&&pixels| viewer.pitch(pixels) > 0.5)
+        .count();
     let stage = progress.stage("finding", 2 + possible)?;
     let search = Search { index, photo: &pyramids, stage: &stage, candidates: Vec::new() };
     let mut looks = Looks { search, leaders: Vec::new(), mirrored: params.mirrored };
@@ -49,9 +62,14 @@ pub(super) fn search(index: &Index, photo: &Picture, params: &FindParams, progre
         }
         let places = match wants_everything {
             true => viewer.everywhere(),
-            false => viewer.unexplained(|place| looks.answers().any(|leader| leader.candidate.explains(place))),
+            false => viewer.unexplained(|place| {
+                looks.answers().any(|leader| leader.candidate.explains(place))
+            }),
         };
-        looks.take(&viewer.closely(pixels, &places, &stage)?, if number == 0 { SECOND } else { LATER })?;
+        looks.take(
+            &viewer.closely(pixels, &places, &stage)?,
+            if number == 0 { SECOND } else { LATER },
+        )?;
         stage.advance(1)?;
         pitch = viewer.pitch(pixels);
     }
@@ -84,7 +102,9 @@ impl Looks<'_> {
         if self.search.candidates.len() == first {
             return Ok(());
         }
-        let doubtful = |leaders: &[Leader]| leaders.iter().filter(|one| one.is_believed() && one.candidate.share() < PARTLY).count();
+        let doubtful = |leaders: &[Leader]| {
+            leaders.iter().filter(|one| one.is_believed() && one.candidate.share() < PARTLY).count()
+        };
         let doubtful_before = doubtful(&self.leaders);
         self.leaders = rivals::leaders(index, &self.search.candidates)?;
         if !self.mirrored && doubtful(&self.leaders) > doubtful_before {
@@ -97,7 +117,9 @@ impl Looks<'_> {
     /// The leaders that another look would not change: those that are believed, and plain look-alikes.
     fn answers(&self) -> impl Iterator<Item = &Leader> {
         const PLAINLY: f32 = 4.0;
-        self.leaders.iter().filter(|leader| leader.is_believed() || leader.candidate.presence() > PLAINLY)
+        self.leaders
+            .iter()
+            .filter(|leader| leader.is_believed() || leader.candidate.presence() > PLAINLY)
     }
 
     fn has_answer(&self) -> bool {

@@ -2,6 +2,7 @@
 //! pose that several agree on is verified: by its geometry, part by part, and against its rivals.
 
 mod candidate;
+mod crop;
 mod explanation;
 mod looks;
 mod photo_features;
@@ -9,12 +10,14 @@ pub(crate) mod pictures;
 mod pose;
 mod rivals;
 mod search;
+mod twins;
 mod verdict;
 mod verify;
 mod views;
 mod votes;
 
 use serde::{Deserialize, Serialize};
+use vote_core::store::{StoreError, StoreProblem};
 use vote_core::{ParamError, Picture, Progress, check_range};
 
 use crate::index::Stored;
@@ -26,7 +29,7 @@ pub(crate) use pose::{Pair, agreeing_on_pose};
 use rivals::Leader;
 use verdict::ACCEPTED;
 pub use verdict::Evidence;
-use votes::Owner;
+pub(crate) use votes::Owner;
 
 /// How a photo is searched.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -100,11 +103,18 @@ impl Index {
 
     /// The same search, with its reasons: the best object for each place, whether named or not, and
     /// after each the few that lost to it. Those that are named are what `find` gives, in its order.
-    pub fn explain(&self, photo: &Picture, params: &FindParams, progress: Progress) -> Result<Vec<Finding>, Error> {
+    pub fn explain(
+        &self,
+        photo: &Picture,
+        params: &FindParams,
+        progress: Progress,
+    ) -> Result<Vec<Finding>, Error> {
         let (candidates, leaders) = self.search(photo, params, progress)?;
         let mut findings = Vec::new();
         for (rank, leader) in leaders.iter().enumerate() {
-            let is_of_interest = rank == 0 || leader.candidate.is_present() || leader.outcome(params) == Outcome::Named;
+            let is_of_interest = rank == 0
+                || leader.candidate.is_present()
+                || leader.outcome(params) == Outcome::Named;
             if is_of_interest {
                 findings.extend(leader.findings(self, &candidates, params)?);
             }
@@ -113,14 +123,27 @@ impl Index {
     }
 
     /// Every candidate, and the leaders among them by falling score.
-    fn search(&self, photo: &Picture, params: &FindParams, progress: Progress) -> Result<(Vec<Candidate>, Vec<Leader>), Error> {
+    fn search(
+        &self,
+        photo: &Picture,
+        params: &FindParams,
+        progress: Progress,
+    ) -> Result<(Vec<Candidate>, Vec<Leader>), Error> {
         params.check()?;
         let (candidates, mut leaders) = looks::search(self, photo, params, progress)?;
         leaders.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
         Ok((candidates, leaders))
     }
 
-    fn stored(&self, owner: Owner) -> Result<Stored<'_>, Error> {
+    /// Nothing, if a writer has removed and erased the picture since this index was opened.
+    fn stored_unless_erased(&self, owner: Owner) -> Result<Option<Stored<'_>>, Error> {
+        match self.label(owner).and_then(|_| self.stored(owner)) {
+            Err(Error::Store(StoreError { problem: StoreProblem::Erased, .. })) => Ok(None),
+            stored => stored.map(Some),
+        }
+    }
+
+    pub(crate) fn stored(&self, owner: Owner) -> Result<Stored<'_>, Error> {
         Ok(self.segments[owner.segment].picture(owner.picture)?)
     }
 
@@ -131,7 +154,13 @@ impl Index {
 
 impl Detection {
     fn of(index: &Index, candidate: &Candidate, label: Label, score: f64) -> Result<Self, Error> {
-        let whole = Self::under(candidate.pose, index.stored(candidate.owner)?.size, label, score, candidate.inliers);
+        let whole = Self::under(
+            candidate.pose,
+            index.stored(candidate.owner)?.size,
+            label,
+            score,
+            candidate.inliers,
+        );
         Ok(Self { outline: candidate.outline.0.clone(), ..whole })
     }
 

@@ -1,7 +1,7 @@
 use vote_features::Frame;
 
-use crate::{Homography, Point};
 use crate::code::Code;
+use crate::{Homography, Point};
 
 /// A photo's features, sorted into a grid so that those near a place are quick to list.
 pub(super) struct PhotoFeatures {
@@ -26,7 +26,13 @@ pub(super) struct PhotoFeatures {
 
 impl PhotoFeatures {
     /// For a view of `size` pixels.
-    pub(super) fn new(frames: &[Frame], codes: &[Code], size: [usize; 2], pitch: f64, to_photo: Homography) -> Self {
+    pub(super) fn new(
+        frames: &[Frame],
+        codes: &[Code],
+        size: [usize; 2],
+        pitch: f64,
+        to_photo: Homography,
+    ) -> Self {
         let area = (size[0] * size[1]) as f64;
         let cells_per_pixel = (2.0 * codes.len() as f64 / area).sqrt();
         let [columns, rows] = size.map(|side| (side as f64 * cells_per_pixel) as usize + 1);
@@ -46,7 +52,7 @@ impl PhotoFeatures {
             directions: order.iter().map(|&(_, i)| frames[i].angle.sin_cos()).collect(),
             codes: order.iter().map(|&(_, i)| codes[i]).collect(),
             pitch,
- to_photo,
+            to_photo,
             finest: frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min),
             area,
             cells_per_pixel,

@@ -15,7 +15,9 @@ use crate::{Error, Homography, Index};
 /// The best few poses of `sought` in `other`, whose portrait stands for the photo.
 pub(crate) fn poses_in(sought: &Stored, other: &Stored) -> Result<Vec<Candidate>, StoreError> {
     const POSES: usize = 3;
-    let Some(into_portrait) = other.portrait.to_reference().inverse() else { return Ok(Vec::new()) };
+    let Some(into_portrait) = other.portrait.onto_reference().inverse() else {
+        return Ok(Vec::new());
+    };
     let frames: Vec<_> = other.frames.iter().map(|frame| frame.unpack(other.size)).collect();
     let size = other.size.map(|side| side as usize);
     // As a reference is described: at about 700,000 pixels, or doubled.
@@ -24,18 +26,25 @@ pub(crate) fn poses_in(sought: &Stored, other: &Stored) -> Result<Vec<Candidate>
     let picture = other.portrait.picture();
     let photo = Pyramids::of(&picture);
 
-    let votes = votes::cast_for_one(&sought.codes()?, &view.codes, &Vec::from_iter(0..frames.len()));
+    let votes =
+        votes::cast_for_one(&sought.codes()?, &view.codes, &Vec::from_iter(0..frames.len()));
     let owner = Owner { segment: 0, picture: 0 };
     let mut poses = Vec::new();
     for peak in pose::peaks(owner, votes, sought, &view).iter().take(POSES) {
         let verified = verify::verify(&peak.pairs, sought, &view)?;
-        poses.extend(verified.and_then(|verified| Candidate::new(owner, &verified, &sought.portrait, &view, &photo)));
+        poses.extend(verified.and_then(|verified| {
+            Candidate::new(owner, &verified, &sought.portrait, &view, &photo)
+        }));
     }
     Ok(poses)
 }
 
 /// Whether two candidates for one place are of the same picture, even where the photo hides them.
-pub(super) fn are_twins_under(index: &Index, first: &Candidate, second: &Candidate) -> Result<bool, Error> {
+pub(super) fn are_twins_under(
+    index: &Index,
+    first: &Candidate,
+    second: &Candidate,
+) -> Result<bool, Error> {
     let Some(into_portrait) = second.parts.to_photo.inverse() else { return Ok(false) };
     let (own, theirs) = (index.stored(first.owner)?, index.stored(second.owner)?);
     Ok(are_twins(&own.portrait, &first.pose.then(&into_portrait), &theirs.portrait))
@@ -47,6 +56,7 @@ pub(crate) fn are_twins(own: &Portrait, pose: &Homography, theirs: &Portrait) ->
     let Some(parts) = Parts::compare(own, pose, &Pyramids::of(&picture)) else { return false };
     let agreement = Agreement::of(&parts);
     let inner = agreement.parts.iter().filter(|part| part.is_surrounded);
-    let differences: f32 = inner.map(|part| part.differs.max(part.discoloured).max(part.other_hue)).sum();
+    let differences: f32 =
+        inner.map(|part| part.differs.max(part.discoloured).max(part.other_hue)).sum();
     agreement.agreeing > 0.85 * agreement.whole && differences < 1.5
 }

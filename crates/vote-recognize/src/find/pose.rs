@@ -72,12 +72,16 @@ pub(super) fn peaks(
     tokens: &PhotoFeatures,
 ) -> Vec<PosePeak> {
     let outline = reference.portrait.outline();
-    let is_on_object = |pair: &Pair| !reference.portrait.has_background() || outline.contains(pair.known_at());
+    let is_on_object =
+        |pair: &Pair| !reference.portrait.has_background() || outline.contains(pair.known_at());
     let pair = |(token, feature, weight): (usize, usize, f32)| {
         let known = reference.frames.get(feature)?.unpack(reference.size);
         Some(Pair { known, seen: tokens.frames[token], weight }).filter(is_on_object)
     };
-    agreeing_on_pose(votes.into_iter().filter_map(pair), outline.bounds()).into_iter().map(|pairs| PosePeak::new(owner, pairs)).collect()
+    agreeing_on_pose(votes.into_iter().filter_map(pair), outline.bounds())
+        .into_iter()
+        .map(|pairs| PosePeak::new(owner, pairs))
+        .collect()
 }
 
 /// The groups of `pairs` that agree on the pose of an object within `bounds`, the best first.

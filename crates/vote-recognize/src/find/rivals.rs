@@ -36,27 +36,39 @@ pub(super) fn leaders(index: &Index, candidates: &[Candidate]) -> Result<Vec<Lea
         ranked.push((position, index.label(candidate.owner)?));
     }
     // What may be chance never displaces what is not.
-    let rank = |&(position, _): &(usize, Label)| (candidates[position].is_present(), candidates[position].agreement.merit);
+    let rank = |&(position, _): &(usize, Label)| {
+        (candidates[position].is_present(), candidates[position].agreement.merit)
+    };
     ranked.sort_by(|a, b| rank(b).0.cmp(&rank(a).0).then(rank(b).1.total_cmp(&rank(a).1)));
 
     let mut leaders: Vec<Leader> = Vec::new();
     let mut is_absorbed = vec![false; candidates.len()];
     for (place, (position, label)) in ranked.iter().enumerate() {
         let own = &candidates[*position];
-        let before: Vec<&Leader> = leaders.iter().filter(|leader| leader.candidate.outline.is_near(&own.outline)).collect();
+        let before: Vec<&Leader> = leaders
+            .iter()
+            .filter(|leader| leader.candidate.outline.is_near(&own.outline))
+            .collect();
         if is_absorbed[*position] || is_explained(own, label, &before) {
             continue;
         }
-        let is_near = |(other, _): &&(usize, Label)| other != position && candidates[*other].outline.is_near(&own.outline);
+        let is_near = |(other, _): &&(usize, Label)| {
+            other != position && candidates[*other].outline.is_near(&own.outline)
+        };
         let mut candidate = own.clone();
-        for (other, _) in ranked[place..].iter().filter(is_near).filter(|(other, _)| own.is_hinged_to(&candidates[*other])) {
+        for (other, _) in ranked[place..]
+            .iter()
+            .filter(is_near)
+            .filter(|(other, _)| own.is_hinged_to(&candidates[*other]))
+        {
             is_absorbed[*other] = true;
             if candidates[*other].is_present() {
                 candidate.add_face(&candidates[*other], &index.stored(own.owner)?.portrait);
             }
         }
         let others = ranked.iter().filter(is_near).filter(|(_, theirs)| theirs.id != label.id);
-        let others = others.map(|(other, theirs)| (*other, &candidates[*other], theirs.id.as_str()));
+        let others =
+            others.map(|(other, theirs)| (*other, &candidates[*other], theirs.id.as_str()));
         leaders.push(hear_rivals(index, candidate, label.clone(), &before, others)?);
     }
     Ok(leaders)
@@ -67,10 +79,23 @@ fn is_explained(candidate: &Candidate, label: &Label, leaders: &[&Leader]) -> bo
     // Another picture of one object, such as a second snapshot, names it no second time.
     let is_same_object = |leader: &&Leader| {
         let theirs = &leader.candidate;
-        let overlap = || candidate.outline.share_within(&theirs.outline).max(theirs.outline.share_within(&candidate.outline));
-        leader.label.id == label.id && theirs.owner != candidate.owner && leader.is_believed() && overlap() > 0.7
+        let overlap = || {
+            candidate
+                .outline
+                .share_within(&theirs.outline)
+                .max(theirs.outline.share_within(&candidate.outline))
+        };
+        leader.label.id == label.id
+            && theirs.owner != candidate.owner
+            && leader.is_believed()
+            && overlap() > 0.7
     };
-    let parts = candidate.parts.list.iter().zip(&candidate.agreement.parts).filter(|(_, standing)| standing.agrees > 0.0);
+    let parts = candidate
+        .parts
+        .list
+        .iter()
+        .zip(&candidate.agreement.parts)
+        .filter(|(_, standing)| standing.agrees > 0.0);
     let explained = parts.filter(|(part, _)| {
         let enough = (part.correlation - 0.1).max(FOUND - 0.05);
         leaders.iter().any(|leader| leader.candidate.correlation_at(part.seen_at) > enough)
@@ -98,17 +123,24 @@ fn hear_rivals<'a>(
     let least = (RIVAL_SHARE * agreement.agreeing).max(BY_CHANCE / 2.0);
     for (position, other, id) in others.filter(|(_, other, _)| other.agreement.agreeing > least) {
         let as_well = |at: usize| match agreeing(at) > 0.0 {
-            true => ramp(other.correlation_at(parts.list[at].seen_at) - parts.list[at].correlation, -0.25, -0.1),
+            true => ramp(
+                other.correlation_at(parts.list[at].seen_at) - parts.list[at].correlation,
+                -0.25,
+                -0.1,
+            ),
             false => 0.0,
         };
         let shared: Vec<f32> = all().map(as_well).collect();
-        let is_rival = all().map(|at| shared[at] * agreeing(at)).sum::<f32>() > RIVAL_SHARE * agreement.agreeing;
+        let is_rival = all().map(|at| shared[at] * agreeing(at)).sum::<f32>()
+            > RIVAL_SHARE * agreement.agreeing;
         if !is_rival || twins.iter().any(|twin| twin == id) {
             continue;
         }
         if let Some(known) = sharers.get_mut(id) {
             known.iter_mut().zip(shared).for_each(|(known, more)| *known = known.max(more));
-        } else if other.agreement.merit > 0.85 * agreement.merit && pictures::are_twins_under(index, &candidate, other)? {
+        } else if other.agreement.merit > 0.85 * agreement.merit
+            && pictures::are_twins_under(index, &candidate, other)?
+        {
             twins.push(id.to_owned());
         } else {
             sharers.insert(id, shared);
@@ -117,11 +149,16 @@ fn hear_rivals<'a>(
         }
     }
     // One sibling may be just another printing. What two share is the frame of a series.
-    let shared: Vec<f32> = all().map(|at| ramp(sharers.values().map(|shared| shared[at]).sum(), 1.0, 2.0)).collect();
+    let shared: Vec<f32> =
+        all().map(|at| ramp(sharers.values().map(|shared| shared[at]).sum(), 1.0, 2.0)).collect();
     let is_covered = |at: usize| {
         let covers = |leader: &&Leader| {
             let theirs = &leader.candidate;
-            theirs.is_present() && theirs.parts.at(parts.list[at].seen_at).is_some_and(|part| theirs.agreement.parts[part].is_within)
+            theirs.is_present()
+                && theirs
+                    .parts
+                    .at(parts.list[at].seen_at)
+                    .is_some_and(|part| theirs.agreement.parts[part].is_within)
         };
         f32::from(before.iter().any(covers))
     };
@@ -138,12 +175,15 @@ fn hear_rivals<'a>(
 pub(super) fn evidence_alone(candidate: &Candidate, covered: &[f32]) -> Evidence {
     let (parts, agreement) = (&candidate.parts, &candidate.agreement);
     let in_sight = |value: &dyn Fn(usize) -> f32| {
-        (0..parts.list.len()).map(|at| value(at) * (1.0 - covered.get(at).unwrap_or(&0.0))).sum::<f32>()
+        (0..parts.list.len())
+            .map(|at| value(at) * (1.0 - covered.get(at).unwrap_or(&0.0)))
+            .sum::<f32>()
     };
     // A lone part differs by glare or noise. Another picture or word differs in a patch.
     let contradicted = |at: usize| match agreement.parts[at] {
         part if part.is_surrounded && part.differs > 0.0 => {
-            part.differs * parts.around(at).map(|other| agreement.parts[other].differs).sum::<f32>() / 9.0
+            part.differs * parts.around(at).map(|other| agreement.parts[other].differs).sum::<f32>()
+                / 9.0
         }
         _ => 0.0,
     };

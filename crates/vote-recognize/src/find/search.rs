@@ -47,25 +47,32 @@ impl Search<'_> {
         // In a large index a faint match is crowded out of the nearest few. The closer looks are
         // rare, so they can afford to search deeper there.
         let depth = (self.index.len() / effort.pictures_a_depth).isqrt().clamp(1, 6);
-        let ballots = votes::cast(&self.index.segments, &view.codes, VOTES * depth, effort.leaves * depth)?;
+        let ballots =
+            votes::cast(&self.index.segments, &view.codes, VOTES * depth, effort.leaves * depth)?;
         let most = 8 + view.codes.len() / TOKENS_AN_OBJECT;
         let mut peaks = Vec::new();
         for ballots in votes::shortlist(&ballots, depth * most) {
             let owner = ballots[0].owner;
-            let votes = ballots.iter().map(|ballot| (ballot.token as usize, ballot.feature.feature(), ballot.weight));
-            peaks.extend(pose::peaks(owner, votes, &self.index.stored(owner)?, view));
+            let votes = ballots
+                .iter()
+                .map(|ballot| (ballot.token as usize, ballot.feature.feature(), ballot.weight));
+            let Some(reference) = self.index.stored_unless_erased(owner)? else { continue };
+            peaks.extend(pose::peaks(owner, votes, &reference, view));
         }
         let first = self.candidates.len();
         self.try_peaks(peaks, view, effort.patience * depth as i32, most)?;
 
-        let mut present: Vec<&Candidate> = self.candidates[first..].iter().filter(|candidate| candidate.is_present()).collect();
+        let mut present: Vec<&Candidate> =
+            self.candidates[first..].iter().filter(|candidate| candidate.is_present()).collect();
         if present.is_empty() && effort.insists {
             return self.second_ballot(&ballots, view, None);
         }
         present.sort_by(|a, b| b.agreement.merit.total_cmp(&a.agreement.merit));
         let mut open_places = Vec::new();
         for (rank, candidate) in present.iter().enumerate() {
-            let is_led = present[..rank].iter().any(|better| candidate.outline.share_within(&better.outline) > 0.75);
+            let is_led = present[..rank]
+                .iter()
+                .any(|better| candidate.outline.share_within(&better.outline) > 0.75);
             if !is_led && candidate.agreement.agreeing < BEYOND_DOUBT * candidate.agreement.whole {
                 open_places.push(candidate.outline.clone());
             }
@@ -75,34 +82,60 @@ impl Search<'_> {
 
     /// Siblings split the votes of what they share. So the few pictures with the most votes in
     /// `place`, or anywhere, are each voted on again as if they were alone.
-    fn second_ballot(&mut self, ballots: &[Ballot], view: &PhotoFeatures, place: Option<&Polygon>) -> Result<(), Error> {
-        let is_in_place: Vec<bool> = (0..view.frames.len()).map(|token| place.is_none_or(|place| place.contains(view.place(token)))).collect();
-        let voters: Vec<usize> = (0..is_in_place.len()).filter(|&token| is_in_place[token]).collect();
-        let local: Vec<Ballot> = ballots.iter().filter(|ballot| is_in_place[ballot.token as usize]).copied().collect();
+    fn second_ballot(
+        &mut self,
+        ballots: &[Ballot],
+        view: &PhotoFeatures,
+        place: Option<&Polygon>,
+    ) -> Result<(), Error> {
+        let is_in_place: Vec<bool> = (0..view.frames.len())
+            .map(|token| place.is_none_or(|place| place.contains(view.place(token))))
+            .collect();
+        let voters: Vec<usize> =
+            (0..is_in_place.len()).filter(|&token| is_in_place[token]).collect();
+        let local: Vec<Ballot> =
+            ballots.iter().filter(|ballot| is_in_place[ballot.token as usize]).copied().collect();
         let total = |ballots: &[Ballot]| ballots.iter().map(|ballot| ballot.weight).sum::<f32>();
         let finalists: Vec<&[Ballot]> = votes::shortlist(&local, FINALISTS).collect();
-        for ballots in finalists.iter().filter(|ballots| total(ballots) > 0.1 * total(finalists[0])) {
+        for ballots in finalists.iter().filter(|ballots| total(ballots) > 0.1 * total(finalists[0]))
+        {
             let owner = ballots[0].owner;
             let is_settled = |candidate: &Candidate| {
-                let is_here = place.is_some_and(|place| place.share_within(&candidate.outline) > 0.7);
-                candidate.owner == owner && candidate.is_mirrored == view.is_mirrored() && is_here && candidate.is_present()
+                let is_here =
+                    place.is_some_and(|place| place.share_within(&candidate.outline) > 0.7);
+                candidate.owner == owner
+                    && candidate.is_mirrored == view.is_mirrored()
+                    && is_here
+                    && candidate.is_present()
             };
             if self.candidates.iter().any(is_settled) {
                 continue;
             }
-            let reference = self.index.stored(owner)?;
-            let peaks = pose::peaks(owner, votes::cast_for_one(&reference.codes()?, &view.codes, &voters), &reference, view);
+            let Some(reference) = self.index.stored_unless_erased(owner)? else { continue };
+            let peaks = pose::peaks(
+                owner,
+                votes::cast_for_one(&reference.codes()?, &view.codes, &voters),
+                &reference,
+                view,
+            );
             self.try_peaks(peaks, view, 1, 3)?;
         }
         Ok(())
     }
 
     /// Verifies the peaks with the most votes, until `patience` runs out or `most` have passed.
-    fn try_peaks(&mut self, mut peaks: Vec<PosePeak>, view: &PhotoFeatures, mut patience: i32, most: usize) -> Result<(), Error> {
+    fn try_peaks(
+        &mut self,
+        mut peaks: Vec<PosePeak>,
+        view: &PhotoFeatures,
+        mut patience: i32,
+        most: usize,
+    ) -> Result<(), Error> {
         peaks.sort_by(|a, b| a.votes.total_cmp(&b.votes));
         let full = self.candidates.len() + most;
         let strongest = peaks.last().map_or(0.0, |peak| peak.votes);
-        while let Some(peak) = peaks.pop().filter(|_| patience >= 0 && self.candidates.len() < full) {
+        while let Some(peak) = peaks.pop().filter(|_| patience >= 0 && self.candidates.len() < full)
+        {
             self.stage.check()?;
             if self.is_explained(&peak, view, peak.votes < 0.05 * strongest) {
                 continue;
@@ -110,8 +143,14 @@ impl Search<'_> {
             patience -= 1;
             let reference = self.index.stored(peak.owner)?;
             let Some(verified) = verify(&peak.pairs, &reference, view)? else { continue };
-            let Some(candidate) = Candidate::new(peak.owner, &verified, &reference.portrait, view, self.photo) else { continue };
-            let holds_its_place = |other: &Candidate| other.is_present() && candidate.outline.share_within(&other.outline) > 0.8;
+            let Some(candidate) =
+                Candidate::new(peak.owner, &verified, &reference.portrait, view, self.photo)
+            else {
+                continue;
+            };
+            let holds_its_place = |other: &Candidate| {
+                other.is_present() && candidate.outline.share_within(&other.outline) > 0.8
+            };
             if candidate.is_present() && !self.candidates.iter().any(holds_its_place) {
                 patience += 3;
                 // Two faces of a box, or two copies side by side, can vote for one cell.
@@ -127,10 +166,17 @@ impl Search<'_> {
 
     /// Whether most voters for `peak` lie on found parts: of its own picture or, if it `is_weak`, of any.
     fn is_explained(&self, peak: &PosePeak, view: &PhotoFeatures, is_weak: bool) -> bool {
-        let places = || peak.pairs.iter().step_by(peak.pairs.len() / 24 + 1).map(|pair| view.to_photo.apply(pair.seen_at()));
+        let places = || {
+            peak.pairs
+                .iter()
+                .step_by(peak.pairs.len() / 24 + 1)
+                .map(|pair| view.to_photo.apply(pair.seen_at()))
+        };
         let explains = |candidate: &Candidate| {
-            let is_own = candidate.owner == peak.owner && candidate.is_mirrored == view.is_mirrored();
-            let explained = || places().filter(|&place| candidate.correlation_at(place) >= FOUND).count();
+            let is_own =
+                candidate.owner == peak.owner && candidate.is_mirrored == view.is_mirrored();
+            let explained =
+                || places().filter(|&place| candidate.correlation_at(place) >= FOUND).count();
             (is_own || is_weak) && candidate.is_present() && explained() > places().count() * 2 / 3
         };
         self.candidates.iter().any(explains)

@@ -44,14 +44,19 @@ pub struct Evidence {
 pub(super) fn presence(support: f32, agreeing: f32, whole: f32, resolution: f32) -> f32 {
     // Where the photo is coarser than the portrait, parts overlap and agree more easily.
     let independent = agreeing * (resolution / 1.5).min(1.0).powi(2);
-    -13.79 + 2.17 * (support + 2.0).ln() + 1.89 * (independent + 3.0).ln() + 0.0 * ((agreeing + 3.0) / (whole + 3.0)).ln()
+    -13.79
+        + 2.17 * (support + 2.0).ln()
+        + 1.89 * (independent + 3.0).ln()
+        + 0.0 * ((agreeing + 3.0) / (whole + 3.0)).ln()
 }
 
 impl Evidence {
     /// From 0 to 1. It is [`ACCEPTED`] where both questions together are as likely to be answered yes as no.
     pub(super) fn score(&self) -> f64 {
-        let [against_presence, against_identity] = [self.presence(), self.identity()].map(|log_odds| f64::from(-log_odds).exp());
-        let odds_against = against_presence + against_identity + against_presence * against_identity;
+        let [against_presence, against_identity] =
+            [self.presence(), self.identity()].map(|log_odds| f64::from(-log_odds).exp());
+        let odds_against =
+            against_presence + against_identity + against_presence * against_identity;
         // The root keeps sure detections apart, so that the score still ranks them.
         1.0 / (1.0 + odds_against.sqrt())
     }
@@ -63,18 +68,27 @@ impl Evidence {
     /// The log odds that it is this very object.
     pub(super) fn identity(&self) -> f32 {
         let unconfirmed = self.whole - self.agreeing;
-        4.94 + 6.3 * (self.agreeing + 3.0).ln() - 3.39 * (unconfirmed + 2.0).ln() - self.contradiction() - self.ambiguity()
+        4.94 + 6.3 * (self.agreeing + 3.0).ln()
+            - 3.39 * (unconfirmed + 2.0).ln()
+            - self.contradiction()
+            - self.ambiguity()
     }
 
     /// What the differences take from its identity.
     pub(super) fn contradiction(&self) -> f32 {
-        3.41 * (self.discoloured + 5.0).ln() + 0.74 * (self.other_hue + 3.0).ln() + 0.95 * (self.contradicted + 3.0).ln()
+        3.41 * (self.discoloured + 5.0).ln()
+            + 0.74 * (self.other_hue + 3.0).ln()
+            + 0.95 * (self.contradicted + 3.0).ln()
     }
 
     /// What its siblings take from its identity. They take nothing from an object that is seen whole
     /// and agrees throughout, so adding them to an index cannot lose it.
     pub(super) fn ambiguity(&self) -> f32 {
-        let room_for_doubt = ramp(1.0 - self.agreeing / self.whole, 0.1, 0.35).max(ramp(self.contradicted, 0.5, 3.0));
+        let room_for_doubt = ramp(1.0 - self.agreeing / self.whole, 0.1, 0.35).max(ramp(
+            self.contradicted,
+            0.5,
+            3.0,
+        ));
         let own_share = (self.own + 3.0) / (self.agreeing + 3.0);
         let lead = ((self.merit - self.rival_merit).max(0.0) + 5.0) / (self.merit.max(0.0) + 5.0);
         -room_for_doubt * (4.92 * own_share.ln() + 1.75 * lead.ln())

@@ -26,10 +26,15 @@ pub(super) struct Verified {
 
 /// Starts from the `voters` for one pose, and alternates between matching under the pose and
 /// refitting it, while the matches keep spreading.
-pub(super) fn verify(voters: &[Pair], reference: &Stored, tokens: &PhotoFeatures) -> Result<Option<Verified>, StoreError> {
+pub(super) fn verify(
+    voters: &[Pair],
+    reference: &Stored,
+    tokens: &PhotoFeatures,
+) -> Result<Option<Verified>, StoreError> {
     let object = reference.portrait.outline();
     let extent = extent_of(&object);
-    let plausible = |pose: Option<Homography>| Some((pose?, outline_under(&pose?, &object, false)?));
+    let plausible =
+        |pose: Option<Homography>| Some((pose?, outline_under(&pose?, &object, false)?));
     let tolerance = |stage: usize, outline: &Polygon| {
         (TOLERANCES[stage] * outline.area().min(tokens.area).sqrt()).max(2.5 * tokens.pitch)
     };
@@ -64,7 +69,8 @@ impl Verified {
 
     /// Those of `voters` that are far from their places, as on another face of a box.
     pub(super) fn left_out(&self, voters: &[Pair], pitch: f64) -> Vec<Pair> {
-        let is_far = |pair: &&Pair| miss(&self.pose, pair) > 6.0 * pitch + f64::from(pair.seen.scale);
+        let is_far =
+            |pair: &&Pair| miss(&self.pose, pair) > 6.0 * pitch + f64::from(pair.seen.scale);
         voters.iter().filter(is_far).copied().collect()
     }
 }
@@ -77,7 +83,11 @@ pub(super) fn extent_of(object: &Polygon) -> f64 {
 
 /// Where `pose` puts `object`, unless it folds or crushes it as no camera would, or is not as
 /// `is_mirrored` says.
-pub(super) fn outline_under(pose: &Homography, object: &Polygon, is_mirrored: bool) -> Option<Polygon> {
+pub(super) fn outline_under(
+    pose: &Homography,
+    object: &Polygon,
+    is_mirrored: bool,
+) -> Option<Polygon> {
     /// How many times further the far corner may be than the near one.
     const MAX_DEPTH_RATIO: f64 = 4.0;
     /// How many times more one direction may be shrunk than the other: a view at 78 degrees.
@@ -199,8 +209,12 @@ mod tests {
 
     #[test]
     fn mirrored_and_folded_outlines_are_refused() {
-        let under = |rows| outline_under(&Homography(rows), &Polygon::around_pixels([100, 50]), false);
-        assert_eq!(under([[2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 1.0]]).unwrap().area(), 20_000.0);
+        let under =
+            |rows| outline_under(&Homography(rows), &Polygon::around_pixels([100, 50]), false);
+        assert_eq!(
+            under([[2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 1.0]]).unwrap().area(),
+            20_000.0
+        );
         assert!(under([[-1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).is_none());
         assert!(under([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-0.015, 0.0, 1.0]]).is_none());
     }

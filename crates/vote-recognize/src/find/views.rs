@@ -35,12 +35,19 @@ impl View {
     /// Ready to vote, as they are or as a mirror would show them.
     pub(super) fn tokens(&self, index: &Index, is_mirrored: bool) -> PhotoFeatures {
         let arranged = |features: &Features, to_photo| {
-            PhotoFeatures::new(&features.frames, &index.projection.encode(&features.descriptors), self.size, self.pitch, to_photo)
+            PhotoFeatures::new(
+                &features.frames,
+                &index.projection.encode(&features.descriptors),
+                self.size,
+                self.pitch,
+                to_photo,
+            )
         };
         if !is_mirrored {
             return arranged(&self.features, self.to_photo);
         }
-        let mirror = Homography([[-1.0, 0.0, self.size[0] as f64 - 1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
+        let mirror =
+            Homography([[-1.0, 0.0, self.size[0] as f64 - 1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
         arranged(&self.features.mirrored(self.size[0]), mirror.then(&self.to_photo))
     }
 }
@@ -63,19 +70,36 @@ impl Viewer<'_> {
     }
 
     /// The features around `places`, as a view of `pixels` in all would have them.
-    pub(super) fn closely(&self, pixels: f64, places: &[Region], stage: &Stage) -> Result<View, Error> {
+    pub(super) fn closely(
+        &self,
+        pixels: f64,
+        places: &[Region],
+        stage: &Stage,
+    ) -> Result<View, Error> {
         let pitch = self.pitch(pixels);
         let whole_pixels = self.photo.pixels().len() as f64 / (pitch * pitch);
         let mut features = Features::default();
-        for tile in tiles(self.size(), (whole_pixels / TILE_PIXELS).sqrt().ceil() as usize, places) {
+        for tile in tiles(self.size(), (whole_pixels / TILE_PIXELS).sqrt().ceil() as usize, places)
+        {
             stage.check()?;
             let overlap = (OVERLAP * pitch) as usize;
-            let [columns, rows] = [0, 1].map(|axis| tile[axis].start.saturating_sub(overlap)..(tile[axis].end + overlap).min(self.size()[axis]));
+            let [columns, rows] = [0, 1].map(|axis| {
+                tile[axis].start.saturating_sub(overlap)
+                    ..(tile[axis].end + overlap).min(self.size()[axis])
+            });
             let crop = self.photo.crop(columns.clone(), rows.clone());
             let share = crop.pixels().len() as f64 / self.photo.pixels().len() as f64;
-            let own = self.describe(&crop, share * whole_pixels, (share * pixels / PIXELS_A_FEATURE) as usize + 200)?;
+            let own = self.describe(
+                &crop,
+                share * whole_pixels,
+                (share * pixels / PIXELS_A_FEATURE) as usize + 200,
+            )?;
             for (frame, descriptor) in own.frames.into_iter().zip(own.descriptors) {
-                let frame = Frame { x: frame.x + columns.start as f32, y: frame.y + rows.start as f32, ..frame };
+                let frame = Frame {
+                    x: frame.x + columns.start as f32,
+                    y: frame.y + rows.start as f32,
+                    ..frame
+                };
                 if tile[0].contains(&(frame.x as usize)) && tile[1].contains(&(frame.y as usize)) {
                     features.frames.push(frame);
                     features.descriptors.push(descriptor);
@@ -92,18 +116,24 @@ impl Viewer<'_> {
         let pitch = self.pitch(pixels);
         let step = pitch.max(1.0);
         let (sin, cos) = angle.sin_cos();
-        let axes = Homography([[TILT * step * cos, -step * sin, 0.0], [TILT * step * sin, step * cos, 0.0], [0.0, 0.0, 1.0]]);
+        let axes = Homography([
+            [TILT * step * cos, -step * sin, 0.0],
+            [TILT * step * sin, step * cos, 0.0],
+            [0.0, 0.0, 1.0],
+        ]);
         let frame = Polygon::around_pixels(self.size().map(|side| side as u32));
         let [low, high] = frame.mapped(&axes.inverse().expect("the axes are independent")).bounds();
         let size = [0, 1].map(|axis| ((high[axis] - low[axis]) as usize).max(1));
         let to_photo = Homography::similarity([-0.5; 2], low, 1.0, 0.0).then(&axes);
 
         // Two samples along the squeeze, and their mean, so that it does not alias.
-        let halves = Homography([[0.5, 0.0, -0.25], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).then(&to_photo);
+        let halves =
+            Homography([[0.5, 0.0, -0.25], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).then(&to_photo);
         let shades = self.pyramids.gray.level(step).rectify(&halves, 2 * size[0], size[1]);
         let means = shades.as_chunks().0.iter().map(|[a, b]| ((a + b) / 2.0 + 0.5) as u8);
         let view = GrayImage::new(size[0], means.collect()).expect("it has whole rows");
-        let features = self.describe(&view, view.pixels().len() as f64 * (step / pitch).powi(2), features)?;
+        let features =
+            self.describe(&view, view.pixels().len() as f64 * (step / pitch).powi(2), features)?;
         Ok(View { features, size, pitch: pitch / step, to_photo })
     }
 
@@ -123,19 +153,30 @@ impl Viewer<'_> {
         let mut places = Vec::new();
         for top in (0..plane.height()).step_by(PLACE) {
             for left in (0..plane.width()).step_by(PLACE) {
-                let own = [left..(left + PLACE).min(plane.width()), top..(top + PLACE).min(plane.height())];
+                let own = [
+                    left..(left + PLACE).min(plane.width()),
+                    top..(top + PLACE).min(plane.height()),
+                ];
                 let place: Region = [0, 1].map(|axis| {
-                    let in_photo = |at: usize| ((at as f32 / level.zoom[axis]) as usize).min(size[axis]);
+                    let in_photo =
+                        |at: usize| ((at as f32 / level.zoom[axis]) as usize).min(size[axis]);
                     in_photo(own[axis].start)..in_photo(own[axis].end)
                 });
                 // One that an outline passes through has that object's edge in it.
-                let [across, down] = place.each_ref().map(|span| [span.start as f64, span.end as f64]);
-                let is_touched = || across.iter().any(|&x| down.iter().any(|&y| is_explained([x, y])));
+                let [across, down] =
+                    place.each_ref().map(|span| [span.start as f64, span.end as f64]);
+                let is_touched =
+                    || across.iter().any(|&x| down.iter().any(|&y| is_explained([x, y])));
                 let has_detail = || {
-                    let steps = own[1].clone().zip(own[1].clone().skip(2)).flat_map(|(y, below)| {
-                        let (row, below) = (&plane.row(y)[own[0].clone()], &plane.row(below)[own[0].clone()]);
-                        row.iter().zip(row.iter().skip(2)).zip(below).map(|((a, b), c)| a.abs_diff(*b).max(a.abs_diff(*c)))
-                    });
+                    let steps =
+                        own[1].clone().zip(own[1].clone().skip(2)).flat_map(|(y, below)| {
+                            let (row, below) =
+                                (&plane.row(y)[own[0].clone()], &plane.row(below)[own[0].clone()]);
+                            row.iter()
+                                .zip(row.iter().skip(2))
+                                .zip(below)
+                                .map(|((a, b), c)| a.abs_diff(*b).max(a.abs_diff(*c)))
+                        });
                     steps.max().is_some_and(|step| step >= CONTRAST)
                 };
                 if has_detail() && !is_touched() {
@@ -150,23 +191,37 @@ impl Viewer<'_> {
         [self.photo.width(), self.photo.height()]
     }
 
-    fn describe(&self, image: &GrayImage, pixels: f64, features: usize) -> Result<Features, ParamError> {
+    fn describe(
+        &self,
+        image: &GrayImage,
+        pixels: f64,
+        features: usize,
+    ) -> Result<Features, ParamError> {
         let max_pixels = (pixels.ceil() as usize).max(1024);
-        Ok(Sift::new(SiftParams { max_pixels, max_features: features, ..self.index.params().features })?.extract(image))
+        Ok(Sift::new(SiftParams {
+            max_pixels,
+            max_features: features,
+            ..self.index.params().features
+        })?
+        .extract(image))
     }
 }
 
 /// The photo in `count` by `count` tiles, each cut down to the box around its `places` and their neighbours.
 fn tiles(size: [usize; 2], count: usize, places: &[Region]) -> impl Iterator<Item = Region> {
     (0..count * count).filter_map(move |number| {
-        let tile: Region = [(0, number % count), (1, number / count)].map(|(axis, at)| at * size[axis] / count..(at + 1) * size[axis] / count);
+        let tile: Region = [(0, number % count), (1, number / count)]
+            .map(|(axis, at)| at * size[axis] / count..(at + 1) * size[axis] / count);
         let clipped = places.iter().map(|place| -> Region {
             [0, 1].map(|axis| {
                 let (span, tile) = (&place[axis], &tile[axis]);
-                span.start.saturating_sub(span.len()).max(tile.start)..(span.end + span.len()).min(tile.end)
+                span.start.saturating_sub(span.len()).max(tile.start)
+                    ..(span.end + span.len()).min(tile.end)
             })
         });
-        let joined = |a: Region, b: Region| [0, 1].map(|axis| a[axis].start.min(b[axis].start)..a[axis].end.max(b[axis].end));
+        let joined = |a: Region, b: Region| {
+            [0, 1].map(|axis| a[axis].start.min(b[axis].start)..a[axis].end.max(b[axis].end))
+        };
         clipped.filter(|place| place.iter().all(|span| !span.is_empty())).reduce(joined)
     })
 }

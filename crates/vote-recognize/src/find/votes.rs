@@ -14,9 +14,9 @@ const CLOSE: u32 = 28;
 
 /// A picture of the index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Owner {
-    pub(super) segment: usize,
-    pub(super) picture: u32,
+pub(crate) struct Owner {
+    pub(crate) segment: usize,
+    pub(crate) picture: u32,
 }
 
 /// A vote by one of the photo's tokens for a feature of a picture.
@@ -87,12 +87,21 @@ pub(super) fn shortlist(ballots: &[Ballot], count: usize) -> impl Iterator<Item 
 
 /// The votes that `voters`, which are positions among `codes`, would cast if the picture with the
 /// codes `known` were alone in the index. Each is a token, a feature and a weight.
-pub(super) fn cast_for_one(known: &[Code], codes: &[Code], voters: &[usize]) -> Vec<(usize, usize, f32)> {
+pub(super) fn cast_for_one(
+    known: &[Code],
+    codes: &[Code],
+    voters: &[usize],
+) -> Vec<(usize, usize, f32)> {
     dispatch!(vote_core::simd::level(), simd => nearest_of_each(simd, known, codes, voters))
 }
 
 #[simd]
-fn nearest_of_each<S: Simd>(_: S, known: &[Code], codes: &[Code], voters: &[usize]) -> Vec<(usize, usize, f32)> {
+fn nearest_of_each<S: Simd>(
+    _: S,
+    known: &[Code],
+    codes: &[Code],
+    voters: &[usize],
+) -> Vec<(usize, usize, f32)> {
     /// The nearest of one picture's codes is about this far by chance.
     const CHANCE: u16 = 38;
     /// Codes within this many bits of the nearest are as likely to be the match.
@@ -101,10 +110,14 @@ fn nearest_of_each<S: Simd>(_: S, known: &[Code], codes: &[Code], voters: &[usiz
     let mut votes = Vec::new();
     for &token in voters {
         let code = codes[token];
-        distances.iter_mut().zip(known).for_each(|(out, known)| *out = code::distance(&code, known) as u16);
+        distances
+            .iter_mut()
+            .zip(known)
+            .for_each(|(out, known)| *out = code::distance(&code, known) as u16);
         let nearest = distances.iter().copied().fold(CHANCE, u16::min);
         if nearest < CHANCE {
-            let rivals: u16 = distances.iter().map(|&distance| u16::from(distance <= nearest + AS_NEAR)).sum();
+            let rivals: u16 =
+                distances.iter().map(|&distance| u16::from(distance <= nearest + AS_NEAR)).sum();
             let feature = distances.iter().position(|&distance| distance == nearest).unwrap_or(0);
             votes.push((token, feature, f32::from(CHANCE - nearest) / f32::from(rivals)));
         }

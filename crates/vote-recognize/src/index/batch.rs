@@ -31,6 +31,11 @@ impl Batch {
         self.members.push((label.id, reference.described_by));
     }
 
+    /// The id of each picture.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.members.iter().map(|(id, _)| id.as_str())
+    }
+
     /// The number of pictures.
     pub fn len(&self) -> usize {
         self.members.len()

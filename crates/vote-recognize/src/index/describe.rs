@@ -14,7 +14,8 @@ impl Index {
     /// Reduces a picture to what the index keeps. This is the slow part of adding, and many threads
     /// can do it at once. A blank margin and transparency are left out of the object.
     pub fn describe(&self, picture: &Picture) -> Result<Reference, Error> {
-        let (frames, codes): (Vec<Frame>, Vec<Code>) = self.features_of(picture)?.into_iter().unzip();
+        let (frames, codes): (Vec<Frame>, Vec<Code>) =
+            self.features_of(picture)?.into_iter().unzip();
         if frames.len() < MIN_FEATURES {
             return Err(Error::TooPlain { found: frames.len(), needed: MIN_FEATURES });
         }
@@ -26,7 +27,11 @@ impl Index {
             portrait: Box::new(Portrait::of(picture, &silhouette::outline(picture))),
             described_by: self.fingerprint(),
         };
-        if is_distinctive(&reference.codes) || self.finds_alone(&reference, picture)? { Ok(reference) } else { Err(Error::Unrecognisable) }
+        if is_distinctive(&reference.codes) || self.finds_alone(&reference, picture)? {
+            Ok(reference)
+        } else {
+            Err(Error::Unrecognisable)
+        }
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.
@@ -35,13 +40,30 @@ impl Index {
         let extract = |image: &GrayImage| {
             let features = sift.extract(image);
             let codes = self.projection.encode(&features.descriptors);
-            features.strengths.into_iter().zip(features.frames.into_iter().zip(codes)).collect::<Vec<_>>()
+            features
+                .strengths
+                .into_iter()
+                .zip(features.frames.into_iter().zip(codes))
+                .collect::<Vec<_>>()
         };
         let mut features = extract(&picture.gray);
-        if let Some(alpha) = picture.alpha.as_ref().filter(|alpha| alpha.pixels().len() == picture.gray.pixels().len()) {
-            let shades = picture.gray.pixels().iter().zip(alpha.pixels()).map(|(shade, alpha)| shade.saturating_sub(255 - alpha));
-            let mut on_black = extract(&GrayImage::new(picture.gray.width(), shades.collect()).expect("it has the picture's size"));
-            on_black.retain(|(_, own)| !features.iter().any(|(_, other)| is_same_feature(own, other)));
+        if let Some(alpha) = picture
+            .alpha
+            .as_ref()
+            .filter(|alpha| alpha.pixels().len() == picture.gray.pixels().len())
+        {
+            let shades = picture
+                .gray
+                .pixels()
+                .iter()
+                .zip(alpha.pixels())
+                .map(|(shade, alpha)| shade.saturating_sub(255 - alpha));
+            let mut on_black = extract(
+                &GrayImage::new(picture.gray.width(), shades.collect())
+                    .expect("it has the picture's size"),
+            );
+            on_black
+                .retain(|(_, own)| !features.iter().any(|(_, other)| is_same_feature(own, other)));
             features.extend(on_black);
             features.sort_by(|a, b| b.0.total_cmp(&a.0));
             features.truncate(self.params.features.max_features);
@@ -54,15 +76,23 @@ impl Index {
         const SIDE: usize = 640;
         let [width, height] = reference.size.map(f64::from);
         let spacing = (1.1 * width.hypot(height) / SIDE as f64).max(1.0);
-        let turned = Homography::similarity([SIDE as f64 / 2.0; 2], [width / 2.0, height / 2.0], spacing, 0.4);
+        let turned = Homography::similarity(
+            [SIDE as f64 / 2.0; 2],
+            [width / 2.0, height / 2.0],
+            spacing,
+            0.4,
+        );
         let shades = Pyramids::of(picture).gray.level(spacing).rectify(&turned, SIDE, SIDE);
         // A cut-out is tried on white and on black.
         let mut photos = vec![GrayImage::from_fn(SIDE, SIDE, |x, y| shades[y * SIDE + x] as u8)];
         if let Some(alpha) = picture.alpha.clone().map(Picture::from) {
             let alphas = Pyramids::of(&alpha).gray.level(spacing).rectify(&turned, SIDE, SIDE);
-            photos.push(GrayImage::from_fn(SIDE, SIDE, |x, y| (shades[y * SIDE + x] + alphas[y * SIDE + x] - 255.0) as u8));
+            photos.push(GrayImage::from_fn(SIDE, SIDE, |x, y| {
+                (shades[y * SIDE + x] + alphas[y * SIDE + x] - 255.0) as u8
+            }));
         }
-        let mut alone = Self { params: self.params, projection: self.projection.clone(), segments: Vec::new() };
+        let mut alone =
+            Self { params: self.params, projection: self.projection.clone(), segments: Vec::new() };
         alone.add(vec![(Label::new(""), reference.clone())])?;
         for photo in photos {
             if !alone.find(&photo.into(), &FindParams::default())?.is_empty() {

@@ -10,8 +10,8 @@ use super::segment::{FeatureId, Portraits, Record, Segment};
 use super::{Label, saved};
 use crate::Error;
 use crate::code::Code;
-use crate::reference::PackedFrame;
 use crate::portrait::Portrait;
+use crate::reference::PackedFrame;
 
 /// Codes on their way into a tree.
 #[derive(Debug, Default)]

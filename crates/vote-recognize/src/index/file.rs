@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use vote_core::store::{self, Array, Kind, Lock, Reader, StoreError, Writer};
+use vote_core::store::{self, Array, Kind, Lock, Reader, Section, StoreError, Writer};
 
-use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1};
+use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1, SegmentV2};
 use super::segment::Portraits;
 use super::{Index, Segment};
 use crate::{Error, Projection};
 
 impl Index {
-    /// Opens a saved index. It is mapped, not read, so this is quick at any size.
+    /// Opens a saved index. Each part is read when it is first used, so this is quick at any size.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::from_reader(&Reader::open(path)?)
     }
@@ -22,76 +22,29 @@ impl Index {
 
     /// The index in a file that is already open.
     pub fn from_reader(file: &Reader) -> Result<Self, Error> {
-        Ok(Self::read(file, read_header(file)?)?)
+        Ok(Self::read(file, &read_header(file)?)?)
     }
 
     /// What [`save`](Self::save) would write.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        let projection = self.projection.as_bytes().to_vec().into();
-        Ok(store::to_bytes(Kind::Index, |writer| self.write(&projection, writer))?)
+        Ok(store::to_bytes(Kind::Index, |writer| self.write_anew(writer))?)
     }
 
-    /// Writes the index to `path`, in place of any index or model there.
+    /// Writes the index to `path`, in place of any index there. Nothing of a removed picture is written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let projection = self.projection.as_bytes().to_vec().into();
-        Ok(Lock::acquire(path)?.replace(Kind::Index, |writer| self.write(&projection, writer))?)
-    }
-
-    /// Opens the index at `path`, lets `change` work on it, and commits the result if it succeeds.
-    ///
-    /// Other writers wait their turn, so none loses its change, and a kill at any moment leaves the
-    /// index as it was before or after. What is new is appended; the file is rewritten only once a
-    /// fifth of it would be out of date.
-    pub fn update<T>(
-        path: impl AsRef<Path>,
-        change: impl FnOnce(&mut Self) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        // Opened first too, so that a mistyped name leaves no lock file behind.
-        Reader::open(&path)?;
-        let lock = Lock::acquire(&path)?;
-        let file = Reader::open(&path)?;
-        let header = read_header(&file)?;
-        let saved_projection = file.array::<u8>(header.projection)?;
-        let mut index = Self::read(&file, header)?;
-        let result = change(&mut index)?;
-
-        let projection = match saved_projection.all()? == index.projection.as_bytes() {
-            true => saved_projection,
-            false => index.projection.as_bytes().to_vec().into(),
-        };
-        let kept_bytes = projection.len() + index.segments.iter().map(saved_bytes).sum::<usize>();
-        let write = |writer: &mut Writer| index.write(&projection, writer);
-        match file.size() > kept_bytes as u64 / 4 * 5 {
-            true => lock.replace(Kind::Index, write)?,
-            false => lock.append(&file, write)?,
-        }
-        Ok(result)
+        Ok(Lock::acquire(path)?.replace(Kind::Index, |writer| self.write_anew(writer))?)
     }
 
     /// Checks every block of a saved index now, which otherwise happens as each is first used.
     pub fn verify(&self) -> Result<(), Error> {
-        for segment in &self.segments {
-            segment.records.all()?;
-            segment.labels.all()?;
-            match &segment.portraits {
- Portraits::Whole(portraits) => portraits.all().map(drop)?,
- Portraits::Thumbnails(thumbnails) => thumbnails.all().map(drop)?,
- }
-            segment.frames.all()?;
-            segment.slots.all()?;
-            segment.nodes.all()?;
-            segment.centers.all()?;
-            segment.codes.all()?;
-            segment.owners.all()?;
-        }
-        Ok(())
+        Ok(self.segments.iter().flat_map(Segment::arrays).try_for_each(Column::verify)?)
     }
 
-    fn read(file: &Reader, header: HeaderV2) -> Result<Self, StoreError> {
+    pub(super) fn read(file: &Reader, header: &HeaderV2) -> Result<Self, StoreError> {
         header.params.check().map_err(|_| file.damaged("its settings are out of range"))?;
         let projection = Projection::from_bytes(file.array(header.projection)?.all()?)
             .ok_or_else(|| file.damaged("its projection has the wrong size"))?;
-        let segments = header.segments.into_iter().map(|saved| read_segment(file, saved));
+        let segments = header.segments.iter().map(|saved| read_segment(file, saved));
         Ok(Self {
             params: header.params,
             projection,
@@ -99,38 +52,53 @@ impl Index {
         })
     }
 
-    fn write(&self, projection: &Array<u8>, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
-        let projection = writer.array(projection)?;
-        let segments = self.segments.iter().map(|segment| write_segment(segment, writer));
-        Ok(HeaderV2 {
-            params: self.params,
-            projection,
-            segments: segments.collect::<Result<_, _>>()?,
-        })
+    /// Writes a whole file, with zeros for what removed pictures still have in their segments.
+    pub(super) fn write_anew(&self, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
+        let projection = writer.section(self.projection.as_bytes())?;
+        let write = |segment: &Segment| {
+            let mut erased: [Vec<_>; 9] = Default::default();
+            for &picture in &segment.removed {
+                segment
+                    .traces(picture)?
+                    .into_iter()
+                    .for_each(|(array, bytes)| erased[array].push(bytes));
+            }
+            let mut erased = erased.into_iter();
+            write_segment(segment, |array| {
+                array.write_without(&erased.next().unwrap_or_default(), writer)
+            })
+        };
+        let segments = self.segments.iter().map(write).collect::<Result<_, _>>()?;
+        Ok(HeaderV2 { params: self.params, projection, segments, retired: Vec::new() })
     }
 }
 
-fn read_header(file: &Reader) -> Result<HeaderV2, StoreError> {
+pub(super) fn read_header(file: &Reader) -> Result<HeaderV2, StoreError> {
     match file.version() {
         1 => file.header::<HeaderV1>(Kind::Index).map(HeaderV2::from),
         _ => file.header(Kind::Index),
     }
 }
 
-fn read_segment(file: &Reader, (format, saved): (SegmentFormat, SegmentV1)) -> Result<Segment, StoreError> {
-    let [records, labels, portraits, frames, slots, nodes, centers, codes, owners] =
-        saved.sections;
+pub(super) fn read_segment(
+    file: &Reader,
+    (format, saved): &SegmentV2,
+) -> Result<Segment, StoreError> {
+    let [records, labels, portraits, frames, slots, nodes, centers, codes, owners] = saved.sections;
     let segment = Segment {
         records: file.array(records)?,
         labels: file.array(labels)?,
-        portraits: match format { SegmentFormat::V1 => Portraits::Thumbnails(file.array(portraits)?), SegmentFormat::V2 => Portraits::Whole(file.array(portraits)?) },
+        portraits: match format {
+            SegmentFormat::V1 => Portraits::Thumbnails(file.array(portraits)?),
+            SegmentFormat::V2 => Portraits::Whole(file.array(portraits)?),
+        },
         frames: file.array(frames)?,
         slots: file.array(slots)?,
         nodes: file.array(nodes)?,
         centers: file.array(centers)?,
         codes: file.array(codes)?,
         owners: file.array(owners)?,
-        removed: saved.removed,
+        removed: saved.removed.clone(),
     };
     match segment.removed.last() {
         Some(&last) if last as usize >= segment.records.len() => {
@@ -140,36 +108,57 @@ fn read_segment(file: &Reader, (format, saved): (SegmentFormat, SegmentV1)) -> R
     }
 }
 
-fn write_segment(segment: &Segment, writer: &mut Writer) -> Result<(SegmentFormat, SegmentV1), StoreError> {
-    let sections = [
-        writer.array(&segment.records)?,
-        writer.array(&segment.labels)?,
-        match &segment.portraits {
- Portraits::Whole(portraits) => writer.array(portraits)?,
- Portraits::Thumbnails(thumbnails) => writer.array(thumbnails)?,
- },
-        writer.array(&segment.frames)?,
-        writer.array(&segment.slots)?,
-        writer.array(&segment.nodes)?,
-        writer.array(&segment.centers)?,
-        writer.array(&segment.codes)?,
-        writer.array(&segment.owners)?,
-    ];
+pub(super) fn write_segment(
+    segment: &Segment,
+    write: impl FnMut(&dyn Column) -> Result<Section, StoreError>,
+) -> Result<SegmentV2, StoreError> {
+    let sections: Vec<Section> =
+        segment.arrays().into_iter().map(write).collect::<Result<_, _>>()?;
+    let sections = sections.try_into().expect("each array has a section");
     Ok((segment.format(), SegmentV1 { sections, removed: segment.removed.clone() }))
 }
 
-/// How much of the file is still this segment's: nothing, if it was made since the file was opened.
-fn saved_bytes(segment: &Segment) -> usize {
-    segment.records.saved_bytes()
-        + segment.labels.saved_bytes()
-        + match &segment.portraits {
- Portraits::Whole(portraits) => portraits.saved_bytes(),
- Portraits::Thumbnails(thumbnails) => thumbnails.saved_bytes(),
- }
-        + segment.frames.saved_bytes()
-        + segment.slots.saved_bytes()
-        + segment.nodes.saved_bytes()
-        + segment.centers.saved_bytes()
-        + segment.codes.saved_bytes()
-        + segment.owners.saved_bytes()
+/// One of a segment's arrays, whatever its items.
+pub(super) trait Column {
+    fn verify(&self) -> Result<(), StoreError>;
+    fn saved_bytes(&self) -> usize;
+    fn write(&self, writer: &mut Writer) -> Result<Section, StoreError>;
+    /// Writes it with zeros for the `erased` bytes.
+    fn write_without(
+        &self,
+        erased: &[std::ops::Range<usize>],
+        writer: &mut Writer,
+    ) -> Result<Section, StoreError>;
+}
+
+impl<T: bytemuck::Pod> Column for Array<T> {
+    fn verify(&self) -> Result<(), StoreError> {
+        self.all().map(drop)
+    }
+
+    fn saved_bytes(&self) -> usize {
+        self.saved_bytes()
+    }
+
+    fn write(&self, writer: &mut Writer) -> Result<Section, StoreError> {
+        writer.array(self)
+    }
+
+    fn write_without(
+        &self,
+        erased: &[std::ops::Range<usize>],
+        writer: &mut Writer,
+    ) -> Result<Section, StoreError> {
+        if erased.is_empty() {
+            return self.write(writer);
+        }
+        let mut bytes: Vec<u8> = bytemuck::cast_slice(self.all()?).to_vec();
+        for range in erased {
+            bytes
+                .get_mut(range.clone())
+                .ok_or_else(|| self.damaged("an entry points outside its array"))?
+                .fill(0);
+        }
+        writer.section(&bytes)
+    }
 }

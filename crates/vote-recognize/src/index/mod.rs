@@ -4,9 +4,11 @@ mod batch;
 mod describe;
 mod draft;
 mod file;
+mod live;
 mod saved;
 mod segment;
 mod snapshots;
+mod update;
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
@@ -16,8 +18,10 @@ use vote_core::{ParamError, Progress, check_range};
 use vote_features::{Sift, SiftParams};
 use vote_trees::kmeans::{KMeansParams, KMeansTree};
 
-use crate::{Error, Projection};
+use crate::find::Owner;
+use crate::{Error, Projection, Reference};
 pub use batch::Batch;
+pub use live::LiveIndex;
 pub(crate) use segment::{FeatureId, Segment, Stored};
 
 /// The most pictures that an index can hold.
@@ -87,6 +91,8 @@ pub struct Label {
 pub struct Source {
     /// Its path below its gallery, with `/`: `books/003.jpg`.
     pub name: String,
+    /// A hash of the full path of that gallery, which tells one from another.
+    pub gallery: u64,
     /// Its size.
     pub bytes: u64,
     /// When it was last changed, in nanoseconds since 1970.
@@ -154,7 +160,7 @@ impl Index {
         progress: Progress,
     ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
-        let ids = pictures.members.iter().map(|(id, _)| id.as_str()).collect();
+        let ids = pictures.ids().collect();
         match self.locate(&ids)?.into_iter().next() {
             Some((id, ..)) => Err(Error::IdTaken { id }),
             None => self.change(&[], pictures, progress),
@@ -173,7 +179,7 @@ impl Index {
         progress: Progress,
     ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
-        let old = self.locate(&pictures.members.iter().map(|(id, _)| id.as_str()).collect())?;
+        let old = self.locate(&pictures.ids().collect())?;
         self.change(&old, pictures, progress)
     }
 
@@ -194,6 +200,67 @@ impl Index {
             Some(id) => Err(Error::IdAbsent { id: id.to_owned() }),
             None => self.change(&old, Batch::default(), progress),
         }
+    }
+
+    /// The pictures at `positions` among the [`entries`](Self::entries), as they could be added again.
+    pub fn references(&self, positions: &[usize]) -> Result<Vec<Reference>, Error> {
+        let (owners, described_by) = (self.owners(), self.fingerprint());
+        let reference = |&position: &usize| {
+            check_range("a picture's position", position.saturating_add(1), 1..=owners.len())?;
+            let stored = self.stored(owners[position])?;
+            let (frames, codes) = (stored.frames.to_vec(), stored.codes()?);
+            Ok(Reference {
+                size: stored.size,
+                frames,
+                codes,
+                portrait: Box::new(*stored.portrait),
+                described_by,
+            })
+        };
+        positions.iter().map(reference).collect()
+    }
+
+    /// Removes the pictures at `positions` among the [`entries`](Self::entries) and adds `pictures`,
+    /// as one change. One whose id is taken becomes another view of that object.
+    pub fn revise(
+        &mut self,
+        positions: &[usize],
+        pictures: impl Into<Batch>,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let (mut pictures, entries): (Batch, _) = (pictures.into(), self.entries()?);
+        let dropped: HashSet<usize> = positions.iter().copied().collect();
+        check_range(
+            "a picture's position",
+            dropped.iter().max().map_or(0, |last| last.saturating_add(1)),
+            0..=entries.len(),
+        )?;
+        // An object's views go in together, so that they show each other what is background.
+        let ids: HashSet<&str> = pictures.ids().collect();
+        let has_new_view = |position: &usize| {
+            !dropped.contains(position) && ids.contains(entries[*position].label.id.as_str())
+        };
+        let moved: Vec<usize> = (0..entries.len()).filter(has_new_view).collect();
+        for (&position, reference) in moved.iter().zip(self.references(&moved)?) {
+            pictures.push(entries[position].label.clone(), reference);
+        }
+        let owners = self.owners();
+        let old: Vec<_> = dropped
+            .iter()
+            .chain(&moved)
+            .map(|&at| (entries[at].label.id.clone(), owners[at].segment, owners[at].picture))
+            .collect();
+        self.change(&old, pictures, progress)
+    }
+
+    /// Every picture, in the order of adding.
+    pub(crate) fn owners(&self) -> Vec<Owner> {
+        let segments = self.segments.iter().enumerate();
+        segments
+            .flat_map(|(segment, pictures)| {
+                pictures.live().map(move |picture| Owner { segment, picture })
+            })
+            .collect()
     }
 
     /// The id, segment and number of each picture that has one of `ids`.
@@ -223,6 +290,9 @@ impl Index {
         new: Batch,
         progress: Progress,
     ) -> Result<(), Error> {
+        if old.is_empty() && new.is_empty() {
+            return Ok(());
+        }
         let fingerprint = self.fingerprint();
         if let Some((id, _)) = new.members.iter().find(|(_, made_by)| *made_by != fingerprint) {
             return Err(Error::OtherSettings { id: id.clone() });

@@ -17,8 +17,12 @@ pub(super) struct HeaderV2 {
     #[serde(with = "IndexParamsV1")]
     pub(super) params: IndexParams,
     pub(super) projection: Section,
-    pub(super) segments: Vec<(SegmentFormat, SegmentV1)>,
+    pub(super) segments: Vec<SegmentV2>,
+    /// Segments of earlier states that still lie in the file, so that their pictures can be erased.
+    pub(super) retired: Vec<SegmentV2>,
 }
+
+pub(super) type SegmentV2 = (SegmentFormat, SegmentV1);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum SegmentFormat {
@@ -29,7 +33,7 @@ pub(super) enum SegmentFormat {
 impl From<HeaderV1> for HeaderV2 {
     fn from(HeaderV1 { params, projection, segments }: HeaderV1) -> Self {
         let segments = segments.into_iter().map(|segment| (SegmentFormat::V1, segment)).collect();
-        Self { params, projection, segments }
+        Self { params, projection, segments, retired: Vec::new() }
     }
 }
 
@@ -41,7 +45,7 @@ pub(super) struct HeaderV1 {
     pub(super) segments: Vec<SegmentV1>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SegmentV1 {
     /// Records, labels, thumbnails or portraits, frames, slots, nodes, centres, codes and owners.
     pub(super) sections: [Section; 9],
@@ -88,18 +92,32 @@ struct KMeansParamsV1 {
 }
 
 type LabelV1 = (String, BTreeMap<String, String>);
-/// With its source's name, size, time and hash.
-type LabelV2 = (String, BTreeMap<String, String>, Option<(String, u64, u64, u64)>);
+/// With its source's name, gallery, size, time and hash.
+type LabelV2 = (String, BTreeMap<String, String>, Option<(String, u64, u64, u64, u64)>);
 
 pub(super) fn encode_label(Label { id, meta, source }: &Label) -> Vec<u8> {
-    let source = source.as_ref().map(|Source { name, bytes, modified, hash }| (name, bytes, modified, hash));
+    let source = source.as_ref().map(|Source { name, gallery, bytes, modified, hash }| {
+        (name, gallery, bytes, modified, hash)
+    });
     store::encode(&(id, meta, source)).expect("text can always be encoded")
 }
 
 pub(super) fn decode_label(bytes: &[u8], format: SegmentFormat) -> Option<Label> {
     let (id, meta, source) = match format {
-        SegmentFormat::V1 => store::decode::<LabelV1>(bytes).map(|(id, meta)| (id, meta, None)).ok()?,
+        SegmentFormat::V1 => {
+            store::decode::<LabelV1>(bytes).map(|(id, meta)| (id, meta, None)).ok()?
+        }
         SegmentFormat::V2 => store::decode::<LabelV2>(bytes).ok()?,
     };
-    Some(Label { id, meta, source: source.map(|(name, bytes, modified, hash)| Source { name, bytes, modified, hash }) })
+    Some(Label {
+        id,
+        meta,
+        source: source.map(|(name, gallery, bytes, modified, hash)| Source {
+            name,
+            gallery,
+            bytes,
+            modified,
+            hash,
+        }),
+    })
 }

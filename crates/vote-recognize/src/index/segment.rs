@@ -11,11 +11,12 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
+use super::file::Column;
 use super::saved::{self, SegmentFormat};
 use super::{Entry, Label};
 use crate::code::Code;
-use crate::reference::PackedFrame;
 use crate::portrait::{Portrait, Thumbnail};
+use crate::reference::PackedFrame;
 
 #[derive(Debug)]
 pub(crate) struct Segment {
@@ -32,7 +33,7 @@ pub(crate) struct Segment {
     pub(super) codes: Array<u64>,
     /// For each code, its [`FeatureId`].
     pub(super) owners: Array<u32>,
-    /// Pictures that are gone, though their data stays until the next merge.
+    /// Pictures that are gone, though their codes stay until the next merge.
     pub(super) removed: BTreeSet<u32>,
 }
 
@@ -129,7 +130,9 @@ impl Segment {
         let frames = self.frames.get(first_feature..first_feature + record.features as usize)?;
         let portrait = match &self.portraits {
             Portraits::Whole(portraits) => Cow::Borrowed(portraits.at(number as usize)?),
-            Portraits::Thumbnails(thumbnails) => Cow::Owned(thumbnails.at(number as usize)?.portrait(record.size)),
+            Portraits::Thumbnails(thumbnails) => {
+                Cow::Owned(thumbnails.at(number as usize)?.portrait(record.size))
+            }
         };
         if !portrait.is_sound() {
             return Err(self.records.damaged("a portrait is malformed"));
@@ -138,8 +141,50 @@ impl Segment {
     }
 
     pub(crate) fn label(&self, picture: u32) -> Result<Label, StoreError> {
-        saved::decode_label(self.label_bytes(picture)?, self.format())
-            .ok_or_else(|| self.labels.damaged("a label is unreadable"))
+        self.label_if_readable(picture)?.ok_or_else(|| self.labels.damaged("a label is unreadable"))
+    }
+
+    pub(super) fn label_if_readable(&self, picture: u32) -> Result<Option<Label>, StoreError> {
+        let record = self.records.at(picture as usize)?;
+        let bytes = self.labels.get(record.label_start as usize..record.label_end as usize)?;
+        Ok(saved::decode_label(bytes, self.format()))
+    }
+
+    /// In the order of a file's sections.
+    pub(super) fn arrays(&self) -> [&dyn Column; 9] {
+        let portraits: &dyn Column = match &self.portraits {
+            Portraits::Whole(portraits) => portraits,
+            Portraits::Thumbnails(thumbnails) => thumbnails,
+        };
+        [
+            &self.records,
+            &self.labels,
+            portraits,
+            &self.frames,
+            &self.slots,
+            &self.nodes,
+            &self.centers,
+            &self.codes,
+            &self.owners,
+        ]
+    }
+
+    /// What would give a picture away: its portrait, its frames and its label. Each is a position
+    /// among the [`arrays`](Self::arrays), and a range of bytes there.
+    pub(super) fn traces(&self, picture: u32) -> Result<[(usize, Range<usize>); 3], StoreError> {
+        let record = self.records.at(picture as usize)?;
+        let bytes = |first: u32, count: u32, size: usize| {
+            first as usize * size..(first as usize + count as usize) * size
+        };
+        let portrait_size = match self.format() {
+            SegmentFormat::V1 => size_of::<Thumbnail>(),
+            SegmentFormat::V2 => size_of::<Portrait>(),
+        };
+        Ok([
+            (2, bytes(picture, 1, portrait_size)),
+            (3, bytes(record.first_feature, record.features, size_of::<PackedFrame>())),
+            (1, record.label_start as usize..record.label_end as usize),
+        ])
     }
 
     pub(super) fn entry(&self, picture: u32) -> Result<Entry, StoreError> {
@@ -156,11 +201,6 @@ impl Segment {
             Portraits::Whole(_) => SegmentFormat::V2,
             Portraits::Thumbnails(_) => SegmentFormat::V1,
         }
-    }
-
-    fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
-        let record = self.records.at(picture as usize)?;
-        self.labels.get(record.label_start as usize..record.label_end as usize)
     }
 
     pub(super) fn tree(&self) -> Result<KMeansTree<Hamming>, StoreError> {

@@ -59,7 +59,8 @@ impl Agreement {
             Standing {
                 weight: weight(part),
                 has_detail: detail(part.texture),
-                agrees: in_view * ramp(part.correlation, (best - 0.25).max(0.5), (best - 0.08).max(0.7)),
+                agrees: in_view
+                    * ramp(part.correlation, (best - 0.25).max(0.5), (best - 0.08).max(0.7)),
                 differs: is_unlike * detail(part.seen_texture) * detail(part.texture).max(0.5),
                 ..Standing::default()
             }
@@ -72,13 +73,16 @@ impl Agreement {
             standing.is_within = hull.contains(parts.center(at));
         }
         for at in 0..standings.len() {
-            let is_surrounded = standings[at].is_within && parts.around(at).filter(|&other| standings[other].is_within).count() == 9;
+            let is_surrounded = standings[at].is_within
+                && parts.around(at).filter(|&other| standings[other].is_within).count() == 9;
             standings[at].is_surrounded = is_surrounded && parts.list[at].is_object;
         }
         let colours = Colours::fit(parts, &standings);
         colours.iter().for_each(|colours| colours.judge(parts, &mut standings));
 
-        let total = |value: &dyn Fn(&Part, &Standing) -> f32| parts.list.iter().zip(&standings).map(|(p, s)| value(p, s)).sum::<f32>();
+        let total = |value: &dyn Fn(&Part, &Standing) -> f32| {
+            parts.list.iter().zip(&standings).map(|(p, s)| value(p, s)).sum::<f32>()
+        };
         let agreeing = total(&|_, standing| standing.weight * standing.agrees);
         // Rivals each have their own usual best, so they are also compared on one scale.
         let closely = total(&|part, standing| standing.weight * ramp(part.correlation, 0.7, 0.9));
@@ -105,8 +109,10 @@ fn weight(part: &Part) -> f32 {
 
 /// How well a part correlates in this photo when it is the same. A sharp photo is held to more.
 fn usual_best(parts: &Parts) -> f32 {
-    let is_found = |part: &&Part| part.is_object && part.correlation > FOUND && detail(part.texture) > 0.5;
-    let mut correlations: Vec<f32> = parts.list.iter().filter(is_found).map(|part| part.correlation).collect();
+    let is_found =
+        |part: &&Part| part.is_object && part.correlation > FOUND && detail(part.texture) > 0.5;
+    let mut correlations: Vec<f32> =
+        parts.list.iter().filter(is_found).map(|part| part.correlation).collect();
     match correlations.len() {
         ..4 => FOUND,
         count => *correlations.select_nth_unstable_by(count * 7 / 10, f32::total_cmp).1,
@@ -117,8 +123,16 @@ fn usual_best(parts: &Parts) -> f32 {
 /// only if the object itself agrees, since then it may be more of the object.
 fn drop_background(parts: &Parts, standings: &mut [Standing]) {
     const MIN_SHARE: f32 = 0.4;
-    let on_object = || parts.list.iter().zip(&*standings).filter(|(part, _)| part.is_object).map(|(_, standing)| standing);
-    let object_agrees = on_object().map(|s| s.weight * s.agrees).sum::<f32>() > MIN_SHARE * on_object().map(|s| s.weight).sum::<f32>();
+    let on_object = || {
+        parts
+            .list
+            .iter()
+            .zip(&*standings)
+            .filter(|(part, _)| part.is_object)
+            .map(|(_, standing)| standing)
+    };
+    let object_agrees = on_object().map(|s| s.weight * s.agrees).sum::<f32>()
+        > MIN_SHARE * on_object().map(|s| s.weight).sum::<f32>();
     for (_, standing) in parts.list.iter().zip(standings).filter(|(part, _)| !part.is_object) {
         if !object_agrees || standing.agrees < 1.0 {
             *standing = Standing::default();
@@ -130,13 +144,20 @@ fn hull_of_agreeing(parts: &Parts, standings: &[Standing]) -> Polygon {
     /// A part agrees by luck now and then, but seldom with three of its neighbours.
     const MIN_CLUSTER: usize = 4;
     let agrees = |at: usize| standings[at].agrees > 0.7 && standings[at].has_detail > 0.4;
-    let is_anchor = |&at: &usize| agrees(at) && parts.around(at).filter(|&other| agrees(other)).count() >= MIN_CLUSTER;
+    let is_anchor = |&at: &usize| {
+        agrees(at) && parts.around(at).filter(|&other| agrees(other)).count() >= MIN_CLUSTER
+    };
     let mut ends = Vec::new();
     for start in (0..standings.len()).step_by(parts.columns) {
         let mut anchors = (start..start + parts.columns).filter(is_anchor);
         let first = anchors.next();
         for [x, y] in first.into_iter().chain(anchors.next_back()).map(|at| parts.center(at)) {
-            ends.extend([[x - 1.0, y - 1.0], [x + 1.0, y - 1.0], [x + 1.0, y + 1.0], [x - 1.0, y + 1.0]]);
+            ends.extend([
+                [x - 1.0, y - 1.0],
+                [x + 1.0, y - 1.0],
+                [x + 1.0, y + 1.0],
+                [x - 1.0, y + 1.0],
+            ]);
         }
     }
     Polygon::hull(ends)

@@ -34,9 +34,12 @@ impl Colours {
     pub(super) fn fit(parts: &Parts, standings: &[Standing]) -> Option<Self> {
         let on_object = || parts.list.iter().filter(|part| part.is_object && part.is_in_view);
         let converter = |colour_of: fn(&Part) -> [f32; 3]| {
-            let has_colour = on_object().map(colour_of).any(|[_, cb, cr]| cb.abs().max(cr.abs()) > 2.5);
+            let has_colour =
+                on_object().map(colour_of).any(|[_, cb, cr]| cb.abs().max(cr.abs()) > 2.5);
             // The colour of a dark part is mostly noise, so some light is added to all.
-            let floor = 10.0 + 0.15 * on_object().map(|part| colour_of(part)[0]).sum::<f32>() / on_object().count() as f32;
+            let floor = 10.0
+                + 0.15 * on_object().map(|part| colour_of(part)[0]).sum::<f32>()
+                    / on_object().count() as f32;
             has_colour.then_some(move |part: &Part| log_ratios(colour_of(part), floor))
         };
         let (own, seen) = (converter(|part| part.colour)?, converter(|part| part.seen_colour)?);
@@ -45,13 +48,16 @@ impl Colours {
                 return ([0.0; 2], [0.0; 2], 0.0);
             }
             let is_blank_in_both = (1.0 - standing.has_detail) * (1.0 - detail(part.seen_texture));
-            let say = (standing.agrees * standing.has_detail).max(f32::from(standing.is_surrounded) * is_blank_in_both);
+            let say = (standing.agrees * standing.has_detail)
+                .max(f32::from(standing.is_surrounded) * is_blank_in_both);
             (own(part), seen(part), say)
         };
         let parts: Vec<_> = parts.list.iter().zip(standings).map(entry).collect();
 
         let total = parts.iter().map(|part| part.2).sum::<f32>() + 1e-3;
-        let mean = |value: &dyn Fn(Colour, Colour) -> f32| parts.iter().map(|&(own, seen, say)| say * value(own, seen)).sum::<f32>() / total;
+        let mean = |value: &dyn Fn(Colour, Colour) -> f32| {
+            parts.iter().map(|&(own, seen, say)| say * value(own, seen)).sum::<f32>() / total
+        };
         let own_mean: Colour = from_fn(|axis| mean(&|own, _| own[axis]));
         let seen_mean: Colour = from_fn(|axis| mean(&|_, seen| seen[axis]));
         let own_variance = (mean(&|own, _| dot(own, own)) - dot(own_mean, own_mean)).max(0.0);
@@ -70,10 +76,14 @@ impl Colours {
     pub(super) fn judge(&self, parts: &Parts, standings: &mut [Standing]) {
         let tolerance = 0.08 + 0.5 * self.saturation * self.spread;
         let lamp: Colour = from_fn(|axis| self.shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
-        for ((&(own, seen, say), part), standing) in self.parts.iter().zip(&parts.list).zip(standings) {
+        for ((&(own, seen, say), part), standing) in
+            self.parts.iter().zip(&parts.list).zip(standings)
+        {
             let is_inner = f32::from(standing.is_surrounded && shows_colour(part));
-            let miss: Colour = from_fn(|axis| seen[axis] - self.saturation * own[axis] - self.shift[axis]);
-            standing.discoloured = say.max(is_inner) * ramp(dot(miss, miss).sqrt() / tolerance, 1.0, 2.0);
+            let miss: Colour =
+                from_fn(|axis| seen[axis] - self.saturation * own[axis] - self.shift[axis]);
+            standing.discoloured =
+                say.max(is_inner) * ramp(dot(miss, miss).sqrt() / tolerance, 1.0, 2.0);
             // An object of one colour fits any other by some shift, but not by one that a lamp makes.
             let unlit: Colour = from_fn(|axis| seen[axis] - lamp[axis]);
             let turned = (dot(own, own) * dot(unlit, unlit)).sqrt() - dot(own, unlit);
@@ -88,7 +98,8 @@ fn shows_colour(part: &Part) -> bool {
 
 /// Red against blue, and green against both.
 fn log_ratios([luma, cb, cr]: [f32; 3], floor: f32) -> Colour {
-    let [red, green, blue] = [luma + 1.402 * cr, luma - 0.344 * cb - 0.714 * cr, luma + 1.772 * cb].map(|shade| shade.clamp(0.0, 255.0) + floor);
+    let [red, green, blue] = [luma + 1.402 * cr, luma - 0.344 * cb - 0.714 * cr, luma + 1.772 * cb]
+        .map(|shade| shade.clamp(0.0, 255.0) + floor);
     [(red / blue).ln() / 2f32.sqrt(), (green * green / (red * blue)).ln() / 6f32.sqrt()]
 }
 

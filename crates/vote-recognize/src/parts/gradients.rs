@@ -25,15 +25,22 @@ impl Gradients {
         }
         let count = shades.len();
         let mut vectors = vec![[0.0; 2]; count];
-        let neighbours = smooth[width - 1..].iter().zip(&smooth[width + 1..]).zip(smooth.iter().zip(&smooth[2 * width..]));
+        let neighbours = smooth[width - 1..]
+            .iter()
+            .zip(&smooth[width + 1..])
+            .zip(smooth.iter().zip(&smooth[2 * width..]));
         for (out, ((left, right), (up, down))) in vectors[width..].iter_mut().zip(neighbours) {
             *out = [right - left, down - up];
         }
         // Rows were taken as one long line, so their ends are mixed with each other.
         for row in vectors.chunks_exact_mut(width) {
-            (row[0], row[1], row[width - 2], row[width - 1]) = ([0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]);
+            (row[0], row[1], row[width - 2], row[width - 1]) =
+                ([0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]);
         }
-        scratch.iter_mut().zip(&vectors).for_each(|(length, [x, y])| *length = (x * x + y * y).sqrt());
+        scratch
+            .iter_mut()
+            .zip(&vectors)
+            .for_each(|(length, [x, y])| *length = (x * x + y * y).sqrt());
         let knee = 1.0 + 0.6 * scratch.iter().step_by(7).sum::<f32>() / count.div_ceil(7) as f32;
         for (vector, length) in vectors.iter_mut().zip(&mut scratch) {
             let scale = 1.0 / (*length + knee);
@@ -42,7 +49,11 @@ impl Gradients {
         }
         let mut energies = scratch;
         for step in [1, 2, 4, width, 2 * width, 4 * width] {
-            smooth.iter_mut().zip(&energies).zip(&energies[step..]).for_each(|((sum, a), b)| *sum = a + b);
+            smooth
+                .iter_mut()
+                .zip(&energies)
+                .zip(&energies[step..])
+                .for_each(|((sum, a), b)| *sum = a + b);
             std::mem::swap(&mut smooth, &mut energies);
         }
         Self { width, vectors, energies }
@@ -66,7 +77,13 @@ impl Gradients {
 
     /// The normalised correlation of the window at `own` with that of `other` at `theirs`.
     #[inline(always)]
-    pub(super) fn correlation<S: Simd>(&self, simd: S, own: [usize; 2], other: &Self, theirs: [usize; 2]) -> f32 {
+    pub(super) fn correlation<S: Simd>(
+        &self,
+        simd: S,
+        own: [usize; 2],
+        other: &Self,
+        theirs: [usize; 2],
+    ) -> f32 {
         /// Keeps the noise in two flat windows from agreeing by luck.
         const FAINT: f32 = 0.005;
         let mut sums = [f32x8::splat(simd, 0.0); 2];
@@ -109,12 +126,15 @@ mod tests {
         let mut stream = Stream::new(0, 0);
         let shades: Vec<f32> = (0..600).map(|_| stream.uniform(0.0, 255.0) as f32).collect();
         let (a, b) = (Gradients::of(&shades, 30, 1), Gradients::of(&shades, 30, 2));
-        let window = |image: &Gradients, at| (0..WINDOW).flat_map(|row| image.window_row(at, row).to_vec()).collect::<Vec<_>>();
+        let window = |image: &Gradients, at| {
+            (0..WINDOW).flat_map(|row| image.window_row(at, row).to_vec()).collect::<Vec<_>>()
+        };
         let mean = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() / 64.0;
         for (own, theirs) in [([3, 4], [3, 4]), ([0, 0], [22, 12]), ([22, 12], [21, 12])] {
             let (p, q) = (window(&a, own), window(&b, theirs));
             let plain = mean(&p, &q) / ((mean(&p, &p) + 0.005) * (mean(&q, &q) + 0.005)).sqrt();
-            let fast = dispatch!(vote_core::simd::level(), simd => a.correlation(simd, own, &b, theirs));
+            let fast =
+                dispatch!(vote_core::simd::level(), simd => a.correlation(simd, own, &b, theirs));
             assert!((fast - plain).abs() < 1e-5, "{fast} {plain}");
         }
     }

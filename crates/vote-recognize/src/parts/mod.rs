@@ -66,11 +66,20 @@ pub(crate) struct Parts {
 
 impl Parts {
     /// Compares `portrait` with what `photo` shows where `pose` puts its reference.
-    pub(crate) fn compare(portrait: &Portrait, pose: &Homography, photo: &Pyramids) -> Option<Self> {
-        let to_photo = portrait.to_reference().then(pose);
+    pub(crate) fn compare(
+        portrait: &Portrait,
+        pose: &Homography,
+        photo: &Pyramids,
+    ) -> Option<Self> {
+        let to_photo = portrait.onto_reference().then(pose);
         let [columns, rows] = portrait.grid().map(|cells| cells - 1);
-        let mut parts = Self { columns, list: vec![Part::default(); columns * rows], to_photo, from_photo: to_photo.inverse()? };
-        let outline = portrait.outline().mapped(&portrait.to_reference().inverse()?);
+        let mut parts = Self {
+            columns,
+            list: vec![Part::default(); columns * rows],
+            to_photo,
+            from_photo: to_photo.inverse()?,
+        };
+        let outline = portrait.outline().mapped(&portrait.onto_reference().inverse()?);
         for at in 0..parts.list.len() {
             let center = parts.center(at);
             let part = &mut parts.list[at];
@@ -91,7 +100,8 @@ impl Parts {
     /// The part that lies nearest to a place in the photo, if one is near.
     pub(crate) fn at(&self, place: Point) -> Option<usize> {
         let [column, row] = self.from_photo.apply(place).map(|at| (at + 0.5) / CELL as f64 - 0.5);
-        let is_inside = (0.0..self.columns as f64).contains(&column) && (0.0..self.rows() as f64).contains(&row);
+        let is_inside = (0.0..self.columns as f64).contains(&column)
+            && (0.0..self.rows() as f64).contains(&row);
         is_inside.then(|| row as usize * self.columns + column as usize)
     }
 
@@ -110,7 +120,9 @@ impl Parts {
     /// The part that is this many columns and rows from part number `at`.
     #[inline]
     pub(crate) fn beside(&self, at: usize, [across, down]: [isize; 2]) -> Option<usize> {
-        let column = (at % self.columns).checked_add_signed(across).filter(|&column| column < self.columns)?;
+        let column = (at % self.columns)
+            .checked_add_signed(across)
+            .filter(|&column| column < self.columns)?;
         let other = (at / self.columns).checked_add_signed(down)? * self.columns + column;
         (other < self.list.len()).then_some(other)
     }
@@ -119,7 +131,8 @@ impl Parts {
     pub(crate) fn scale(&self) -> f64 {
         let in_view = || (0..self.list.len()).filter(|&at| self.list[at].is_in_view);
         let count = in_view().count().max(1) as f64;
-        let middle = [0, 1].map(|axis| in_view().map(|at| self.center(at)[axis]).sum::<f64>() / count);
+        let middle =
+            [0, 1].map(|axis| in_view().map(|at| self.center(at)[axis]).sum::<f64>() / count);
         let [[a, b], [c, d]] = self.to_photo.jacobian(middle);
         (a * d - b * c).abs().sqrt()
     }
@@ -135,15 +148,19 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
     let [width, height] = portrait.grid().map(|cells| cells * CELL);
     let seen_width = width + 2 * MARGIN;
     let scale = parts.scale();
-    let with_margin = Homography::similarity([MARGIN as f64; 2], [0.0; 2], 1.0, 0.0).then(&parts.to_photo);
-    let seen_shades = photo.gray.level(scale).rectify(&with_margin, seen_width, height + 2 * MARGIN);
+    let with_margin =
+        Homography::similarity([MARGIN as f64; 2], [0.0; 2], 1.0, 0.0).then(&parts.to_photo);
+    let seen_shades =
+        photo.gray.level(scale).rectify(&with_margin, seen_width, height + 2 * MARGIN);
     let own_shades = shades_on_backdrop(portrait, &seen_shades);
     // Whichever has more detail than the other can show is blurred to match.
     let own_blurs = ((1.2 / (scale * scale)) as usize).clamp(1, 6);
     let own = Gradients::of(&own_shades, width, own_blurs);
     let seen = Gradients::of(&seen_shades, seen_width, if portrait.is_coarse() { 2 } else { 1 });
 
-    let shifted = |corner: [usize; 2], shift: [i8; 2]| from_fn(|axis| (corner[axis] + MARGIN).wrapping_add_signed(shift[axis].into()));
+    let shifted = |corner: [usize; 2], shift: [i8; 2]| {
+        from_fn(|axis| (corner[axis] + MARGIN).wrapping_add_signed(shift[axis].into()))
+    };
     // Each part to seek, and the shift to seek it around.
     let mut queue: Vec<(usize, [i8; 2])> = (0..parts.list.len()).map(|at| (at, [0; 2])).collect();
     let mut last_sought = vec![[i8::MAX; 2]; parts.list.len()];
@@ -158,7 +175,8 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
         }
         last_sought[at] = around;
         for step in [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]] {
-            let shift: [i8; 2] = from_fn(|axis| (around[axis] + step[axis]).clamp(-MAX_SHIFT, MAX_SHIFT));
+            let shift: [i8; 2] =
+                from_fn(|axis| (around[axis] + step[axis]).clamp(-MAX_SHIFT, MAX_SHIFT));
             let correlation = own.correlation(simd, corner, &seen, shifted(corner, shift));
             // A part does not slide along an edge for a trifle.
             if correlation > part.correlation + 0.03 {
@@ -170,12 +188,17 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
         }
         let Part { correlation, shift, .. } = *part;
         if correlation >= FOUND && shift != [0; 2] {
-            let neighbours = [[1, 0], [-1, 0], [0, 1], [0, -1]].into_iter().filter_map(|step| parts.beside(at, step));
+            let neighbours = [[1, 0], [-1, 0], [0, 1], [0, -1]]
+                .into_iter()
+                .filter_map(|step| parts.beside(at, step));
             queue.extend(neighbours.map(|neighbour| (neighbour, shift)));
         }
     }
 
-    let chroma = photo.chroma.as_ref().map(|planes| planes.each_ref().map(|plane| plane.level(CELL as f64 * scale)));
+    let chroma = photo
+        .chroma
+        .as_ref()
+        .map(|planes| planes.each_ref().map(|plane| plane.level(CELL as f64 * scale)));
     for at in 0..parts.list.len() {
         let (corner, center, columns) = (parts.corner(at), parts.center(at), parts.columns);
         let part = &mut parts.list[at];
@@ -184,19 +207,34 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
         }
         // Where a part is not found, its best shift is mere luck.
         let shift = if part.correlation >= FOUND { part.shift } else { [0; 2] };
-        let place = |offset: [f64; 2]| parts.to_photo.apply(from_fn(|axis| center[axis] + f64::from(shift[axis]) + offset[axis]));
+        let place = |offset: [f64; 2]| {
+            parts
+                .to_photo
+                .apply(from_fn(|axis| center[axis] + f64::from(shift[axis]) + offset[axis]))
+        };
         part.texture = own.energy(corner);
         part.isotropy = own.isotropy(corner);
         part.seen_at = place([0.0; 2]);
         part.seen_texture = seen.energy(shifted(corner, shift));
         let first_cell = at + at / columns;
-        let cells = [0, 1, columns + 1, columns + 2].map(|step| &portrait.cells()[first_cell + step]);
+        let cells =
+            [0, 1, columns + 1, columns + 2].map(|step| &portrait.cells()[first_cell + step]);
         part.is_transparent = cells.iter().any(|cell| cell.transparent != 0);
-        let own_chroma = |plane: usize| cells.iter().map(|cell| f32::from(cell.chroma[plane])).sum::<f32>() / 4.0 - 128.0;
+        let own_chroma = |plane: usize| {
+            cells.iter().map(|cell| f32::from(cell.chroma[plane])).sum::<f32>() / 4.0 - 128.0
+        };
         part.colour = [window_mean(&own_shades, width, corner), own_chroma(0), own_chroma(1)];
         let places = [[-2.0, -2.0], [2.0, -2.0], [-2.0, 2.0], [2.0, 2.0]].map(place);
-        let seen_chroma = |plane: usize| chroma.map_or(0.0, |planes| places.iter().map(|&at| planes[plane].sample(at)).sum::<f32>() / 4.0 - 128.0);
-        part.seen_colour = [window_mean(&seen_shades, seen_width, shifted(corner, shift)), seen_chroma(0), seen_chroma(1)];
+        let seen_chroma = |plane: usize| {
+            chroma.map_or(0.0, |planes| {
+                places.iter().map(|&at| planes[plane].sample(at)).sum::<f32>() / 4.0 - 128.0
+            })
+        };
+        part.seen_colour = [
+            window_mean(&seen_shades, seen_width, shifted(corner, shift)),
+            seen_chroma(0),
+            seen_chroma(1),
+        ];
     }
 }
 
@@ -204,7 +242,9 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
 fn window_mean(shades: &[f32], width: usize, [x, y]: [usize; 2]) -> f32 {
     let mut sums = [0.0; WINDOW];
     for row in y..y + WINDOW {
-        sums.iter_mut().zip(&shades[row * width + x..][..WINDOW]).for_each(|(sum, shade)| *sum += shade);
+        sums.iter_mut()
+            .zip(&shades[row * width + x..][..WINDOW])
+            .for_each(|(sum, shade)| *sum += shade);
     }
     sums.iter().sum::<f32>() / (WINDOW * WINDOW) as f32
 }
@@ -217,7 +257,8 @@ fn shades_on_backdrop(portrait: &Portrait, seen: &[f32]) -> Vec<f32> {
     let mut shades = vec![0.0; width * rows * CELL];
     for (at, cell) in portrait.cells().iter().enumerate() {
         for (row, own) in cell.shades().chunks(CELL).enumerate() {
-            shades[(at / columns * CELL + row) * width + at % columns * CELL..][..CELL].copy_from_slice(own);
+            shades[(at / columns * CELL + row) * width + at % columns * CELL..][..CELL]
+                .copy_from_slice(own);
         }
     }
     if portrait.cells().iter().all(|cell| cell.transparent == 0) {
@@ -225,14 +266,18 @@ fn shades_on_backdrop(portrait: &Portrait, seen: &[f32]) -> Vec<f32> {
     }
     let is_clear = |at: usize| {
         let (x, y) = (at % width, at / width);
-        portrait.cells()[y / CELL * columns + x / CELL].transparent >> (y % CELL * CELL + x % CELL) & 1 == 1
+        portrait.cells()[y / CELL * columns + x / CELL].transparent >> (y % CELL * CELL + x % CELL)
+            & 1
+            == 1
     };
     let mean = |clear: bool, shade: &dyn Fn(usize) -> f32| {
         let chosen = || (0..shades.len()).filter(|&at| is_clear(at) == clear);
         chosen().map(shade).sum::<f32>() / chosen().count().max(1) as f32
     };
-    let seen_shade = |at: usize| seen[(at / width + MARGIN) * (width + 2 * MARGIN) + at % width + MARGIN];
-    let backdrop = mean(false, &|at| shades[at]) + mean(true, &seen_shade) - mean(false, &seen_shade);
+    let seen_shade =
+        |at: usize| seen[(at / width + MARGIN) * (width + 2 * MARGIN) + at % width + MARGIN];
+    let backdrop =
+        mean(false, &|at| shades[at]) + mean(true, &seen_shade) - mean(false, &seen_shade);
     (0..shades.len()).filter(|&at| is_clear(at)).for_each(|at| shades[at] = backdrop);
     shades
 }

@@ -32,26 +32,38 @@ impl Cell {
         let alphas = small.alpha.as_ref().map_or([255; PIXELS], pixels_of);
         let shades = pixels_of(&small.gray);
         // The white that a partly clear pixel was laid over is taken out again.
-        let shades: [u8; PIXELS] = from_fn(|pixel| 255 - (255 * u32::from(255 - shades[pixel]) / u32::from(alphas[pixel].max(1))).min(255) as u8);
+        let shades: [u8; PIXELS] = from_fn(|pixel| {
+            255 - (255 * u32::from(255 - shades[pixel]) / u32::from(alphas[pixel].max(1))).min(255)
+                as u8
+        });
         let darkest = shades.into_iter().fold(255, u8::min);
         let brightest = shades.into_iter().fold(0, u8::max);
         let per_shade = TOP_LEVEL / f32::from((brightest - darkest).max(1));
         let level = |shade: u8| (f32::from(shade - darkest) * per_shade + 0.5) as u64;
-        let levels = shades.into_iter().rev().fold(0, |bits, shade| bits << 3 | level(shade)).to_le_bytes();
+        let levels =
+            shades.into_iter().rev().fold(0, |bits, shade| bits << 3 | level(shade)).to_le_bytes();
         Self {
             darkest,
             brightest,
             levels: from_fn(|byte| levels[byte]),
-            chroma: from_fn(|plane| small.chroma.as_ref().map_or(128, |planes| planes[plane].row(row)[column])),
-            transparent: alphas.into_iter().rev().fold(0, |bits, alpha| bits << 1 | u16::from(alpha < 128)),
+            chroma: from_fn(|plane| {
+                small.chroma.as_ref().map_or(128, |planes| planes[plane].row(row)[column])
+            }),
+            transparent: alphas
+                .into_iter()
+                .rev()
+                .fold(0, |bits, alpha| bits << 1 | u16::from(alpha < 128)),
         }
     }
 
     /// Row after row.
     pub(crate) fn shades(&self) -> [f32; PIXELS] {
-        let levels = self.levels.into_iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
+        let levels =
+            self.levels.into_iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
         let per_level = (f32::from(self.brightest) - f32::from(self.darkest)) / TOP_LEVEL;
-        from_fn(|pixel| f32::from(self.darkest) + per_level * f32::from((levels >> (3 * pixel)) as u8 & 7))
+        from_fn(|pixel| {
+            f32::from(self.darkest) + per_level * f32::from((levels >> (3 * pixel)) as u8 & 7)
+        })
     }
 }
 
@@ -65,6 +77,11 @@ mod tests {
     fn shades_come_back_within_half_a_level() {
         let gray = GrayImage::from_fn(CELL, CELL, |x, y| (100 + (x * 37 + y * y * 11) % 71) as u8);
         let shades = Cell::of(&gray.clone().into(), 0, 0).shades();
-        assert!(shades.iter().zip(gray.pixels()).all(|(back, &own)| (back - f32::from(own)).abs() <= 5.0));
+        assert!(
+            shades
+                .iter()
+                .zip(gray.pixels())
+                .all(|(back, &own)| (back - f32::from(own)).abs() <= 5.0)
+        );
     }
 }

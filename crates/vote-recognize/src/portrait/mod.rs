@@ -44,7 +44,11 @@ impl Portrait {
         let full = [picture.gray.width(), picture.gray.height()];
         let [low, high] = outline.bounds();
         // A cut-out's edge is all that some logos have, so it is shown with what lies beside it.
-        let pad = if picture.alpha.is_some() { 0.04 * (high[0] - low[0]).max(high[1] - low[1]) } else { 0.0 };
+        let pad = if picture.alpha.is_some() {
+            0.04 * (high[0] - low[0]).max(high[1] - low[1])
+        } else {
+            0.0
+        };
         let [columns, rows] = [0, 1].map(|axis| {
             let start = ((low[axis] + 0.5 - pad) as usize).min(full[axis] - 1);
             start..((high[axis] + 0.5 + pad).ceil() as usize).clamp(start + 1, full[axis])
@@ -59,20 +63,35 @@ impl Portrait {
             if [columns.len(), rows.len()] == full {
                 return resize(plane, width, height);
             }
-            resize(&plane.crop(span(&columns, plane.width(), full[0]), span(&rows, plane.height(), full[1])), width, height)
+            resize(
+                &plane.crop(
+                    span(&columns, plane.width(), full[0]),
+                    span(&rows, plane.height(), full[1]),
+                ),
+                width,
+                height,
+            )
         };
         let small = Picture {
             gray: shrink(&picture.gray, CELL),
-            chroma: picture.chroma.as_ref().map(|planes| planes.each_ref().map(|plane| shrink(plane, 1))),
+            chroma: picture
+                .chroma
+                .as_ref()
+                .map(|planes| planes.each_ref().map(|plane| shrink(plane, 1))),
             alpha: picture.alpha.as_ref().map(|alpha| shrink(alpha, CELL)),
         };
-        Self::pack(&small, [columns.start, rows.start, columns.len(), rows.len()].map(|at| at as f32), outline)
+        Self::pack(
+            &small,
+            [columns.start, rows.start, columns.len(), rows.len()].map(|at| at as f32),
+            outline,
+        )
     }
 
     /// `small` has a pixel of chroma for each cell.
     fn pack(small: &Picture, window: [f32; 4], outline: &Polygon) -> Self {
         let (columns, rows) = (small.gray.width() / CELL, small.gray.height() / CELL);
-        let mut portrait = Self { window, columns: columns as u16, rows: rows as u16, ..Self::zeroed() };
+        let mut portrait =
+            Self { window, columns: columns as u16, rows: rows as u16, ..Self::zeroed() };
         for (at, cell) in portrait.cells[..columns * rows].iter_mut().enumerate() {
             *cell = Cell::of(small, at % columns, at / columns);
         }
@@ -84,9 +103,17 @@ impl Portrait {
     pub(crate) fn picture(&self) -> Picture {
         let [columns, rows] = self.grid();
         let shades: Vec<_> = self.cells().iter().map(Cell::shades).collect();
-        let shade = |x: usize, y: usize| (shades[y / CELL * columns + x / CELL][y % CELL * CELL + x % CELL] + 0.5) as u8;
-        let chroma = |plane: usize| GrayImage::from_fn(columns, rows, |x, y| self.cells[y * columns + x].chroma[plane]);
-        Picture { gray: GrayImage::from_fn(columns * CELL, rows * CELL, shade), chroma: Some([0, 1].map(chroma)), alpha: None }
+        let shade = |x: usize, y: usize| {
+            (shades[y / CELL * columns + x / CELL][y % CELL * CELL + x % CELL] + 0.5) as u8
+        };
+        let chroma = |plane: usize| {
+            GrayImage::from_fn(columns, rows, |x, y| self.cells[y * columns + x].chroma[plane])
+        };
+        Picture {
+            gray: GrayImage::from_fn(columns * CELL, rows * CELL, shade),
+            chroma: Some([0, 1].map(chroma)),
+            alpha: None,
+        }
     }
 
     /// Whether its numbers can be used. Those of a damaged file may be anything.
@@ -108,16 +135,21 @@ impl Portrait {
     }
 
     /// From its own pixels to those of the reference.
-    pub(crate) fn to_reference(&self) -> Homography {
+    pub(crate) fn onto_reference(&self) -> Homography {
         let [left, top, width, height] = self.window.map(f64::from);
         let [across, down] = self.grid().map(|cells| (cells * CELL) as f64);
         let (x, y) = (width / across, height / down);
-        Homography([[x, 0.0, left + (x - 1.0) / 2.0], [0.0, y, top + (y - 1.0) / 2.0], [0.0, 0.0, 1.0]])
+        Homography([
+            [x, 0.0, left + (x - 1.0) / 2.0],
+            [0.0, y, top + (y - 1.0) / 2.0],
+            [0.0, 0.0, 1.0],
+        ])
     }
 
     /// In pixels of the reference.
     pub(crate) fn outline(&self) -> Polygon {
-        let mut corners: Vec<Point> = self.outline.iter().map(|corner| corner.map(f64::from)).collect();
+        let mut corners: Vec<Point> =
+            self.outline.iter().map(|corner| corner.map(f64::from)).collect();
         corners.dedup();
         Polygon(corners)
     }
@@ -138,7 +170,8 @@ impl Portrait {
 
     fn set_outline(&mut self, outline: &Polygon) {
         let Polygon(corners) = outline.clone().simplified(MAX_CORNERS);
-        self.outline = std::array::from_fn(|i| corners[i.min(corners.len() - 1)].map(|at| at as f32));
+        self.outline =
+            std::array::from_fn(|i| corners[i.min(corners.len() - 1)].map(|at| at as f32));
     }
 }
 

@@ -26,7 +26,11 @@ impl Thumbnail {
     /// For a reference of `size`.
     pub(crate) fn portrait(&self, size: [u32; 2]) -> Portrait {
         let resized = |pixels: &[u8], side: usize| {
-            resize(&GrayImage::new(pixels.len().isqrt(), pixels.to_vec()).expect("it is square"), side, side)
+            resize(
+                &GrayImage::new(pixels.len().isqrt(), pixels.to_vec()).expect("it is square"),
+                side,
+                side,
+            )
         };
         let small = Picture {
             gray: resized(&self.gray, CELLS * CELL),
@@ -39,6 +43,9 @@ impl Thumbnail {
             [left - across - 0.5, top - down - 0.5],
             [left + width + across - 0.5, top + height + down - 0.5],
         );
-        Portrait { flags: IS_COARSE, ..Portrait::pack(&small, self.window.map(|at| at as f32), &outline) }
+        Portrait {
+            flags: IS_COARSE,
+            ..Portrait::pack(&small, self.window.map(|at| at as f32), &outline)
+        }
     }
 }

@@ -29,7 +29,10 @@ impl Censor {
                 });
             }
             Self::Pose => {
-                pairs = agreeing_on_pose(pairs, [[0.0; 2], size.map(f64::from)]).into_iter().next().unwrap_or_default()
+                pairs = agreeing_on_pose(pairs, [[0.0; 2], size.map(f64::from)])
+                    .into_iter()
+                    .next()
+                    .unwrap_or_default()
             }
         }
         // One token that reaches the same match in several trees is still alone.

@@ -19,7 +19,8 @@ const KEY: [(PartState, &str, Color); 4] = [
 pub(super) fn draw(photo: &Picture, answer: &Answer) -> Result<Canvas> {
     let mut canvas = Canvas::over(photo)?;
     let findings = answer.findings.as_deref().unwrap_or_default();
-    let leaders = || findings.iter().filter(|finding| !matches!(finding.outcome, Outcome::LostTo(_)));
+    let leaders =
+        || findings.iter().filter(|finding| !matches!(finding.outcome, Outcome::LostTo(_)));
     let refused = || leaders().filter(|finding| finding.outcome != Outcome::Named);
     leaders().rev().for_each(|finding| draw_parts(&mut canvas, finding));
     refused().for_each(|finding| draw_outline(&mut canvas, &finding.detection, 1.5, REFUSED));
@@ -36,8 +37,14 @@ pub(super) fn draw(photo: &Picture, answer: &Answer) -> Result<Canvas> {
         let name: String = name.chars().take(50).collect();
         canvas.tag(top_of(found), &format!("{name}  {:.2}", found.score), canvas::color(number));
     }
-    for Finding { detection, outcome, .. } in findings.iter().filter(|finding| finding.outcome != Outcome::Named) {
-        canvas.tag(top_of(detection), &format!("{}: {}", detection.label.id, reason(outcome)), REFUSED);
+    for Finding { detection, outcome, .. } in
+        findings.iter().filter(|finding| finding.outcome != Outcome::Named)
+    {
+        canvas.tag(
+            top_of(detection),
+            &format!("{}: {}", detection.label.id, reason(outcome)),
+            REFUSED,
+        );
     }
     if !findings.is_empty() {
         KEY.into_iter().for_each(|(_, name, color)| canvas.tag([0.0; 2], name, color));
@@ -47,7 +54,9 @@ pub(super) fn draw(photo: &Picture, answer: &Answer) -> Result<Canvas> {
 
 fn draw_parts(canvas: &mut Canvas, finding: &Finding) {
     let side = ((0.45 * finding.parts.spacing) as usize).max(2);
-    for &(state, at) in finding.parts.parts.iter().filter(|(_, at)| at.iter().all(|&along| along >= 0.0)) {
+    for &(state, at) in
+        finding.parts.parts.iter().filter(|(_, at)| at.iter().all(|&along| along >= 0.0))
+    {
         if let Some((.., color)) = KEY.into_iter().find(|key| key.0 == state) {
             canvas.dot(at, side, color);
         }
@@ -56,7 +65,8 @@ fn draw_parts(canvas: &mut Canvas, finding: &Finding) {
 
 fn draw_outline(canvas: &mut Canvas, found: &Detection, weight: f32, color: Color) {
     // Past the start again, so that the last corner is joined like the others.
-    let closed: Vec<[f64; 2]> = found.outline.iter().chain(found.outline.iter().take(2)).copied().collect();
+    let closed: Vec<[f64; 2]> =
+        found.outline.iter().chain(found.outline.iter().take(2)).copied().collect();
     canvas.line(&closed, weight + 2.0, [0; 3]);
     canvas.line(&closed, weight, color);
 }
@@ -65,7 +75,12 @@ fn draw_outline(canvas: &mut Canvas, found: &Detection, weight: f32, color: Colo
 fn top_of(found: &Detection) -> [f64; 2] {
     let (sin, cos) = found.angle.to_radians().sin_cos();
     let count = found.outline.len() as f64;
-    let [x, y] = [0, 1].map(|axis| found.outline.iter().map(|corner| corner[axis]).sum::<f64>() / count);
-    let height = found.outline.iter().map(|corner| (corner[0] - x) * sin - (corner[1] - y) * cos).fold(0.0, f64::max);
+    let [x, y] =
+        [0, 1].map(|axis| found.outline.iter().map(|corner| corner[axis]).sum::<f64>() / count);
+    let height = found
+        .outline
+        .iter()
+        .map(|corner| (corner[0] - x) * sin - (corner[1] - y) * cos)
+        .fold(0.0, f64::max);
     [x + height * sin, y - height * cos]
 }

@@ -1,33 +1,44 @@
 mod drawing;
+mod pictures;
 mod report;
+mod spreadsheet;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use vote_jobs::batch::{self, Failure};
-use vote_jobs::picture::{self, Picture, expand_folders};
+use vote_jobs::picture::{self, Frame, Frames, Picture, expand_folders};
 use vote_jobs::recognize::recipe::LADDER;
-use vote_jobs::recognize::{Detection, FindParams, Finding, Outcome, Gallery, Index, Known};
-use vote_jobs::{Progress, Watch};
+use vote_jobs::recognize::{Detection, FindParams, Finding, Gallery, Known, LiveIndex, Outcome};
+use vote_jobs::{Error, Notice, Progress, Watch};
 
 use crate::console::Console;
-use crate::outputs::with_drawings;
+use crate::outputs::distinct_stems;
+use pictures::Pictures;
+use spreadsheet::Spreadsheet;
 
 /// Say which known objects are in photos, and where
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  vote find covers/ desk.jpg --draw drawn\n  vote find covers.vote photos/ --json"
+    after_help = "Examples:\n  vote find covers/ desk.jpg --draw drawn\n  vote find covers.vote photos/ --json\n  vote find covers.vote - --csv"
 )]
 pub(crate) struct Args {
-    /// An index, or a folder of pictures to index on the spot
+    /// An index, or a picture or a folder of pictures to index on the spot
     #[arg(value_name = "INDEX_OR_GALLERY")]
     known: PathBuf,
-    /// Photos, or folders of them
+    /// Photos, or folders of them; - for a picture, or a stream of JPEG or PNG pictures, on standard input
     #[arg(required = true, value_name = "PHOTO")]
     photos: Vec<PathBuf>,
     /// Print one JSON object for each photo
     #[arg(long)]
     json: bool,
+    /// Print a row for each detection, and one with no id for an unknown photo
+    #[arg(long, conflicts_with_all = ["json", "explain"])]
+    csv: bool,
+    /// Write each object, upright and face on, to DIR/NAME.NUMBER.ID.jpg
+    #[arg(long, value_name = "DIR")]
+    crop: Option<PathBuf>,
     /// Write each photo, with outlines and names, to DIR/NAME.found.jpg
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
@@ -50,63 +61,131 @@ pub(crate) struct Args {
 
 /// What was made of one photo.
 struct Answer {
+    /// Which picture of its input it is, if that has several.
+    frame: Option<usize>,
     detections: Vec<Detection>,
     /// The reasons, if they were asked for.
     findings: Option<Vec<Finding>>,
+    drawing: Option<PathBuf>,
 }
 
-impl Answer {
-    fn of(known: &Known, photo: &Picture, params: &FindParams, explain: bool, progress: Progress) -> Result<Self> {
-        let (Known::Index(index), true) = (known, explain) else {
-            return Ok(Self { detections: known.find(photo, params, progress)?, findings: None });
+struct Finder {
+    known: Known,
+    params: FindParams,
+    explains: bool,
+    pictures: Pictures,
+}
+
+impl Finder {
+    /// The inner error is that of a frame that cannot be read. `stem` names the input's outputs.
+    fn answer(
+        &self,
+        Frame { number, picture, .. }: Frame,
+        stem: &str,
+        progress: Progress,
+    ) -> Result<Result<Answer, Error>> {
+        let photo = match (picture, number) {
+            (Ok(photo), _) => photo,
+            (Err(error), None) => return Ok(Err(error.into())),
+            (Err(error), Some(number)) => {
+                return Ok(Err(Error::from(error).about(format_args!("frame {number}"))));
+            }
         };
-        let findings = index.explain(photo, params, progress)?;
+        let (detections, findings) = self.search(&photo, progress)?;
+        let mut answer = Answer { frame: number, detections, findings, drawing: None };
+        answer.drawing = self.pictures.write(&photo, &answer, stem)?;
+        Ok(Ok(answer))
+    }
+
+    fn search(
+        &self,
+        photo: &Picture,
+        progress: Progress,
+    ) -> Result<(Vec<Detection>, Option<Vec<Finding>>)> {
+        let Some(index) = self.explains.then(|| self.known.index()).flatten() else {
+            return Ok((self.known.find(photo, &self.params, progress)?, None));
+        };
+        let findings = index.explain(photo, &self.params, progress)?;
         let named = findings.iter().filter(|finding| finding.outcome == Outcome::Named);
-        Ok(Self { detections: named.map(|finding| finding.detection.clone()).collect(), findings: Some(findings) })
+        Ok((named.map(|finding| finding.detection.clone()).collect(), Some(findings)))
     }
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-    let params = FindParams { min_score: args.min_score, thorough: args.thorough, mirrored: args.mirrored };
+    let params =
+        FindParams { min_score: args.min_score, thorough: args.thorough, mirrored: args.mirrored };
     params.check()?;
     let (known, read) = load(args, watch, seed)?;
     let photos = expand_folders(&args.photos, watch)?;
-    let jobs = with_drawings(&photos, args.draw.as_deref(), "found.jpg", &read)?;
+    let pictures =
+        Pictures::new(args.draw.as_deref(), args.crop.as_deref(), &[&photos[..], &read].concat())?;
+    let spreadsheet = args.csv.then(|| Spreadsheet::begin(&known, console)).transpose()?;
+    let finder = Finder { known, params, explains: args.explain, pictures };
 
-    let find = |(path, drawing): &(PathBuf, Option<PathBuf>), progress: Progress| {
-        let photo = picture::read(path).map_err(Failure::input)?;
-        let answer = Answer::of(&known, &photo, &params, args.explain, progress)?;
-        if let Some(drawing) = drawing {
-            drawing::draw(&photo, &answer)?.save(drawing)?;
+    let print = |path: &Path, answer: Result<Answer, Error>| -> Result<()> {
+        let answer = match answer {
+            Ok(answer) => answer,
+            Err(error) => return Ok(watch.tell(Notice::Unreadable(error))?),
+        };
+        match &spreadsheet {
+            Some(spreadsheet) => spreadsheet.print(console, path, &answer)?,
+            None if args.json => console.json(&report::to_json(path, &answer))?,
+            None => report::print(console, path, &answer)?,
         }
-        Ok(answer)
-    };
-    batch::run("finding", &jobs, watch, find, |(path, drawing), answer| {
-        match args.json {
-            true => console.json(&report::to_json(path, &answer))?,
-            false => report::print(console, path, &answer)?,
-        }
-        drawing.iter().for_each(|drawing| console.note(format_args!("drew {}", drawing.display())));
+        answer
+            .drawing
+            .iter()
+            .for_each(|drawing| console.note(format_args!("drew {}", drawing.display())));
         Ok(())
+    };
+    // An input's first error is held back, to fail the input if nothing of it can be read.
+    let search = |(path, stem): &(&PathBuf, String),
+                  progress: Progress,
+                  deliver: &mut dyn FnMut(Result<Answer, Error>) -> Result<()>| {
+        let mut answers = Frames::open(path)
+            .map_err(Failure::input)?
+            .map(|frame| finder.answer(frame, stem, progress))
+            .peekable();
+        let first = answers.next().expect("an input has a frame")?;
+        match first {
+            Err(error) if answers.peek().is_none() => return Err(Failure::Input(error)),
+            first => deliver(first)?,
+        }
+        Ok(answers.try_for_each(|answer| deliver(answer?))?)
+    };
+    let inputs: Vec<_> = photos.iter().zip(distinct_stems(&photos)).collect();
+    // A lone input may be a stream, so each of its answers is printed as soon as it is known.
+    let work = |input: &(&PathBuf, String), progress: Progress| {
+        let mut held = Vec::new();
+        search(input, progress, &mut |answer| match inputs.len() {
+            1 => print(input.0, answer),
+            _ => {
+                held.push(answer);
+                Ok(())
+            }
+        })?;
+        Ok(held)
+    };
+    batch::run("finding", &inputs, watch, work, |(path, _), held| {
+        held.into_iter().try_for_each(|answer| print(path, answer))
     })
 }
 
 /// The objects that can be found, and the files that were read.
 fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
     let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
-    if !args.known.is_dir() {
+    if !(args.known.is_dir() || picture::is_picture(&args.known)) {
         ensure!(
             recipe.is_none(),
             "{}: a recipe needs a gallery folder, not an index",
             args.known.display()
         );
-        return Ok((Known::Index(Index::open(&args.known)?), vec![args.known.clone()]));
+        return Ok((Known::Live(LiveIndex::open(&args.known)?), vec![args.known.clone()]));
     }
     let gallery = Gallery::list(&[&args.known], None, watch)?;
     let known = match recipe {
         Some((_, recipe)) => Known::Recipe(gallery.by_recipe(recipe, seed, watch)?),
-        None => Known::Index(gallery.index(seed, watch)?),
+        None => Known::Index(Arc::new(gallery.index(seed, watch)?)),
     };
     Ok((known, gallery.paths().cloned().collect()))
 }
-

@@ -21,6 +21,9 @@ const STATES: [(PartState, &str, char); 4] = [
 pub(super) fn to_json(path: &Path, answer: &Answer) -> Value {
     let detections: Vec<Value> = answer.detections.iter().map(detection_json).collect();
     let mut line = json!({"image": path.to_string_lossy(), "detections": detections});
+    if let Some(frame) = answer.frame {
+        line["frame"] = frame.into();
+    }
     if let Some(findings) = &answer.findings {
         line["explanation"] = findings.iter().map(finding_json).collect();
     }
@@ -38,7 +41,8 @@ fn detection_json(found: &Detection) -> Value {
 }
 
 fn finding_json(Finding { detection, outcome, evidence, parts, .. }: &Finding) -> Value {
-    let shares: Value = STATES.into_iter().map(|(state, name, _)| (name, parts.share(state))).collect();
+    let shares: Value =
+        STATES.into_iter().map(|(state, name, _)| (name, parts.share(state))).collect();
     let (verdict, lost_to) = match outcome {
         Outcome::LostTo(id) => (json!("lost"), Some(id)),
         other => (json!(other), None),
@@ -51,7 +55,9 @@ fn finding_json(Finding { detection, outcome, evidence, parts, .. }: &Finding) -
 
 /// A mark for each part, as the reference has them.
 fn map_rows(map: &PartMap) -> Vec<String> {
-    let mark = |&(own, _): &(PartState, _)| STATES.into_iter().find(|state| state.0 == own).map_or(' ', |state| state.2);
+    let mark = |&(own, _): &(PartState, _)| {
+        STATES.into_iter().find(|state| state.0 == own).map_or(' ', |state| state.2)
+    };
     map.parts.chunks(map.columns).map(|row| row.iter().map(mark).collect()).collect()
 }
 
@@ -68,7 +74,8 @@ pub(super) fn reason(outcome: &Outcome) -> String {
 }
 
 pub(super) fn print(console: &Console, path: &Path, answer: &Answer) -> io::Result<()> {
-    print_detections(console, path, &answer.detections)?;
+    let frame = answer.frame.map(|frame| format!(", frame {frame}")).unwrap_or_default();
+    print_detections(console, &format!("{}{frame}", path.display()), &answer.detections)?;
     match answer.findings.as_deref() {
         None => Ok(()),
         Some([]) => console.line("  No picture had enough points that agree on a pose."),
@@ -76,16 +83,18 @@ pub(super) fn print(console: &Console, path: &Path, answer: &Answer) -> io::Resu
     }
 }
 
-fn print_detections(console: &Console, path: &Path, detections: &[Detection]) -> io::Result<()> {
+fn print_detections(console: &Console, photo: &str, detections: &[Detection]) -> io::Result<()> {
     if detections.is_empty() {
-        return console.line(format_args!("{}: unknown", path.display()));
+        return console.line(format_args!("{photo}: unknown"));
     }
-    console.line(format_args!("{}:", path.display()))?;
-    let header = ["  id", "score", "inliers", "centre", "scale", "angle"].map(String::from).to_vec();
+    console.line(format_args!("{photo}:"))?;
+    let header =
+        ["  id", "score", "inliers", "centre", "scale", "angle"].map(String::from).to_vec();
     let rows = detections.iter().map(|found| {
         let remarks = [
             found.mirrored.then(|| "mirrored".to_owned()),
-            (!found.twins.is_empty()).then(|| format!("the same picture as {}", found.twins.join(", "))),
+            (!found.twins.is_empty())
+                .then(|| format!("the same picture as {}", found.twins.join(", "))),
             (!found.label.meta.is_empty()).then(|| describe_meta(&found.label)),
         ];
         vec![
@@ -103,9 +112,14 @@ fn print_detections(console: &Console, path: &Path, detections: &[Detection]) ->
 
 fn print_findings(console: &Console, findings: &[Finding]) -> io::Result<()> {
     let states = STATES.map(|(_, name, mark)| format!("{name} ({mark})"));
-    let header = ["  considered".to_owned()].into_iter().chain(states).chain(["verdict".to_owned()]).collect();
+    let header = ["  considered".to_owned()]
+        .into_iter()
+        .chain(states)
+        .chain(["verdict".to_owned()])
+        .collect();
     let rows = findings.iter().map(|finding| {
-        let shares = STATES.map(|(state, ..)| format!("{:.0}%", 100.0 * finding.parts.share(state)));
+        let shares =
+            STATES.map(|(state, ..)| format!("{:.0}%", 100.0 * finding.parts.share(state)));
         let id = format!("  {}", finding.detection.label.id);
         [id].into_iter().chain(shares).chain([reason(&finding.outcome)]).collect()
     });
@@ -114,5 +128,7 @@ fn print_findings(console: &Console, findings: &[Finding]) -> io::Result<()> {
     console.line(format_args!("  The parts of {}:", findings[0].detection.label.id))?;
     // A character is about twice as tall as it is wide.
     let doubled = |row: String| row.chars().flat_map(|mark| [mark; 2]).collect::<String>();
-    map_rows(&findings[0].parts).into_iter().try_for_each(|row| console.line(format_args!("    {}", doubled(row).trim_end())))
+    map_rows(&findings[0].parts)
+        .into_iter()
+        .try_for_each(|row| console.line(format_args!("    {}", doubled(row).trim_end())))
 }

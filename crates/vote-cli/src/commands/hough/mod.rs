@@ -103,7 +103,7 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
     shapes::check::<S, N>(&params)?;
     let inputs = expand_folders(&args.inputs, watch)?;
     let drawings = |suffix: &str| {
-        with_drawings(&inputs, args.draw.as_deref(), &format!("{}{suffix}", S::NAME), &[])
+        with_drawings(&inputs, args.draw.as_deref(), &format!("{}{suffix}", S::NAME))
     };
     let jobs: Vec<_> = drawings(".jpg")?
         .into_iter()

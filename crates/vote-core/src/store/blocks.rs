@@ -1,0 +1,98 @@
+//! The bytes of one section, each block read and checked when it is first used.
+//!
+//! A file is not mapped: whatever was copied over it would show through, or kill the process.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use memmap2::{MmapOptions, MmapRaw};
+
+use super::layout::{BLOCK, block_checksum};
+use super::{Reader, Section, StoreError};
+
+/// Blocks that are needed together are read together, up to this many.
+const RUN: usize = 256;
+
+#[derive(Debug)]
+pub(super) struct Blocks {
+    pub(super) file: Reader,
+    pub(super) section: Section,
+    /// Read at once, so that another file's blocks cannot pass by that file's checksums.
+    checksums: Vec<[u8; 4]>,
+    is_ready: Box<[AtomicBool]>,
+    /// Room for the section, which takes up memory only where it is filled. A file that is already
+    /// in memory needs none.
+    copy: Option<MmapRaw>,
+    filling: Mutex<()>,
+}
+
+impl Blocks {
+    pub(super) fn new(file: Reader, section: Section) -> Result<Self, StoreError> {
+        let mut checksums = vec![[0; 4]; section.checksum_bytes() as usize / 4];
+        file.read_at(section.offset + section.bytes, checksums.as_flattened_mut())?;
+        file.check_not_overwritten()?;
+        let room = || MmapOptions::new().len(section.bytes as usize).no_reserve_swap().map_anon();
+        let copy = file.in_memory().is_none().then(room).transpose();
+        let copy = copy.map_err(|error| file.error(error.into()))?.map(MmapRaw::from);
+        let is_ready = checksums.iter().map(|_| AtomicBool::new(false)).collect();
+        Ok(Self { file, section, checksums, is_ready, copy, filling: Mutex::new(()) })
+    }
+
+    /// `bytes` must lie within the section.
+    #[inline]
+    pub(super) fn get(&self, bytes: Range<usize>) -> Result<&[u8], StoreError> {
+        assert!(bytes.start <= bytes.end && bytes.end as u64 <= self.section.bytes);
+        let end = bytes.end.div_ceil(BLOCK);
+        for block in bytes.start / BLOCK..end {
+            if !self.is_ready[block].load(Ordering::Acquire) {
+                self.fill(block..end)?;
+            }
+        }
+        let Some(copy) = &self.copy else { return Ok(&self.in_memory()[bytes]) };
+        #[allow(unsafe_code)]
+        // SAFETY: the range is within the copy, and its blocks are ready, so never written again.
+        Ok(unsafe { std::slice::from_raw_parts(copy.as_ptr().add(bytes.start), bytes.len()) })
+    }
+
+    /// Makes the first of `wanted` ready, and the next ones as far as a run of them is not.
+    #[cold]
+    fn fill(&self, wanted: Range<usize>) -> Result<(), StoreError> {
+        let _alone = self.filling.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_missing = |&block: &usize| !self.is_ready[block].load(Ordering::Acquire);
+        let blocks = wanted.start..wanted.start + wanted.take(RUN).take_while(is_missing).count();
+        let bytes = blocks.start * BLOCK..(blocks.end * BLOCK).min(self.section.bytes as usize);
+        let offset = self.section.offset + bytes.start as u64;
+        let is_sound = |data: &[u8]| {
+            let found = (offset..).step_by(BLOCK).zip(data.chunks(BLOCK));
+            found
+                .map(|(at, block)| block_checksum(at, block))
+                .eq(self.checksums[blocks.clone()].iter().copied())
+        };
+        let passes = match &self.copy {
+            None => is_sound(&self.in_memory()[bytes]),
+            Some(copy) => {
+                #[allow(unsafe_code)]
+                // SAFETY: the range is within the copy. Its blocks are not ready, so nobody refers
+                // to them, and only the holder of `filling` writes.
+                let room = unsafe {
+                    std::slice::from_raw_parts_mut(copy.as_mut_ptr().add(bytes.start), bytes.len())
+                };
+                let mut attempt = || self.file.read_at(offset, room).map(|()| is_sound(room));
+                // A read that overlaps an erasure can see half of it. Real damage stays.
+                attempt()? || attempt()? || attempt()?
+            }
+        };
+        if !passes {
+            return Err(self.file.failed_checksum());
+        }
+        self.is_ready[blocks].iter().for_each(|block| block.store(true, Ordering::Release));
+        Ok(())
+    }
+
+    #[inline]
+    fn in_memory(&self) -> &[u8] {
+        &self.file.in_memory().expect("a section of a file has a copy")
+            [self.section.offset as usize..]
+    }
+}

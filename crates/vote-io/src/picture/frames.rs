@@ -1,0 +1,116 @@
+//! Every picture of an input: the pages of a TIFF, the frames of an animation, or a stream of JPEG or
+//! PNG files, such as MJPEG.
+
+use std::iter::{self, Peekable};
+use std::path::{Path, PathBuf};
+
+use image::ImageFormat;
+
+use super::splitter::Splitter;
+use super::{
+    Format, Picture, PictureError, PictureProblem, decode, format_of, guarded, raster, tiff,
+};
+use crate::source::Source;
+
+type Pictures = Box<dyn Iterator<Item = Result<Picture, PictureProblem>>>;
+
+/// The pictures of one input, each read only when it is asked for. There is at least one.
+pub struct Frames {
+    path: PathBuf,
+    pictures: Peekable<Pictures>,
+    given: usize,
+    is_file: bool,
+}
+
+/// One picture of an input.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Which it is, from 1. The only picture of a file has no number.
+    pub number: Option<usize>,
+    /// The picture, or what is wrong with it.
+    pub picture: Result<Picture, PictureError>,
+}
+
+impl Frames {
+    /// Opens `path`, which may be a pipe, or `-`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, PictureError> {
+        let path = path.as_ref();
+        Self::of(Source::open(path).map_err(|error| PictureProblem::from(error).at(path))?, path)
+    }
+
+    /// The pictures in `source`, which messages call `path`.
+    pub fn of(source: Source, path: &Path) -> Result<Self, PictureError> {
+        let is_file = source.is_file();
+        let pictures = pictures_in(source).map_err(|problem| problem.at(path))?.peekable();
+        Ok(Self { path: path.to_owned(), pictures, given: 0, is_file })
+    }
+
+    /// The first picture, and whether others follow.
+    pub fn first(mut self) -> Result<(Picture, bool), PictureError> {
+        let first = self.pictures.next().unwrap_or(Err(PictureProblem::NotAPicture));
+        Ok((first.map_err(|problem| problem.at(&self.path))?, self.pictures.next().is_some()))
+    }
+}
+
+impl Iterator for Frames {
+    type Item = Frame;
+
+    fn next(&mut self) -> Option<Frame> {
+        let picture = self
+            .pictures
+            .next()
+            .or_else(|| (self.given == 0).then_some(Err(PictureProblem::NotAPicture)))?;
+        self.given += 1;
+        let is_alone = self.is_file && self.given == 1 && self.pictures.peek().is_none();
+        Some(Frame {
+            number: (!is_alone).then_some(self.given),
+            picture: picture.map_err(|problem| problem.at(&self.path)),
+        })
+    }
+}
+
+impl std::fmt::Debug for Frames {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Frames")
+            .field("path", &self.path)
+            .field("given", &self.given)
+            .finish_non_exhaustive()
+    }
+}
+
+fn pictures_in(source: Source) -> Result<Pictures, PictureProblem> {
+    let Format::Common(ImageFormat::Jpeg | ImageFormat::Png) = format_of(source.start())? else {
+        return Ok(pages_of(source.into_bytes()?));
+    };
+    let is_stream = !source.is_file();
+    let mut splitter = Some(Splitter::new(source.into_reader(), is_stream));
+    let files = iter::from_fn(move || {
+        splitter.as_mut()?.next().inspect_err(|_| splitter = None).transpose()
+    });
+    Ok(Box::new(files.flat_map(|file| match file {
+        Ok(bytes) => pages_of(bytes),
+        Err(error) => Box::new(iter::once(Err(error.into()))),
+    })))
+}
+
+fn pages_of(bytes: Vec<u8>) -> Pictures {
+    let pages = || -> Result<Pictures, PictureProblem> {
+        let animation = match format_of(&bytes)? {
+            Format::Common(ImageFormat::Tiff) => {
+                let pages = tiff::pages(&bytes)?.into_iter();
+                return Ok(Box::new(pages.map(move |page| guarded(|| tiff::decode(&bytes, page)))));
+            }
+            Format::Common(format) => raster::animation(&bytes, format)?,
+            Format::Heic => None,
+        };
+        let Some(frames) = animation else { return Ok(Box::new(iter::once(decode(&bytes)))) };
+        // Each frame is drawn over the last, so none can follow a damaged one.
+        let mut frames = Some(frames);
+        Ok(Box::new(iter::from_fn(move || {
+            let frame = guarded(|| frames.as_mut().and_then(Iterator::next).transpose());
+            frame.inspect_err(|_| frames = None).transpose()
+        })))
+    };
+    guarded(pages).unwrap_or_else(|problem| Box::new(iter::once(Err(problem))))
+}

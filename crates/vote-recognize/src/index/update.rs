@@ -1,0 +1,135 @@
+//! Changing a saved index in place.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use vote_core::store::{Kind, Lock, Reader, StoreError, Writer};
+
+use super::file::{Column, read_header, read_segment, write_segment};
+use super::saved::{HeaderV2, SegmentV2};
+use super::{Index, Segment};
+use crate::Error;
+
+impl Index {
+    /// Opens the index at `path`, lets `change` work on it, and commits the result if it succeeds.
+    ///
+    /// Other writers wait their turn, so none loses its change, and a kill at any moment leaves the
+    /// index as it was before or after. What is new is appended; the file is rewritten only once a
+    /// fifth of it would be out of date. The labels and portraits of removed objects are erased.
+    pub fn update<T>(
+        path: impl AsRef<Path>,
+        change: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        Self::update_or(path, change)
+    }
+
+    /// [`update`](Self::update), for a change that has errors of its own.
+    pub fn update_or<T, E: From<Error>>(
+        path: impl AsRef<Path>,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let path = path.as_ref();
+        let begin = || {
+            // Opened first too, so that a mistyped name is called absent.
+            Reader::open(path)?;
+            let lock = Lock::acquire(path)?;
+            // The last writer may have been killed between its commit and its erasing.
+            erase_removed(&lock, path)?;
+            let file = Reader::open(path)?;
+            Ok((Self::read(&file, &read_header(&file)?)?, file, lock))
+        };
+        let (mut index, file, lock) = begin().map_err(Error::Store)?;
+        let result = change(&mut index)?;
+        index
+            .commit(file, &lock)
+            .and_then(|()| erase_removed(&lock, path))
+            .map_err(Error::Store)?;
+        Ok(result)
+    }
+
+    fn commit(self, file: Reader, lock: &Lock) -> Result<(), StoreError> {
+        let old = read_header(&file)?;
+        let has_same_settings = self.params == old.params
+            && file.array::<u8>(old.projection)?.all()? == self.projection.as_bytes();
+        let is_saved = |(segment, (_, saved)): (&Segment, &SegmentV2)| {
+            segment.records.section_in(&file) == Some(saved.sections[0])
+                && segment.removed == saved.removed
+        };
+        let has_same_segments = self.segments.len() == old.segments.len()
+            && self.segments.iter().zip(&old.segments).all(is_saved);
+        if has_same_settings && has_same_segments {
+            return Ok(());
+        }
+
+        let arrays = self.segments.iter().flat_map(Segment::arrays);
+        let kept_bytes =
+            self.projection.as_bytes().len() + arrays.map(Column::saved_bytes).sum::<usize>();
+        if !has_same_settings || file.size() > kept_bytes as u64 / 4 * 5 {
+            drop(file);
+            return lock.replace(Kind::Index, move |writer| self.write_anew(writer));
+        }
+        if file.version() == 1 {
+            // That format does not list its retired segments, so no later removal could find them.
+            let sections =
+                old.segments.iter().flat_map(|(_, saved)| saved.sections).chain([old.projection]);
+            lock.erase(&file, |eraser| eraser.erase_all_but(sections.collect()))?;
+        }
+        lock.append(&file, |writer| self.append_to(old, writer))
+    }
+
+    fn append_to(&self, old: HeaderV2, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
+        let write = |segment| write_segment(segment, |array| array.write(writer));
+        let segments: Vec<SegmentV2> = self.segments.iter().map(write).collect::<Result<_, _>>()?;
+        let is_gone =
+            |(_, old): &SegmentV2| segments.iter().all(|(_, new)| new.sections != old.sections);
+        let retired =
+            old.retired.into_iter().chain(old.segments.into_iter().filter(is_gone)).collect();
+        Ok(HeaderV2 { segments, retired, ..old })
+    }
+}
+
+/// Erases every picture whose id the index no longer has. An earlier picture of an object that is
+/// still there stays until the file is rewritten, since a reader may still be finding it by that.
+fn erase_removed(lock: &Lock, path: &Path) -> Result<(), StoreError> {
+    let file = Reader::open(path)?;
+    let header = read_header(&file)?;
+    let mut dead = Vec::new();
+    let mut live = Vec::new();
+    for (position, saved) in header.segments.iter().chain(&header.retired).enumerate() {
+        let (segment, is_retired) =
+            (read_segment(&file, saved)?, position >= header.segments.len());
+        for picture in (0..segment.records.len() as u32)
+            .filter(|&picture| is_retired || !segment.is_live(picture))
+        {
+            // One whose label is unreadable has been erased already.
+            if let Some(label) = segment.label_if_readable(picture)? {
+                dead.push((
+                    label.id,
+                    segment.traces(picture)?.map(|(array, bytes)| (saved.1.sections[array], bytes)),
+                ));
+            }
+        }
+        live.extend((!is_retired).then_some(segment));
+    }
+    if dead.is_empty() {
+        return Ok(());
+    }
+    let labels = live
+        .iter()
+        .flat_map(|segment| segment.live().map(|picture| Ok(segment.label(picture)?.id)));
+    let ids: HashSet<String> = labels.collect::<Result<_, StoreError>>()?;
+    dead.retain(|(id, _)| !ids.contains(id));
+    if dead.is_empty() {
+        return Ok(());
+    }
+    lock.erase(&file, |eraser| {
+        // Labels go last, as the sign that the rest is gone.
+        for trace in 0..3 {
+            for (section, bytes) in dead.iter().map(|(_, traces)| &traces[trace]) {
+                eraser.erase(*section, bytes.start as u64..bytes.end as u64)?;
+            }
+            eraser.flush()?;
+        }
+        Ok(())
+    })
+}
