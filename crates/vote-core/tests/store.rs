@@ -162,3 +162,44 @@ fn bytes_in_memory_are_those_of_a_file_at_any_address() {
         assert!(matches!(problem, StoreProblem::Cut { .. }), "at {length}");
     }
 }
+
+#[test]
+fn an_erasure_stopped_at_any_sector_leaves_a_sound_file() {
+    let items: Vec<u32> = (1..=3000).collect();
+    let (_folder, path) = saved(&items);
+    let before = fs::read(&path).unwrap();
+    let file = Reader::open(&path).unwrap();
+    let section = file.header::<Vec<Section>>(Kind::Index).unwrap()[0];
+    Lock::acquire(&path).unwrap().erase(&file, |eraser| eraser.erase(section, 400..8800)).unwrap();
+    let (after, erased) = (fs::read(&path).unwrap(), read(&path).unwrap());
+    assert!(erased[..100] == items[..100] && erased[2200..] == items[2200..]);
+    assert!(erased[100..2200].iter().filter(|&&item| item != 0).count() < 25);
+    for written in (0..after.len()).step_by(512) {
+        fs::write(&path, [&after[..written], &before[written..]].concat()).unwrap();
+        assert_eq!(read(&path).unwrap()[2200..], items[2200..]);
+    }
+}
+
+#[test]
+fn a_read_only_file_and_the_other_kind_are_kept() {
+    let (_folder, path) = saved(&[1]);
+    let as_model = Lock::acquire(&path).unwrap().replace(Kind::Model, |_| Ok(()));
+    assert!(matches!(as_model.unwrap_err().problem, StoreProblem::OccupiedByOtherKind { .. }));
+    let mut permissions = fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    assert!(matches!(Lock::acquire(&path).unwrap_err().problem, StoreProblem::ReadOnly));
+    assert_eq!(read(&path).unwrap(), [1]);
+}
+
+#[test]
+fn a_failed_append_gives_its_room_back() {
+    let (folder, path) = saved(&[1, 2]);
+    let before = fs::read(&path).unwrap();
+    let failed = Lock::acquire(&path).unwrap().append::<()>(&Reader::open(&path).unwrap(), |writer| {
+        writer.section(&[9u32; 500])?;
+        Err(StoreProblem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
+    });
+    assert!(failed.is_err() && fs::read(&path).unwrap() == before);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), if cfg!(unix) { 1 } else { 2 });
+}

@@ -7,7 +7,8 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 use vote_core::Picture;
-use vote_io::picture::{self, PictureProblem};
+use vote_io::picture::{self, Frames, PictureProblem};
+use vote_io::source::Source;
 
 const WIDTH: u32 = 50;
 const HEIGHT: u32 = 30;
@@ -64,6 +65,97 @@ fn palette_png() -> Vec<u8> {
     bytes
 }
 
+fn without_last(count: usize, mut bytes: Vec<u8>) -> Vec<u8> {
+    bytes.truncate(bytes.len() - count);
+    bytes
+}
+
+fn twelve_bits() -> image::ImageBuffer<Rgb<u16>, Vec<u16>> {
+    image::ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Rgb(plain()[(x, y)].0.map(|shade| 16 * u16::from(shade))))
+}
+
+fn big_tiff_with_thumbnail() -> Vec<u8> {
+    use tiff::encoder::{TiffEncoder, colortype::RGB8};
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new_big(&mut bytes).unwrap();
+    let mut thumbnail = encoder.new_image::<RGB8>(2, 1).unwrap();
+    thumbnail.encoder().write_tag(tiff::tags::Tag::NewSubfileType, 1u32).unwrap();
+    thumbnail.write_data(&[9; 6]).unwrap();
+    encoder.write_image::<RGB8>(WIDTH, HEIGHT, &plain()).unwrap();
+    bytes.into_inner()
+}
+
+fn palette_tiff() -> Vec<u8> {
+    use tiff::encoder::{TiffEncoder, colortype::Gray8};
+    use tiff::tags::Tag;
+    let colour = |index: u32| plain()[((index % 17 * 3).min(WIDTH - 1), (index / 17 * 3).min(HEIGHT - 1))].0;
+    let palette: Vec<u16> = (0..768).map(|at| 257 * u16::from(colour(at % 256)[at as usize / 256])).collect();
+    let indices: Vec<u8> = plain().enumerate_pixels().map(|(x, y, _)| (y / 3 * 17 + x / 3) as u8).collect();
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<Gray8>(WIDTH, HEIGHT).unwrap();
+    image.encoder().write_tag(Tag::PhotometricInterpretation, 3u16).unwrap();
+    image.encoder().write_tag(Tag::ColorMap, &palette[..]).unwrap();
+    image.write_data(&indices).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn every_page_and_frame_is_given_in_order() {
+    let pages = [plain(), image::imageops::flip_horizontal(&plain())];
+    let mut tiff = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
+    pages.iter().for_each(|page| encoder.write_image::<tiff::encoder::colortype::RGB8>(WIDTH, HEIGHT, page).unwrap());
+    let mut gif = Vec::new();
+    let frames = pages.clone().map(|page| image::Frame::new(DynamicImage::from(page).into_rgba8()));
+    image::codecs::gif::GifEncoder::new(&mut gif).encode_frames(frames).unwrap();
+    let jpegs = pages.each_ref().map(|page| jpeg(page, ColorType::Rgb, |e| e.set_restart_interval(2)));
+    let pngs = pages.clone().map(|page| saved(page, ImageFormat::Png));
+    let files = [("TIFF", tiff.into_inner()), ("GIF", gif), ("MJPEG", jpegs.join(&b"\r\n--frame\r\n\r\n"[..])), ("PNGs", pngs.concat())];
+    for (name, bytes) in files {
+        let frames: Vec<_> = Frames::of(Source::from_bytes(bytes), name.as_ref()).unwrap().collect();
+        assert_eq!(frames.iter().map(|frame| frame.number).collect::<Vec<_>>(), [Some(1), Some(2)], "{name}");
+        frames.into_iter().zip(&pages).for_each(|(frame, page)| assert_shows(&frame.picture.unwrap(), page, name));
+    }
+}
+
+#[test]
+fn a_gain_map_is_no_frame() {
+    let two_pictures = b"MPF\0II*\0\x08\0\0\0\x01\0\x01\xB0\x04\0\x01\0\0\0\x02\0\0\0\0\0\0\0";
+    let photo = jpeg(&plain(), ColorType::Rgb, |e| e.add_app_segment(2, two_pictures.to_vec()).unwrap());
+    let file = Source::from_bytes([photo, jpeg(&plain(), ColorType::Rgb, |_| ())].concat());
+    assert_eq!(Frames::of(file, "a".as_ref()).unwrap().map(|frame| frame.number).collect::<Vec<_>>(), [None]);
+}
+
+#[test]
+fn an_orientation_is_found_however_it_is_stored() {
+    let as_long = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x04\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let twice = jpeg(&plain(), ColorType::Rgb, |e| {
+        e.add_app_segment(1, as_long.to_vec()).unwrap();
+        e.add_app_segment(1, b"Exif\0\0II*\0\x08\0\0\0\0\0\0\0\0\0".to_vec()).unwrap();
+    });
+    let mut after_the_pixels = Vec::new();
+    let mut encoder = png::Encoder::new(&mut after_the_pixels, WIDTH, HEIGHT);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header().unwrap();
+    writer.write_image_data(&plain()).unwrap();
+    writer.write_chunk(png::chunk::eXIf, &as_long[6..]).unwrap();
+    writer.finish().unwrap();
+    let mut webp = Vec::new();
+    let mut encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut webp);
+    image::ImageEncoder::set_exif_metadata(&mut encoder, as_long.to_vec()).unwrap();
+    plain().write_with_encoder(encoder).unwrap();
+    for (name, bytes) in [("JPEG", twice), ("PNG", after_the_pixels), ("WebP", webp)] {
+        assert_shows(&picture::decode(&bytes).unwrap(), &image::imageops::rotate90(&plain()), name);
+    }
+}
+
+#[cfg(feature = "heic")]
+#[test]
+fn heic_gives_the_plain_picture() {
+    assert_shows(&picture::decode(include_bytes!("pictures/plain.heic")).unwrap(), &plain(), "HEIC");
+}
+
 #[test]
 fn every_format_gives_the_plain_picture() {
     let cmyk: Vec<u8> = plain().pixels().flat_map(|&Rgb([r, g, b])| [!r, !g, !b, 0]).collect();
@@ -83,6 +175,13 @@ fn every_format_gives_the_plain_picture() {
         ("PNG", saved(plain(), ImageFormat::Png)),
         ("palette PNG", palette_png()),
         ("16-bit PNG", saved(DynamicImage::from(plain()).into_rgb16(), ImageFormat::Png)),
+        ("JPEG with no end", without_last(2, jpeg(&plain(), ColorType::Rgb, |_| ()))),
+        ("PNG with no end", without_last(12, saved(plain(), ImageFormat::Png))),
+        ("12 bits in a 16-bit PNG", saved(twelve_bits(), ImageFormat::Png)),
+        ("12 bits in a 16-bit TIFF", saved(twelve_bits(), ImageFormat::Tiff)),
+        ("float TIFF", saved(DynamicImage::from(plain()).into_rgb32f(), ImageFormat::Tiff)),
+        ("BigTIFF after its thumbnail", big_tiff_with_thumbnail()),
+        ("palette TIFF", palette_tiff()),
         ("WebP", saved(plain(), ImageFormat::WebP)),
         ("TIFF", saved(plain(), ImageFormat::Tiff)),
         ("BMP", saved(plain(), ImageFormat::Bmp)),
@@ -133,8 +232,9 @@ fn exif_orientation_is_applied() {
 #[test]
 fn a_file_cut_short_is_damaged() {
     let progressive = jpeg(&plain(), ColorType::Rgb, |e| e.set_progressive(true));
+    let restarting = jpeg(&plain(), ColorType::Rgb, |e| e.set_restart_interval(1));
     for whole in
-        [jpeg(&plain(), ColorType::Rgb, |_| ()), progressive, saved(plain(), ImageFormat::Png)]
+        [jpeg(&plain(), ColorType::Rgb, |_| ()), progressive, restarting, saved(plain(), ImageFormat::Png)]
     {
         for length in 16..whole.len() - 24 {
             let problem = picture::decode(&whole[..length]).err();
@@ -158,12 +258,9 @@ fn a_header_past_the_pixel_limit_is_refused() {
 }
 
 #[test]
-fn heic_and_avif_are_refused_by_name() {
-    for (brand, name) in [("heic", "HEIC"), ("mif1", "HEIC"), ("avif", "AVIF")] {
-        let problem =
-            picture::decode(format!("\0\0\0\x18ftyp{brand}\0\0\0\0").as_bytes()).unwrap_err();
-        assert!(problem.to_string().starts_with(name), "{problem}");
-    }
+fn avif_is_refused_by_name() {
+    let problem = picture::decode(b"\0\0\0\x18ftypavif\0\0\0\0").unwrap_err();
+    assert!(problem.to_string().starts_with("AVIF"), "{problem}");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod boundaries;
 mod ladder;
 mod lines;
+mod look_alikes;
 mod report;
 mod table1;
 
@@ -47,6 +48,8 @@ enum Part {
     Lines,
     /// The chapter's recipes for recognition, side by side
     Ladder,
+    /// Series, fans and boxes, rendered from the demo gallery
+    LookAlikes,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -83,6 +86,9 @@ fn measure(args: &Args, mut report: Report) -> Result<Report> {
     }
     if wanted(Part::Ladder) {
         ladder::run(args.data.as_deref(), &mut report)?;
+    }
+    if wanted(Part::LookAlikes) {
+        look_alikes::run(&mut report)?;
     }
     Ok(report)
 }

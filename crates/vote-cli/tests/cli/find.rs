@@ -81,7 +81,8 @@ fn a_bad_photo_is_named_and_the_rest_are_done_in_order() {
 
     assert_eq!(sandbox.ok("find gallery tiny.pgm").out, "tiny.pgm: unknown\n");
     sandbox.refused("find gallery cut.jpg", &["cut.jpg: damaged"]);
-    sandbox.refused("find table.jpg table.jpg", &["table.jpg: not a vote index"]);
+    sandbox.write("notes.txt", "to read");
+    sandbox.refused("find notes.txt table.jpg", &["notes.txt: not a vote index"]);
     sandbox.refused("find gallery table.jpg --min-score NaN", &["from 0.0 to 1.0"]);
 }
 
@@ -117,6 +118,31 @@ fn a_recipe_runs_on_a_gallery() {
     let found =
         &sandbox.json("find gallery gallery/animals/crab.jpg --recipe centers")[0]["detections"][0];
     assert!(found["id"] == "animals/crab" && furthest(&found["scale"], &1.into()) < 0.1, "{found}");
-    sandbox.refused("find table.jpg table.jpg --recipe poses", &["needs a gallery folder"]);
+    sandbox.refused("find a.vote table.jpg --recipe poses", &["needs a gallery folder"]);
     sandbox.refused("find gallery table.jpg --recipe magic", &["small-leaves"]);
+}
+
+#[test]
+fn csv_has_a_row_for_each_detection_and_ids_stay_text() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("scenes/unknown.jpg", "unknown.jpg");
+    sandbox.write("meta.csv", "file,id,score\ncrab.jpg,=../../x,\"1,2\"\n");
+    sandbox.ok("index build gallery/animals -o a.vote --meta meta.csv");
+    let out = sandbox.ok("find a.vote table.jpg unknown.jpg --csv --crop crops").out;
+    let [header, found, unknown] = out.lines().collect::<Vec<_>>()[..] else { panic!("{out}") };
+    assert!(header.starts_with("image,frame,id,score,") && header.ends_with(",meta_score"));
+    assert!(found.starts_with("table.jpg,,'=../../x,") && found.ends_with(",crab.jpg,,\"1,2\""), "{found}");
+    assert_eq!(unknown, "unknown.jpg,,,,,,,,,,,");
+    assert!(sandbox.path("crops/table.1.-------x.jpg").is_file());
+}
+
+#[test]
+fn one_picture_is_found_and_matched_in_another() {
+    let sandbox = Sandbox::with_gallery();
+    let found = &sandbox.json("find gallery/animals/crab.jpg table.jpg")[0]["detections"][0];
+    let matched = &sandbox.json("match gallery/animals/crab.jpg table.jpg --draw .")[0];
+    let origin = |homography: &Value| [2, 5].map(|at| numbers(homography)[at] / numbers(homography)[8]);
+    assert!(furthest(&origin(&found["homography"]).into(), &origin(&matched["homography"]).into()) < 3.0);
+    assert!(items(&matched["matches"]).len() > 30 && sandbox.path("crab.table.matches.jpg").is_file());
+    assert!(sandbox.json("match gallery/animals/crab.jpg gallery/colosseum.JPG")[0]["homography"].is_null());
 }

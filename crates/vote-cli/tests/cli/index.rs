@@ -11,9 +11,9 @@ fn build_add_replace_remove_and_info() {
     sandbox.copy("gallery/red_panda.jpg", "new/panda.jpg");
     sandbox.ok("index build gallery -o a.vote");
     sandbox.ok("index add a.vote new/panda.jpg");
-    sandbox.refused("index add a.vote new", &["\"panda\"", "--replace"]);
+    sandbox.refused("index add a.vote new", &["\"panda\"", "--replace", "--to"]);
     sandbox.ok("index add a.vote new --replace");
-    sandbox.refused("index remove a.vote colosseum typo", &["\"typo\"", "nothing was removed"]);
+    sandbox.refused("index remove a.vote colosseum typo", &["\"typo\"", "nothing was changed"]);
     sandbox.ok("index remove a.vote colosseum");
 
     assert_eq!(ids(&sandbox.json("index list a.vote")), ["animals/crab", "panda"]);
@@ -24,7 +24,7 @@ fn build_add_replace_remove_and_info() {
     let info = &sandbox.json("info a.vote")[0];
     assert_eq!(
         [&info["kind"], &info["pictures"], &info["format"]],
-        [&json!("index"), &json!(2), &json!(1)]
+        [&json!("index"), &json!(2), &json!(2)]
     );
 }
 
@@ -46,7 +46,7 @@ fn a_messy_gallery_is_indexed_and_what_is_left_out_is_named() {
     let run = sandbox.run("index build gallery -o a.vote");
     assert_eq!(run.status, 1);
     assert!(
-        run.err.contains("cut.jpg: damaged") && run.err.contains("phone.HEIC: HEIC"),
+        run.err.contains("cut.jpg: damaged") && run.err.contains("phone.HEIC: damaged"),
         "{}",
         run.err
     );
@@ -108,4 +108,78 @@ fn a_kill_during_add_loses_nothing() {
         known = now;
     }
     sandbox.ok("index add a.vote table.jpg");
+}
+
+#[test]
+fn views_are_appended_and_replacing_keeps_metadata_and_says_what_went() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("gallery/petra.jpg", "back.jpg");
+    sandbox.write("meta.csv", "file,title\ncolosseum.JPG,Rome\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    sandbox.refused("index add a.vote back.jpg --to typo", &["\"typo\" is not in the index"]);
+    sandbox.ok("index add a.vote back.jpg --to colosseum");
+    let found = &sandbox.json("find a.vote back.jpg")[0]["detections"][0];
+    assert_eq!([&found["id"], &found["meta"]["title"], &found["reference"]], ["colosseum", "Rome", "back.jpg"]);
+
+    let said = sandbox.ok("index add a.vote gallery/colosseum.JPG --replace").err;
+    assert!(said.contains("replaced 1 picture, removed 1 picture"), "{said}");
+    let listed = &sandbox.json("index list a.vote")[1];
+    assert_eq!([&listed["meta"], &listed["sources"]], [&json!({"title": "Rome"}), &json!(["colosseum.JPG"])]);
+}
+
+#[test]
+fn an_index_and_a_model_do_not_replace_each_other() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.write("a.csv", "x,kind\n1,a\n2,a\n8,b\n9,b\n");
+    sandbox.ok("index build gallery -o index.vote");
+    sandbox.ok("train a.csv -o model.vote");
+    sandbox.refused("index build gallery -o model.vote", &["holds a vote model"]);
+    sandbox.refused("train a.csv -o index.vote", &["holds a vote index"]);
+}
+
+#[test]
+fn a_kill_during_remove_or_sync_leaves_one_whole_state() {
+    let sandbox = Sandbox::with_gallery();
+    (0..10).for_each(|number| sandbox.copy("gallery/petra.jpg", &format!("gallery/{number}.jpg")));
+    sandbox.copy("gallery/red_panda.jpg", "gallery/3.jpg");
+    sandbox.write("meta.csv", "file,title\n3.jpg,A secret title\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    let (whole, before) = (sandbox.read("a.vote"), sandbox.json("index list a.vote"));
+    std::fs::remove_file(sandbox.path("gallery/3.jpg")).unwrap();
+    std::fs::rename(sandbox.path("gallery/4.jpg"), sandbox.path("gallery/four.jpg")).unwrap();
+    for change in ["index remove a.vote 3", "index sync a.vote gallery"] {
+        sandbox.write("a.vote", &whole);
+        let start = Instant::now();
+        sandbox.ok(change);
+        let (whole_run, after) = (start.elapsed(), sandbox.json("index list a.vote"));
+        for attempt in 1..=20 {
+            sandbox.write("a.vote", &whole);
+            let mut child = sandbox.command(change).stderr(Stdio::null()).spawn().unwrap();
+            std::thread::sleep(whole_run * attempt / 20);
+            child.kill().unwrap();
+            child.wait().unwrap();
+            sandbox.ok("info a.vote");
+            let now = sandbox.json("index list a.vote");
+            assert!(now == before || now == after);
+            // Doing it again finishes any erasing, even if there is nothing left to remove.
+            sandbox.run(change);
+            assert!(!sandbox.read("a.vote").windows(6).any(|window| window == b"secret"));
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_no_stray_file() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    (0..200).for_each(|number| sandbox.copy("gallery/petra.jpg", &format!("gallery/{number}.jpg")));
+    let mut child = sandbox.command("index sync a.vote gallery --threads 1").spawn().unwrap();
+    while !sandbox.path(".a.vote.lock").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert!(!child.wait().unwrap().success() && !sandbox.path(".a.vote.lock").exists());
+    assert_eq!(sandbox.json("index list a.vote").len(), 2);
 }

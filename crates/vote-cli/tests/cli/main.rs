@@ -7,4 +7,6 @@ mod index;
 mod output;
 mod sandbox;
 mod simd;
+mod streams;
+mod sync;
 mod tensor;

@@ -86,7 +86,7 @@ impl Candidate {
 
     /// The log odds that this object, or one much like it, is there.
     pub(crate) fn presence(&self) -> f32 {
-        verdict::presence(self.support, self.agreement.agreeing, self.agreement.whole, self.scale)
+        verdict::presence(self.support, self.agreement.agreeing, self.scale)
     }
 
     /// Whether it is more than chance, and so worth a rival's answer.

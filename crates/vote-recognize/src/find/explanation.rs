@@ -113,7 +113,7 @@ impl PartMap {
 impl Leader {
     pub(super) fn outcome(&self, params: &FindParams) -> Outcome {
         /// Log odds that are worth naming as the reason.
-        const TELLING: f32 = 2.0;
+        const TELLING: f32 = 0.7;
         let (evidence, score) = (&self.evidence, self.evidence.score());
         let contradiction = evidence.contradiction() - Evidence::default().contradiction();
         if self.candidate.is_mirrored && !params.mirrored {
@@ -126,7 +126,7 @@ impl Leader {
             || contradiction.max(evidence.ambiguity()) < TELLING
         {
             Outcome::TooLittle
-        } else if contradiction > evidence.ambiguity() / 2.0 {
+        } else if contradiction > evidence.ambiguity() / 4.0 {
             Outcome::Contradicted
         } else {
             Outcome::OnlyShared

@@ -187,7 +187,12 @@ pub(super) fn evidence_alone(candidate: &Candidate, covered: &[f32]) -> Evidence
         }
         _ => 0.0,
     };
+    let replaced = |at: usize| {
+        let part = agreement.parts[at];
+        f32::from(!part.is_within) * part.weight * part.differs
+    };
     Evidence {
+        replaced: in_sight(&replaced),
         support: candidate.support,
         resolution: candidate.scale,
         whole: agreement.whole,

@@ -3,8 +3,8 @@
 //! It asks two things. Presence: is the match more than chance? Identity: is it this object, and not
 //! another of its series? Each is a logistic regression on the logarithms of a few sums of parts.
 //!
-//! The weights were fitted together, on cartons, banknotes, cards, covers and landmarks, each set
-//! counting the same. `docs/figures.md` gives the results with each set left out of the fitting.
+//! The weights were fitted together, on cartons, banknotes, cards, covers and landmarks, with a wrong
+//! name costing twice a miss. `docs/figures.md` gives the results with each set left out of the fitting.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,20 +34,19 @@ pub struct Evidence {
     pub discoloured: f32,
     /// Parts there that have another hue, under any lamp.
     pub other_hue: f32,
-    /// How well it explains its place in the photo.
+    /// Parts beyond those that agree, where the photo has other detail that is no known object's.
+    pub replaced: f32,
+    /// How well it explains its place: what agrees, less what differs, by the share with the right colours.
     pub merit: f32,
     /// The same for its best rival there, or 0.
     pub rival_merit: f32,
 }
 
 /// The log odds that an object, or one much like it, is there.
-pub(super) fn presence(support: f32, agreeing: f32, whole: f32, resolution: f32) -> f32 {
+pub(super) fn presence(support: f32, agreeing: f32, resolution: f32) -> f32 {
     // Where the photo is coarser than the portrait, parts overlap and agree more easily.
     let independent = agreeing * (resolution / 1.5).min(1.0).powi(2);
-    -13.79
-        + 2.17 * (support + 2.0).ln()
-        + 1.89 * (independent + 3.0).ln()
-        + 0.0 * ((agreeing + 3.0) / (whole + 3.0)).ln()
+    -20.79 + 1.6 * (support + 2.0).ln() + 3.88 * (independent + 3.0).ln()
 }
 
 impl Evidence {
@@ -62,23 +61,23 @@ impl Evidence {
     }
 
     pub(super) fn presence(&self) -> f32 {
-        presence(self.support, self.agreeing, self.whole, self.resolution)
+        presence(self.support, self.agreeing, self.resolution)
     }
 
     /// The log odds that it is this very object.
     pub(super) fn identity(&self) -> f32 {
         let unconfirmed = self.whole - self.agreeing;
-        4.94 + 6.3 * (self.agreeing + 3.0).ln()
-            - 3.39 * (unconfirmed + 2.0).ln()
+        9.72 + 3.13 * (self.merit.max(0.0) + 5.0).ln()
+            - 2.91 * (unconfirmed + 2.0).ln()
             - self.contradiction()
             - self.ambiguity()
     }
 
     /// What the differences take from its identity.
     pub(super) fn contradiction(&self) -> f32 {
-        3.41 * (self.discoloured + 5.0).ln()
-            + 0.74 * (self.other_hue + 3.0).ln()
-            + 0.95 * (self.contradicted + 3.0).ln()
+        0.8 * (self.discoloured + 5.0).ln()
+            + 0.84 * (self.other_hue + 3.0).ln()
+            + 0.29 * (self.contradicted + 3.0).ln()
     }
 
     /// What its siblings take from its identity. They take nothing from an object that is seen whole
@@ -91,6 +90,6 @@ impl Evidence {
         ));
         let own_share = (self.own + 3.0) / (self.agreeing + 3.0);
         let lead = ((self.merit - self.rival_merit).max(0.0) + 5.0) / (self.merit.max(0.0) + 5.0);
-        -room_for_doubt * (4.92 * own_share.ln() + 1.75 * lead.ln())
+        -room_for_doubt * (3.62 * own_share.ln() + 1.56 * lead.ln())
     }
 }

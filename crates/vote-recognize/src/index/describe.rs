@@ -75,7 +75,7 @@ impl Index {
     fn finds_alone(&self, reference: &Reference, picture: &Picture) -> Result<bool, Error> {
         const SIDE: usize = 640;
         let [width, height] = reference.size.map(f64::from);
-        let spacing = (1.1 * width.hypot(height) / SIDE as f64).max(1.0);
+        let spacing = (1.1 * width.hypot(height) / SIDE as f64).max(0.4);
         let turned = Homography::similarity(
             [SIDE as f64 / 2.0; 2],
             [width / 2.0, height / 2.0],

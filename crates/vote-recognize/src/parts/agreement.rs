@@ -1,7 +1,7 @@
 //! What the measurements of an object's parts amount to, before any rival is heard.
 //!
 //! The levels here are of the correlation, and were set by eye on maps of true and false matches in
-//! all of the sets that the verdict was fitted on. They survive a change of 0.05.
+//! all of the sets that the verdict was fitted on.
 
 use super::colour::Colours;
 use super::{FOUND, Part, Parts};

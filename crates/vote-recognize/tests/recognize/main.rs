@@ -2,5 +2,7 @@
 
 mod covers;
 mod finding;
+mod look_alikes;
 mod recipes;
+mod references;
 mod saving;

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use vote_recognize::{Error, FindParams, Index};
+use vote_recognize::{Error, FindParams, Index, LiveIndex};
 
 use crate::covers::*;
 
@@ -55,9 +55,11 @@ fn a_small_change_is_appended() {
     numbered(0..20).save(&path).unwrap();
     let before = fs::read(&path).unwrap();
     add(&path, 20).unwrap();
+    assert!(fs::read(&path).unwrap()[64..].starts_with(&before[64..]));
     Index::update(&path, |index| index.remove(&["3"])).unwrap();
     let after = fs::read(&path).unwrap();
-    assert!(after[64..].starts_with(&before[64..]) && after.len() < before.len() * 11 / 10);
+    let changed = after.iter().zip(&before).filter(|(after, before)| after != before).count();
+    assert!(changed < before.len() / 20 && after.len() < before.len() * 11 / 10);
 
     let index = Index::open(&path).unwrap();
     assert_eq!(ids_in(&index, &photo_of(&art(20))), ["20"]);
@@ -118,10 +120,87 @@ fn damage_gives_an_error_or_the_same_answer() {
     assert!(errors > 30);
 }
 
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).unwrap().windows(bytes.len()).any(|window| window == bytes)
+}
+
+#[test]
+fn a_removed_object_leaves_nothing_readable_and_an_open_reader_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.vote");
+    numbered(0..40).save(&path).unwrap();
+    let add_secret = |index: &mut Index| index.add(vec![described(index, "a secret name", &art(50))]);
+    Index::update(&path, add_secret).unwrap();
+    // This merges its segment, which leaves a second copy of it in the file.
+    add(&path, 51).unwrap();
+    let (early, size) = (Index::open(&path).unwrap(), fs::metadata(&path).unwrap().len());
+    assert!(holds(&path, b"secret"));
+
+    Index::update(&path, |index| index.remove(&["a secret name"])).unwrap();
+    assert!(!holds(&path, b"secret") && fs::metadata(&path).unwrap().len() > size);
+    Index::open(&path).unwrap().verify().unwrap();
+    assert_eq!(ids_in(&early, &photo_of(&art(50))), [""; 0]);
+    assert_eq!(ids_in(&early, &photo_of(&art(51))), ["51"]);
+
+    let mut index = numbered(0..20);
+    add_secret(&mut index).unwrap();
+    index.add((20..30).map(|seed| described(&index, seed, &art(seed))).collect::<Vec<_>>()).unwrap();
+    index.remove(&["a secret name"]).unwrap();
+    index.save(&path).unwrap();
+    assert!(!holds(&path, b"secret"));
+}
+
+#[test]
+fn an_index_that_is_copied_over_gives_an_error_and_a_live_one_follows() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.vote");
+    for other in [numbered(10..11), numbered(10..19)] {
+        numbered(0..4).save(&path).unwrap();
+        let (open, live) = (Index::open(&path).unwrap(), LiveIndex::open(&path).unwrap());
+        fs::write(&path, other.to_bytes().unwrap()).unwrap();
+        let error = open.find(&photo_of(&art(1)), &FindParams::default()).unwrap_err();
+        assert!(error.to_string().contains("overwritten while in use"), "{error}");
+        assert_eq!(ids_in(&live.current(), &photo_of(&art(10))), ["10"]);
+        add(&path, 30).unwrap();
+        assert_eq!(ids_in(&live.current(), &photo_of(&art(30))), ["30"]);
+    }
+}
+
+fn sample(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats").join(name)
+}
+
+#[test]
+fn an_index_in_format_1_takes_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.vote");
+    fs::write(&path, fs::read(sample("index-1.vote")).unwrap()).unwrap();
+    add(&path, 10).unwrap();
+    Index::update(&path, |index| index.remove(&["7"])).unwrap();
+    assert!(holds(&path, b"Volume 2") && !holds(&path, b"Volume 7") && !holds(&path, b"Volume 4"));
+    let index = Index::open(&path).unwrap();
+    for seed in [2, 9, 10] {
+        assert_eq!(ids_in(&index, &photo_of(&art(seed))), [seed.to_string()]);
+    }
+}
+
+/// The file has the demo gallery's crab, petra and colosseum, of which petra was then removed.
+#[test]
+fn an_index_in_format_2_still_opens_whole() {
+    let index = Index::open(sample("index-2.vote")).unwrap();
+    index.verify().unwrap();
+    let sources: Vec<_> = index.entries().unwrap().into_iter().map(|entry| entry.label.source.unwrap().name).collect();
+    assert_eq!(sources, ["colosseum.jpg", "crab.jpg"]);
+    let mut both = Index::open(sample("index-2.vote")).unwrap();
+    let again = (vote_recognize::Label::new("again"), index.references(&[1]).unwrap().remove(0));
+    both.add(vec![again]).unwrap();
+    assert_eq!(both.twins(Default::default()).unwrap(), [["again", "crab"]]);
+}
+
 /// The file was saved by the first release: covers 0 to 8, then 9 added and 4 removed.
 #[test]
 fn an_index_in_format_1_still_answers() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/index-1.vote");
+    let path = sample("index-1.vote");
     assert_eq!(listed(&path), ["0", "1", "2", "3", "5", "6", "7", "8", "9"]);
     let index = Index::open(&path).unwrap();
     index.verify().unwrap();

@@ -1,0 +1,51 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::sandbox::*;
+
+#[test]
+fn each_picture_is_answered_before_the_next_is_sent_and_a_new_index_is_taken_up() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery/animals -o a.vote");
+    let mut finder = sandbox.command("find a.vote - --json");
+    let mut finder = finder.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut input, mut lines) = (finder.stdin.take().unwrap(), BufReader::new(finder.stdout.take().unwrap()).lines());
+    let mut ask = |bytes: &[u8]| {
+        input.write_all(bytes).unwrap();
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()
+    };
+    let photo = sandbox.read("table.jpg");
+    assert_eq!(ids(items(&ask(&photo)["detections"])), ["crab"]);
+    sandbox.ok("index build gallery -o a.vote");
+    let after_a_cut_frame = ask(&[&photo[..50_000], &photo].concat());
+    assert_eq!(ids(items(&after_a_cut_frame["detections"])), ["animals/crab", "colosseum"]);
+    assert_eq!(after_a_cut_frame["frame"], 3);
+    drop(input);
+    assert_eq!(finder.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn ffmpeg_feeds_it() {
+    let sandbox = Sandbox::with_gallery();
+    for codec in ["mjpeg", "png"] {
+        let mut ffmpeg = Command::new("ffmpeg");
+        ffmpeg.args("-v error -loop 1 -i table.jpg -frames:v 3 -q:v 3 -f image2pipe -c:v".split(' ')).args([codec, "-"]);
+        let mut ffmpeg = ffmpeg.current_dir(sandbox.path("")).stdout(Stdio::piped()).spawn().unwrap();
+        let output = sandbox.command("find gallery - --csv").stdin(ffmpeg.stdout.take().unwrap()).output().unwrap();
+        assert!(ffmpeg.wait().unwrap().success() && output.status.success());
+        let rows = String::from_utf8(output.stdout).unwrap();
+        assert!((1..=3).all(|frame| rows.contains(&format!("-,{frame},colosseum,"))), "{rows}");
+    }
+}
+
+#[test]
+fn every_frame_is_searched_and_other_commands_say_that_they_take_the_first() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.write("two.mjpeg", [sandbox.read("gallery/colosseum.JPG"), sandbox.read("gallery/animals/crab.jpg")].concat());
+    let lines = sandbox.json("find gallery two.mjpeg table.jpg");
+    assert!(lines.len() == 3 && lines[1]["frame"] == 2 && lines[1]["detections"][0]["id"] == "animals/crab");
+    assert!(sandbox.ok("features two.mjpeg").err.contains("only the first"));
+}

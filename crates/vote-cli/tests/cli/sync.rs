@@ -1,0 +1,63 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::sandbox::*;
+
+fn synced(sandbox: &Sandbox, arguments: &str) -> String {
+    sandbox.ok(&format!("index sync a.vote {arguments}")).err
+}
+
+#[test]
+fn it_follows_files_and_metadata_and_keeps_what_is_not_given() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("gallery/petra.jpg", "gallery/petra.jpg");
+    sandbox.write("meta.csv", "file,id,title\ncrab.jpg,,Crab\npetra.jpg,P1,Petra\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    let before = sandbox.read("a.vote");
+    assert!(synced(&sandbox, "gallery").starts_with("nothing changed") && sandbox.read("a.vote") == before);
+
+    fs::rename(sandbox.path("gallery/animals/crab.jpg"), sandbox.path("gallery/lobster.jpg")).unwrap();
+    fs::remove_file(sandbox.path("gallery/colosseum.JPG")).unwrap();
+    sandbox.copy("gallery/red_panda.jpg", "gallery/petra.jpg");
+    sandbox.copy("coins.png", "gallery/coins.png");
+    let said = synced(&sandbox, "gallery");
+    assert!(said.starts_with("added 1 picture, replaced 1 picture, relabelled 1 picture, removed 1 picture"), "{said}");
+    let listed = sandbox.json("index list a.vote");
+    assert_eq!(ids(&listed), ["P1", "coins", "lobster"]);
+    assert_eq!([&listed[0]["meta"]["title"], &listed[2]["meta"]["title"]], ["Petra", "Crab"]);
+    assert_eq!(ids(items(&sandbox.json("find a.vote table.jpg")[0]["detections"])), ["P1", "lobster"]);
+
+    sandbox.write("meta.csv", "file,title\nlobster.jpg,Lobster\n");
+    assert!(synced(&sandbox, "gallery --meta meta.csv").starts_with("relabelled 1 picture;"));
+    assert_eq!(sandbox.json("index list a.vote")[2]["meta"], json!({"title": "Lobster"}));
+}
+
+#[test]
+fn a_missing_or_empty_folder_and_other_folders_lose_nothing() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("gallery/petra.jpg", "other/petra.jpg");
+    sandbox.ok("index build gallery other -o a.vote");
+    fs::rename(sandbox.path("gallery"), sandbox.path("moved")).unwrap();
+    sandbox.refused("index sync a.vote gallery other", &["gallery"]);
+    fs::create_dir(sandbox.path("gallery")).unwrap();
+    sandbox.refused("index sync a.vote gallery other", &["no pictures"]);
+
+    assert!(synced(&sandbox, "moved").contains("kept 1 picture"));
+    sandbox.write("moved/colosseum.JPG", "half copied");
+    assert_eq!(sandbox.run("index sync a.vote moved").status, 1);
+    assert_eq!(ids(&sandbox.json("index list a.vote")), ["animals/crab", "colosseum", "petra"]);
+    fs::remove_file(sandbox.path("moved/colosseum.JPG")).unwrap();
+    assert!(synced(&sandbox, "moved").starts_with("removed 1 picture"));
+}
+
+#[test]
+fn it_brings_format_1_up_to_date() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("../crates/vote-recognize/tests/formats/index-1.vote", "a.vote");
+    sandbox.copy("gallery/crab.jpg", "gallery/2.jpg");
+    let said = synced(&sandbox, "gallery");
+    assert!(said.starts_with("replaced 1 picture;") && said.contains("kept 8 pictures"), "{said}");
+    let listed = &sandbox.json("index list a.vote")[2];
+    assert_eq!([&listed["meta"], &listed["sources"]], [&json!({"title": "Volume 2"}), &json!(["2.jpg"])]);
+}
