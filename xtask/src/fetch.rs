@@ -11,6 +11,7 @@ use vote_io::table::Table;
 
 use crate::datasets::in_repository;
 use crate::manifest::{self, Source};
+use crate::process;
 
 /// The largest original is a third of a megabyte.
 const MAX_BYTES: u64 = 8 << 20;
@@ -28,6 +29,10 @@ pub(crate) fn cache() -> PathBuf {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    let needs_https = args.mirror.as_ref().is_none_or(|mirror| mirror.starts_with("https:"));
+    if needs_https && !cfg!(feature = "https") {
+        return rerun_with_https(args);
+    }
     let fetcher =
         Fetcher { mirror: args.mirror.clone(), cache: cache(), timeout: Duration::from_secs(60) };
     let mut failures = 0;
@@ -51,6 +56,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         "{failures} of the tables could not be fetched; --mirror names another place to look"
     );
     Ok(())
+}
+
+/// In a folder of its own, since Windows cannot replace a program that is running.
+fn rerun_with_https(args: &Args) -> Result<()> {
+    let mut cargo = process::command(
+        "cargo",
+        &["run", "--quiet", "--locked", "--package", "xtask", "--features", "https"],
+    );
+    cargo.args(["--target-dir", "target/fetch", "--", "fetch"]);
+    process::run(cargo.args(args.mirror.iter().flat_map(|mirror| ["--mirror", mirror])))
 }
 
 struct Fetcher {

@@ -13,6 +13,8 @@ mod projection;
 mod render;
 mod scale;
 mod scenes;
+mod serve;
+mod web;
 
 use clap::Parser;
 
@@ -25,6 +27,7 @@ enum Task {
     History(history::Args),
     Fetch(fetch::Args),
     Scale(scale::Args),
+    Web(web::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
     /// Render datasets/scenes and datasets/room.csv afresh
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Task::History(args) => history::run(&args),
         Task::Fetch(args) => fetch::run(&args),
         Task::Scale(args) => scale::run(&args),
+        Task::Web(args) => web::run(&args),
         Task::Projection => projection::run(),
         Task::Scenes => scenes::run(),
     }

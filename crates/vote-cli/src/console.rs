@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
@@ -100,16 +99,17 @@ impl Console {
         self.bar.suspend(write)
     }
 
-    pub(crate) fn finish(&self, outcome: anyhow::Result<()>) -> ExitCode {
+    /// Gives the exit status.
+    pub(crate) fn finish(&self, outcome: anyhow::Result<()>) -> u8 {
         let is_closed_pipe = |error: &anyhow::Error| {
             error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         };
         match outcome {
             Err(error) if !is_closed_pipe(&error) => {
                 self.tell(format_args!("error: {}", explain(&error)));
-                ExitCode::from(2)
+                2
             }
-            _ => ExitCode::from(u8::from(self.skipped_input.load(Ordering::Relaxed))),
+            _ => u8::from(self.skipped_input.load(Ordering::Relaxed)),
         }
     }
 

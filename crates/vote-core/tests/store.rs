@@ -196,10 +196,11 @@ fn a_read_only_file_and_the_other_kind_are_kept() {
 fn a_failed_append_gives_its_room_back() {
     let (folder, path) = saved(&[1, 2]);
     let before = fs::read(&path).unwrap();
-    let failed = Lock::acquire(&path).unwrap().append::<()>(&Reader::open(&path).unwrap(), |writer| {
-        writer.section(&[9u32; 500])?;
-        Err(StoreProblem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
-    });
+    let failed =
+        Lock::acquire(&path).unwrap().append::<()>(&Reader::open(&path).unwrap(), |writer| {
+            writer.section(&[9u32; 500])?;
+            Err(StoreProblem::Io(std::io::ErrorKind::StorageFull.into()).at(&path))
+        });
     assert!(failed.is_err() && fs::read(&path).unwrap() == before);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), if cfg!(unix) { 1 } else { 2 });
 }

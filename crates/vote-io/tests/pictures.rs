@@ -71,7 +71,9 @@ fn without_last(count: usize, mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 fn twelve_bits() -> image::ImageBuffer<Rgb<u16>, Vec<u16>> {
-    image::ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Rgb(plain()[(x, y)].0.map(|shade| 16 * u16::from(shade))))
+    image::ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| {
+        Rgb(plain()[(x, y)].0.map(|shade| 16 * u16::from(shade)))
+    })
 }
 
 fn big_tiff_with_thumbnail() -> Vec<u8> {
@@ -88,9 +90,12 @@ fn big_tiff_with_thumbnail() -> Vec<u8> {
 fn palette_tiff() -> Vec<u8> {
     use tiff::encoder::{TiffEncoder, colortype::Gray8};
     use tiff::tags::Tag;
-    let colour = |index: u32| plain()[((index % 17 * 3).min(WIDTH - 1), (index / 17 * 3).min(HEIGHT - 1))].0;
-    let palette: Vec<u16> = (0..768).map(|at| 257 * u16::from(colour(at % 256)[at as usize / 256])).collect();
-    let indices: Vec<u8> = plain().enumerate_pixels().map(|(x, y, _)| (y / 3 * 17 + x / 3) as u8).collect();
+    let colour =
+        |index: u32| plain()[((index % 17 * 3).min(WIDTH - 1), (index / 17 * 3).min(HEIGHT - 1))].0;
+    let palette: Vec<u16> =
+        (0..768).map(|at| 257 * u16::from(colour(at % 256)[at as usize / 256])).collect();
+    let indices: Vec<u8> =
+        plain().enumerate_pixels().map(|(x, y, _)| (y / 3 * 17 + x / 3) as u8).collect();
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
     let mut image = encoder.new_image::<Gray8>(WIDTH, HEIGHT).unwrap();
@@ -105,26 +110,46 @@ fn every_page_and_frame_is_given_in_order() {
     let pages = [plain(), image::imageops::flip_horizontal(&plain())];
     let mut tiff = Cursor::new(Vec::new());
     let mut encoder = tiff::encoder::TiffEncoder::new(&mut tiff).unwrap();
-    pages.iter().for_each(|page| encoder.write_image::<tiff::encoder::colortype::RGB8>(WIDTH, HEIGHT, page).unwrap());
+    pages.iter().for_each(|page| {
+        encoder.write_image::<tiff::encoder::colortype::RGB8>(WIDTH, HEIGHT, page).unwrap()
+    });
     let mut gif = Vec::new();
     let frames = pages.clone().map(|page| image::Frame::new(DynamicImage::from(page).into_rgba8()));
     image::codecs::gif::GifEncoder::new(&mut gif).encode_frames(frames).unwrap();
-    let jpegs = pages.each_ref().map(|page| jpeg(page, ColorType::Rgb, |e| e.set_restart_interval(2)));
+    let jpegs =
+        pages.each_ref().map(|page| jpeg(page, ColorType::Rgb, |e| e.set_restart_interval(2)));
     let pngs = pages.clone().map(|page| saved(page, ImageFormat::Png));
-    let files = [("TIFF", tiff.into_inner()), ("GIF", gif), ("MJPEG", jpegs.join(&b"\r\n--frame\r\n\r\n"[..])), ("PNGs", pngs.concat())];
+    let files = [
+        ("TIFF", tiff.into_inner()),
+        ("GIF", gif),
+        ("MJPEG", jpegs.join(&b"\r\n--frame\r\n\r\n"[..])),
+        ("PNGs", pngs.concat()),
+    ];
     for (name, bytes) in files {
-        let frames: Vec<_> = Frames::of(Source::from_bytes(bytes), name.as_ref()).unwrap().collect();
-        assert_eq!(frames.iter().map(|frame| frame.number).collect::<Vec<_>>(), [Some(1), Some(2)], "{name}");
-        frames.into_iter().zip(&pages).for_each(|(frame, page)| assert_shows(&frame.picture.unwrap(), page, name));
+        let frames: Vec<_> =
+            Frames::of(Source::from_bytes(bytes), name.as_ref()).unwrap().collect();
+        assert_eq!(
+            frames.iter().map(|frame| frame.number).collect::<Vec<_>>(),
+            [Some(1), Some(2)],
+            "{name}"
+        );
+        frames
+            .into_iter()
+            .zip(&pages)
+            .for_each(|(frame, page)| assert_shows(&frame.picture.unwrap(), page, name));
     }
 }
 
 #[test]
 fn a_gain_map_is_no_frame() {
     let two_pictures = b"MPF\0II*\0\x08\0\0\0\x01\0\x01\xB0\x04\0\x01\0\0\0\x02\0\0\0\0\0\0\0";
-    let photo = jpeg(&plain(), ColorType::Rgb, |e| e.add_app_segment(2, two_pictures.to_vec()).unwrap());
+    let photo =
+        jpeg(&plain(), ColorType::Rgb, |e| e.add_app_segment(2, two_pictures.to_vec()).unwrap());
     let file = Source::from_bytes([photo, jpeg(&plain(), ColorType::Rgb, |_| ())].concat());
-    assert_eq!(Frames::of(file, "a".as_ref()).unwrap().map(|frame| frame.number).collect::<Vec<_>>(), [None]);
+    assert_eq!(
+        Frames::of(file, "a".as_ref()).unwrap().map(|frame| frame.number).collect::<Vec<_>>(),
+        [None]
+    );
 }
 
 #[test]
@@ -153,7 +178,11 @@ fn an_orientation_is_found_however_it_is_stored() {
 #[cfg(feature = "heic")]
 #[test]
 fn heic_gives_the_plain_picture() {
-    assert_shows(&picture::decode(include_bytes!("pictures/plain.heic")).unwrap(), &plain(), "HEIC");
+    assert_shows(
+        &picture::decode(include_bytes!("pictures/plain.heic")).unwrap(),
+        &plain(),
+        "HEIC",
+    );
 }
 
 #[test]
@@ -233,9 +262,12 @@ fn exif_orientation_is_applied() {
 fn a_file_cut_short_is_damaged() {
     let progressive = jpeg(&plain(), ColorType::Rgb, |e| e.set_progressive(true));
     let restarting = jpeg(&plain(), ColorType::Rgb, |e| e.set_restart_interval(1));
-    for whole in
-        [jpeg(&plain(), ColorType::Rgb, |_| ()), progressive, restarting, saved(plain(), ImageFormat::Png)]
-    {
+    for whole in [
+        jpeg(&plain(), ColorType::Rgb, |_| ()),
+        progressive,
+        restarting,
+        saved(plain(), ImageFormat::Png),
+    ] {
         for length in 16..whole.len() - 24 {
             let problem = picture::decode(&whole[..length]).err();
             assert!(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub use vote_core::store::{Draft, Kind, abandon_writes};
+pub use vote_core::store::{Draft, Kind, StoreError, StoreProblem, abandon_writes};
 use vote_core::store::{Lock, Reader};
 
 use crate::Error;

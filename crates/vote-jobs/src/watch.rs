@@ -29,6 +29,12 @@ pub enum Notice {
         /// What it lacks.
         why: Error,
     },
+    /// A picture was indexed, but was not found even in a copy of itself.
+    #[error("{}: it may never be found, since its detail is sparse or repeats itself", path.display())]
+    Unfindable {
+        /// The picture.
+        path: PathBuf,
+    },
     /// A file has several pages or frames, and the job takes one picture.
     #[error("{}: only the first of its pages or frames was used", path.display())]
     MorePages {

@@ -30,9 +30,6 @@ pub enum Error {
         /// The fewest that would do.
         needed: usize,
     },
-    /// A picture has detail, but was not found even in a copy of itself.
-    #[error("it could never be found, since its detail is too sparse or repeats itself")]
-    Unrecognisable,
     /// An id that is being added is taken.
     #[error("the id \"{id}\" is already in the index")]
     IdTaken {

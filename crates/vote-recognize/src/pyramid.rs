@@ -1,5 +1,7 @@
 //! Sampling a photo through a pose, at any distance.
 
+use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd_macros::simd;
 use vote_core::{GrayImage, Picture};
 
 use crate::{Homography, Point};
@@ -78,36 +80,60 @@ impl Level<'_> {
             [0.0, y_zoom, (y_zoom - 1.0) / 2.0],
             [0.0, 0.0, 1.0],
         ]);
-        let [to_x, to_y, to_w] = pose.then(&into_plane).0.map(|row| row.map(|entry| entry as f32));
-        let (stride, pixels) = (self.plane.width(), self.plane.pixels());
-        if stride.min(self.plane.height()) < 2 {
-            return vec![pixels[0].into(); width * height];
+        let pose = pose.then(&into_plane).0.map(|row| row.map(|entry| entry as f32));
+        if self.plane.width().min(self.plane.height()) < 2 {
+            return vec![self.plane.pixels()[0].into(); width * height];
         }
-        let [right, bottom] =
-            [stride, self.plane.height()].map(|side| ((side - 1) as f32).next_down());
-        let mut shades = Vec::with_capacity(width * height);
-        let mut places = vec![[0.0; 2]; width];
-        for y in (0..height).map(|y| y as f32) {
-            // In a pass of their own, the divisions vectorise.
-            for (x, place) in (0..).zip(&mut places) {
-                let along = |[a, b, c]: [f32; 3]| a * x as f32 + (b * y + c);
-                let scale = 1.0 / along(to_w);
-                *place = [
-                    (along(to_x) * scale).max(0.0).min(right),
-                    (along(to_y) * scale).max(0.0).min(bottom),
-                ];
-            }
-            shades.extend(places.iter().map(|&[x, y]| {
-                let (left, top) = (x as u32, y as u32);
-                let (across, down) = (x - left as f32, y - top as f32);
-                let block = &pixels[top as usize * stride + left as usize..][..stride + 2];
-                let between = |a: u8, b: u8| f32::from(a) + across * (f32::from(b) - f32::from(a));
-                let (upper, lower) =
-                    (between(block[0], block[1]), between(block[stride], block[stride + 1]));
-                upper + down * (lower - upper)
-            }));
-        }
+        let mut shades = vec![0.0; width * height + LANES];
+        dispatch!(vote_core::simd::level(), simd => resample(simd, self.plane, pose, [width, height], &mut shades));
+        shades.truncate(width * height);
         shades
+    }
+}
+
+const LANES: usize = 8;
+
+/// Bilinear. Each row's last vector spills into the next row, or into the spare end of `shades`.
+#[simd]
+fn resample<S: Simd>(
+    simd: S,
+    plane: &GrayImage,
+    pose: [[f32; 3]; 3],
+    [width, height]: [usize; 2],
+    shades: &mut [f32],
+) {
+    let (stride, pixels) = (plane.width(), plane.pixels());
+    let [right, bottom] = [stride, plane.height()].map(|side| ((side - 1) as f32).next_down());
+    let steps = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    for row in 0..height {
+        for column in (0..width).step_by(LANES) {
+            let along = |[a, b, c]: [f32; 3]| (steps + column as f32) * a + (b * row as f32 + c);
+            let scale = f32x8::splat(simd, 1.0) / along(pose[2]);
+            // A comparison drops NaN, which a maximum does not on every CPU.
+            let within = |at: f32x8<S>, last: f32| {
+                at.simd_gt(0.0).select(at, f32x8::splat(simd, 0.0)).min(last)
+            };
+            let (x, y) =
+                (within(along(pose[0]) * scale, right), within(along(pose[1]) * scale, bottom));
+            let (left, top) = (x.floor(), y.floor());
+            let starts = top.to_int::<u32x8<S>>() * stride as u32 + left.to_int::<u32x8<S>>();
+            let mut blocks = [0u32; LANES];
+            for (block, &start) in blocks.iter_mut().zip(starts.as_slice()) {
+                let near = &pixels[start as usize..][..stride + 2];
+                *block = u32::from_le_bytes([near[0], near[1], near[stride], near[stride + 1]]);
+            }
+            let blocks = u32x8::load_array(simd, blocks);
+            let corner = |shift: u32| {
+                ((blocks >> shift) & 255)
+                    .bitcast::<fearless_simd::i32x8<S>>()
+                    .to_float::<f32x8<S>>()
+            };
+            let between = |a: f32x8<S>, b: f32x8<S>, share: f32x8<S>| a + share * (b - a);
+            let upper = between(corner(0), corner(8), x - left);
+            let lower = between(corner(16), corner(24), x - left);
+            between(upper, lower, y - top)
+                .store_slice(&mut shades[row * width + column..][..LANES]);
+        }
     }
 }
 
@@ -123,4 +149,24 @@ fn halve(image: &GrayImage) -> Option<GrayImage> {
         pixels.extend(sums.map(|sum| ((sum + 2) / 4) as u8));
     }
     GrayImage::new(width, pixels).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rectifying_equals_sampling_each_pixel() {
+        let photo =
+            Picture::from(GrayImage::from_fn(40, 30, |x, y| ((x * 37 + y * y * 11) % 251) as u8));
+        let pyramids = Pyramids::of(&photo);
+        let (level, pose) = (
+            pyramids.gray.level(1.0),
+            Homography([[1.7, 0.4, -5.0], [-0.3, 1.5, 2.0], [0.004, 0.0, 1.0]]),
+        );
+        for (at, shade) in level.rectify(&pose, 29, 21).into_iter().enumerate() {
+            let plain = level.sample(pose.apply([(at % 29) as f64, (at / 29) as f64]));
+            assert!((shade - plain).abs() < 0.01, "at {at}: {shade} {plain}");
+        }
+    }
 }

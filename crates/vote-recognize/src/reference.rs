@@ -18,6 +18,14 @@ pub struct Reference {
     pub(crate) portrait: Box<Portrait>,
     /// The fingerprint of the index that described it.
     pub(crate) described_by: u64,
+    pub(crate) is_findable: bool,
+}
+
+impl Reference {
+    /// False for a picture, such as a bullseye, that was not found even in a turned copy of itself.
+    pub fn is_findable(&self) -> bool {
+        self.is_findable
+    }
 }
 
 #[doc(hidden)]

@@ -23,9 +23,11 @@ pub(super) fn run(report: &mut Report) -> Result<()> {
     // The percentage of the photos of `cards` for which `index` gives just the names that `shoot` expects.
     let rate = |index: &Index, cards: &[Picture], shoot: &Shoot| {
         let is_right = |number: usize| {
-            let (photo, mut expected) = shoot(cards, number % cards.len(), &mut Stream::new(2, number as u64))?;
+            let (photo, mut expected) =
+                shoot(cards, number % cards.len(), &mut Stream::new(2, number as u64))?;
             let found = index.find(&photo, &FindParams::default())?;
-            let mut found: Vec<usize> = found.iter().map(|found| found.label.id.parse()).collect::<Result<_, _>>()?;
+            let mut found: Vec<usize> =
+                found.iter().map(|found| found.label.id.parse()).collect::<Result<_, _>>()?;
             found.sort_unstable();
             expected.sort_unstable();
             Ok(usize::from(found == expected))
@@ -33,7 +35,8 @@ pub(super) fn run(report: &mut Report) -> Result<()> {
         let right = (0..2 * cards.len()).into_par_iter().map(is_right).sum::<Result<usize>>()?;
         anyhow::Ok(50.0 * right as f64 / cards.len() as f64)
     };
-    let stranger: &Shoot = &|cards, number, stream| Ok((alone(cards, number, stream)?.0, Vec::new()));
+    let stranger: &Shoot =
+        &|cards, number, stream| Ok((alone(cards, number, stream)?.0, Vec::new()));
     let rates = [
         ("known", rate(&series, known, &alone)?),
         ("unknown", rate(&series, unknown, stranger)?),
@@ -42,8 +45,18 @@ pub(super) fn run(report: &mut Report) -> Result<()> {
         ("box", rate(&series, known, &folded)?),
     ];
     let rows = rates.iter().map(|(name, rate)| vec![name.to_string(), format!("{rate:.1}")]);
-    let text = format!("{} cards in one frame are indexed. A photo is right if it gets all its names and no other.", known.len());
-    report.table("Look-alikes", &text, &[vec!["card".to_owned(), "photos right, %".to_owned()]].into_iter().chain(rows).collect::<Vec<_>>());
+    let text = format!(
+        "{} cards in one frame are indexed. A photo is right if it gets all its names and no other.",
+        known.len()
+    );
+    report.table(
+        "Look-alikes",
+        &text,
+        &[vec!["card".to_owned(), "photos right, %".to_owned()]]
+            .into_iter()
+            .chain(rows)
+            .collect::<Vec<_>>(),
+    );
     report.accuracies.extend(rates.map(|(name, rate)| (format!("look-alikes/{name}"), rate)));
     Ok(report.record("look_alikes", rates)?)
 }
@@ -62,7 +75,13 @@ fn fan(cards: &[Picture], number: usize, stream: &mut Stream) -> Result<(Picture
     let hand = [0, 3, 7].map(|step| (number + step) % cards.len());
     let prints = [0u8, 1, 2].map(|at| {
         let place = f64::from(at) - 1.0;
-        Print::placed(&cards[hand[usize::from(at)]], [320.0 + 130.0 * place, 240.0], 380.0, 4.0 * place, stream)
+        Print::placed(
+            &cards[hand[usize::from(at)]],
+            [320.0 + 130.0 * place, 240.0],
+            380.0,
+            4.0 * place,
+            stream,
+        )
     });
     Ok((photo(&prints, stream)?, hand.to_vec()))
 }
@@ -72,14 +91,22 @@ fn folded(cards: &[Picture], number: usize, stream: &mut Stream) -> Result<(Pict
     const FOLD: usize = 160;
     let faces = [0..FOLD, FOLD..CARD[0]].map(|columns| {
         let pixels = (0..CARD[1]).flat_map(|y| columns.clone().map(move |x| (x as f32, y as f32)));
-        let rgb: Vec<u8> = pixels.flat_map(|(x, y)| cards[number].rgb_at(x, y).map(|shade| shade as u8)).collect();
+        let rgb: Vec<u8> =
+            pixels.flat_map(|(x, y)| cards[number].rgb_at(x, y).map(|shade| shade as u8)).collect();
         Picture::from_rgb(columns.len(), &rgb)
     });
     let [front, side] = faces;
     let (front, side) = (front?, side?);
-    let pose = Print::placed(&cards[number], [320.0, 240.0], 380.0, stream.uniform(-15.0, 15.0), stream).pose;
-    let bend = Homography([[stream.uniform(0.5, 0.8), 0.0, FOLD as f64], [stream.uniform(-0.5, -0.2), 1.0, 0.0], [0.0, 0.0, 1.0]]);
-    let prints = [Print { picture: &front, pose }, Print { picture: &side, pose: bend.then(&pose) }];
+    let pose =
+        Print::placed(&cards[number], [320.0, 240.0], 380.0, stream.uniform(-15.0, 15.0), stream)
+            .pose;
+    let bend = Homography([
+        [stream.uniform(0.5, 0.8), 0.0, FOLD as f64],
+        [stream.uniform(-0.5, -0.2), 1.0, 0.0],
+        [0.0, 0.0, 1.0],
+    ]);
+    let prints =
+        [Print { picture: &front, pose }, Print { picture: &side, pose: bend.then(&pose) }];
     Ok((photo(&prints, stream)?, vec![number]))
 }
 
@@ -89,9 +116,14 @@ fn photo(prints: &[Print], stream: &mut Stream) -> Result<Picture> {
 
 /// `art` in a window of `frame`, which takes up two fifths of the card.
 fn card(frame: &Picture, art: &Picture) -> Result<Picture> {
-    let at = |picture: &Picture, x: f32, y: f32| picture.rgb_at(x * picture.gray.width() as f32, y * picture.gray.height() as f32);
+    let at = |picture: &Picture, x: f32, y: f32| {
+        picture.rgb_at(x * picture.gray.width() as f32, y * picture.gray.height() as f32)
+    };
     let pixel = |number: usize| {
-        let (x, y) = ((number % CARD[0]) as f32 / CARD[0] as f32, (number / CARD[0]) as f32 / CARD[1] as f32);
+        let (x, y) = (
+            (number % CARD[0]) as f32 / CARD[0] as f32,
+            (number / CARD[0]) as f32 / CARD[1] as f32,
+        );
         let (u, v) = ((x - 0.1) / 0.8, (y - 0.12) / 0.5);
         let is_in_window = (0.0..1.0).contains(&u) && (0.0..1.0).contains(&v);
         if is_in_window { at(art, u, v) } else { at(frame, x, y) }.map(|shade| shade as u8)
@@ -101,7 +133,10 @@ fn card(frame: &Picture, art: &Picture) -> Result<Picture> {
 
 fn index_of(cards: &[Picture]) -> Result<Index> {
     let mut index = Index::new(IndexParams::default())?;
-    let described = cards.par_iter().enumerate().map(|(number, card)| Ok((Label::new(number.to_string()), index.describe(card)?)));
+    let described = cards
+        .par_iter()
+        .enumerate()
+        .map(|(number, card)| Ok((Label::new(number.to_string()), index.describe(card)?)));
     index.add(described.collect::<Result<Vec<_>>>()?)?;
     Ok(index)
 }

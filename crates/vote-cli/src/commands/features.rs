@@ -82,9 +82,8 @@ fn to_json(
 ) -> serde_json::Value {
     let one = |i: usize| {
         let frame = features.frames[i];
-        let degrees = 180.0 - (180.0 - frame.angle.to_degrees()).rem_euclid(360.0);
         let mut feature = json!({
-            "x": frame.x, "y": frame.y, "scale": frame.scale, "angle": degrees, "strength": features.strengths[i],
+            "x": frame.x, "y": frame.y, "scale": frame.scale, "angle": frame.degrees(), "strength": features.strengths[i],
         });
         if with_descriptors {
             feature["descriptor"] = features.descriptors[i].as_slice().into();

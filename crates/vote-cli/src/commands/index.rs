@@ -108,11 +108,7 @@ impl Command {
                 ));
             }
             Self::Add { index, pictures, replace, to } => {
-                let taken = match (replace, &to) {
-                    (true, _) => Taken::Replace,
-                    (false, Some(_)) => Taken::Append,
-                    (false, None) => Taken::Refuse,
-                };
+                let taken = Taken::chosen(replace, to.is_some());
                 report(
                     recognize::add(&pictures.list(to.as_deref(), watch)?, &index, taken, watch)?,
                     &index,
@@ -172,12 +168,16 @@ fn report(change: Change, index: &Path, console: &Console) {
 
 fn list(path: &Path, json: bool, console: &Console) -> Result<()> {
     let mut rows = vec![["id", "pictures", "features"].map(String::from).to_vec()];
-    for Object { label, pictures, features, sources, .. } in
-        recognize::objects(&Index::open(path)?)?
-    {
+    for object in recognize::objects(&Index::open(path)?)? {
+        let Object { label, pictures, features, .. } = &object;
         match json {
-            true => console.json(&json!({"id": label.id, "pictures": pictures, "features": features, "meta": label.meta, "sources": sources}))?,
-            false => rows.push(vec![label.id.clone(), pictures.to_string(), features.to_string(), describe_meta(&label)]),
+            true => console.json(&recognize::json::object(&object))?,
+            false => rows.push(vec![
+                label.id.clone(),
+                pictures.to_string(),
+                features.to_string(),
+                describe_meta(label),
+            ]),
         }
     }
     if !json {

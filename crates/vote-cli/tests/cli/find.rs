@@ -131,7 +131,10 @@ fn csv_has_a_row_for_each_detection_and_ids_stay_text() {
     let out = sandbox.ok("find a.vote table.jpg unknown.jpg --csv --crop crops").out;
     let [header, found, unknown] = out.lines().collect::<Vec<_>>()[..] else { panic!("{out}") };
     assert!(header.starts_with("image,frame,id,score,") && header.ends_with(",meta_score"));
-    assert!(found.starts_with("table.jpg,,'=../../x,") && found.ends_with(",crab.jpg,,\"1,2\""), "{found}");
+    assert!(
+        found.starts_with("table.jpg,,'=../../x,") && found.ends_with(",crab.jpg,,\"1,2\""),
+        "{found}"
+    );
     assert_eq!(unknown, "unknown.jpg,,,,,,,,,,,");
     assert!(sandbox.path("crops/table.1.-------x.jpg").is_file());
 }
@@ -141,8 +144,17 @@ fn one_picture_is_found_and_matched_in_another() {
     let sandbox = Sandbox::with_gallery();
     let found = &sandbox.json("find gallery/animals/crab.jpg table.jpg")[0]["detections"][0];
     let matched = &sandbox.json("match gallery/animals/crab.jpg table.jpg --draw .")[0];
-    let origin = |homography: &Value| [2, 5].map(|at| numbers(homography)[at] / numbers(homography)[8]);
-    assert!(furthest(&origin(&found["homography"]).into(), &origin(&matched["homography"]).into()) < 3.0);
-    assert!(items(&matched["matches"]).len() > 30 && sandbox.path("crab.table.matches.jpg").is_file());
-    assert!(sandbox.json("match gallery/animals/crab.jpg gallery/colosseum.JPG")[0]["homography"].is_null());
+    let origin =
+        |homography: &Value| [2, 5].map(|at| numbers(homography)[at] / numbers(homography)[8]);
+    assert!(
+        furthest(&origin(&found["homography"]).into(), &origin(&matched["homography"]).into())
+            < 3.0
+    );
+    assert!(
+        items(&matched["matches"]).len() > 30 && sandbox.path("crab.table.matches.jpg").is_file()
+    );
+    assert!(
+        sandbox.json("match gallery/animals/crab.jpg gallery/colosseum.JPG")[0]["homography"]
+            .is_null()
+    );
 }

@@ -119,12 +119,18 @@ fn views_are_appended_and_replacing_keeps_metadata_and_says_what_went() {
     sandbox.refused("index add a.vote back.jpg --to typo", &["\"typo\" is not in the index"]);
     sandbox.ok("index add a.vote back.jpg --to colosseum");
     let found = &sandbox.json("find a.vote back.jpg")[0]["detections"][0];
-    assert_eq!([&found["id"], &found["meta"]["title"], &found["reference"]], ["colosseum", "Rome", "back.jpg"]);
+    assert_eq!(
+        [&found["id"], &found["meta"]["title"], &found["reference"]],
+        ["colosseum", "Rome", "back.jpg"]
+    );
 
     let said = sandbox.ok("index add a.vote gallery/colosseum.JPG --replace").err;
     assert!(said.contains("replaced 1 picture, removed 1 picture"), "{said}");
     let listed = &sandbox.json("index list a.vote")[1];
-    assert_eq!([&listed["meta"], &listed["sources"]], [&json!({"title": "Rome"}), &json!(["colosseum.JPG"])]);
+    assert_eq!(
+        [&listed["meta"], &listed["sources"]],
+        [&json!({"title": "Rome"}), &json!(["colosseum.JPG"])]
+    );
 }
 
 #[test]
@@ -179,7 +185,10 @@ fn an_interrupt_leaves_no_stray_file() {
         assert!(child.try_wait().unwrap().is_none());
     }
     std::thread::sleep(std::time::Duration::from_millis(50));
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", child.id())])
+        .status()
+        .unwrap();
     assert!(!child.wait().unwrap().success() && !sandbox.path(".a.vote.lock").exists());
     assert_eq!(sandbox.json("index list a.vote").len(), 2);
 }

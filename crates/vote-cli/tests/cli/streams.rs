@@ -10,8 +10,10 @@ fn each_picture_is_answered_before_the_next_is_sent_and_a_new_index_is_taken_up(
     let sandbox = Sandbox::with_gallery();
     sandbox.ok("index build gallery/animals -o a.vote");
     let mut finder = sandbox.command("find a.vote - --json");
-    let mut finder = finder.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let (mut input, mut lines) = (finder.stdin.take().unwrap(), BufReader::new(finder.stdout.take().unwrap()).lines());
+    let mut finder =
+        finder.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let (mut input, mut lines) =
+        (finder.stdin.take().unwrap(), BufReader::new(finder.stdout.take().unwrap()).lines());
     let mut ask = |bytes: &[u8]| {
         input.write_all(bytes).unwrap();
         serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()
@@ -32,9 +34,16 @@ fn ffmpeg_feeds_it() {
     let sandbox = Sandbox::with_gallery();
     for codec in ["mjpeg", "png"] {
         let mut ffmpeg = Command::new("ffmpeg");
-        ffmpeg.args("-v error -loop 1 -i table.jpg -frames:v 3 -q:v 3 -f image2pipe -c:v".split(' ')).args([codec, "-"]);
-        let mut ffmpeg = ffmpeg.current_dir(sandbox.path("")).stdout(Stdio::piped()).spawn().unwrap();
-        let output = sandbox.command("find gallery - --csv").stdin(ffmpeg.stdout.take().unwrap()).output().unwrap();
+        ffmpeg
+            .args("-v error -loop 1 -i table.jpg -frames:v 3 -q:v 3 -f image2pipe -c:v".split(' '))
+            .args([codec, "-"]);
+        let mut ffmpeg =
+            ffmpeg.current_dir(sandbox.path("")).stdout(Stdio::piped()).spawn().unwrap();
+        let output = sandbox
+            .command("find gallery - --csv")
+            .stdin(ffmpeg.stdout.take().unwrap())
+            .output()
+            .unwrap();
         assert!(ffmpeg.wait().unwrap().success() && output.status.success());
         let rows = String::from_utf8(output.stdout).unwrap();
         assert!((1..=3).all(|frame| rows.contains(&format!("-,{frame},colosseum,"))), "{rows}");
@@ -44,8 +53,15 @@ fn ffmpeg_feeds_it() {
 #[test]
 fn every_frame_is_searched_and_other_commands_say_that_they_take_the_first() {
     let sandbox = Sandbox::with_gallery();
-    sandbox.write("two.mjpeg", [sandbox.read("gallery/colosseum.JPG"), sandbox.read("gallery/animals/crab.jpg")].concat());
+    sandbox.write(
+        "two.mjpeg",
+        [sandbox.read("gallery/colosseum.JPG"), sandbox.read("gallery/animals/crab.jpg")].concat(),
+    );
     let lines = sandbox.json("find gallery two.mjpeg table.jpg");
-    assert!(lines.len() == 3 && lines[1]["frame"] == 2 && lines[1]["detections"][0]["id"] == "animals/crab");
+    assert!(
+        lines.len() == 3
+            && lines[1]["frame"] == 2
+            && lines[1]["detections"][0]["id"] == "animals/crab"
+    );
     assert!(sandbox.ok("features two.mjpeg").err.contains("only the first"));
 }

@@ -15,18 +15,30 @@ fn it_follows_files_and_metadata_and_keeps_what_is_not_given() {
     sandbox.write("meta.csv", "file,id,title\ncrab.jpg,,Crab\npetra.jpg,P1,Petra\n");
     sandbox.ok("index build gallery -o a.vote --meta meta.csv");
     let before = sandbox.read("a.vote");
-    assert!(synced(&sandbox, "gallery").starts_with("nothing changed") && sandbox.read("a.vote") == before);
+    assert!(
+        synced(&sandbox, "gallery").starts_with("nothing changed")
+            && sandbox.read("a.vote") == before
+    );
 
-    fs::rename(sandbox.path("gallery/animals/crab.jpg"), sandbox.path("gallery/lobster.jpg")).unwrap();
+    fs::rename(sandbox.path("gallery/animals/crab.jpg"), sandbox.path("gallery/lobster.jpg"))
+        .unwrap();
     fs::remove_file(sandbox.path("gallery/colosseum.JPG")).unwrap();
     sandbox.copy("gallery/red_panda.jpg", "gallery/petra.jpg");
     sandbox.copy("coins.png", "gallery/coins.png");
     let said = synced(&sandbox, "gallery");
-    assert!(said.starts_with("added 1 picture, replaced 1 picture, relabelled 1 picture, removed 1 picture"), "{said}");
+    assert!(
+        said.starts_with(
+            "added 1 picture, replaced 1 picture, relabelled 1 picture, removed 1 picture"
+        ),
+        "{said}"
+    );
     let listed = sandbox.json("index list a.vote");
     assert_eq!(ids(&listed), ["P1", "coins", "lobster"]);
     assert_eq!([&listed[0]["meta"]["title"], &listed[2]["meta"]["title"]], ["Petra", "Crab"]);
-    assert_eq!(ids(items(&sandbox.json("find a.vote table.jpg")[0]["detections"])), ["P1", "lobster"]);
+    assert_eq!(
+        ids(items(&sandbox.json("find a.vote table.jpg")[0]["detections"])),
+        ["P1", "lobster"]
+    );
 
     sandbox.write("meta.csv", "file,title\nlobster.jpg,Lobster\n");
     assert!(synced(&sandbox, "gallery --meta meta.csv").starts_with("relabelled 1 picture;"));
@@ -59,5 +71,8 @@ fn it_brings_format_1_up_to_date() {
     let said = synced(&sandbox, "gallery");
     assert!(said.starts_with("replaced 1 picture;") && said.contains("kept 8 pictures"), "{said}");
     let listed = &sandbox.json("index list a.vote")[2];
-    assert_eq!([&listed["meta"], &listed["sources"]], [&json!({"title": "Volume 2"}), &json!(["2.jpg"])]);
+    assert_eq!(
+        [&listed["meta"], &listed["sources"]],
+        [&json!({"title": "Volume 2"}), &json!(["2.jpg"])]
+    );
 }

@@ -86,6 +86,13 @@ pub struct Frame {
     pub angle: f32,
 }
 
+impl Frame {
+    /// The angle in degrees, above -180 and up to 180.
+    pub fn degrees(&self) -> f32 {
+        180.0 - (180.0 - self.angle.to_degrees()).rem_euclid(360.0)
+    }
+}
+
 /// The features of one picture, strongest first. The lists have equal lengths.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -19,6 +19,7 @@ use image::ImageFormat;
 use crate::source::Source;
 pub use frames::{Frame, Frames};
 pub use gallery::{GalleryFile, is_picture, list};
+pub use samples::from_samples;
 pub use vote_core::{GrayImage, Picture};
 
 /// The most pixels that a picture may have. A larger one is refused from its header.

@@ -1,12 +1,13 @@
 //! Making, changing and listing a saved index.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use vote_core::store::{Kind, Lock};
 
-use super::{Gallery, Index, IndexError, Label};
+use super::{Batch, Gallery, Index, IndexError, Label};
+use crate::picture::Picture;
 use crate::{Error, Progress, Watch};
 
 /// What a change did to an index, in pictures.
@@ -38,6 +39,17 @@ pub enum Taken {
     Append,
 }
 
+impl Taken {
+    /// From whether pictures are to `replace` others, and whether they are views of a named object.
+    pub fn chosen(replace: bool, are_views: bool) -> Self {
+        match (replace, are_views) {
+            (true, _) => Self::Replace,
+            (false, true) => Self::Append,
+            (false, false) => Self::Refuse,
+        }
+    }
+}
+
 /// All pictures of an index that share an id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -65,43 +77,79 @@ pub fn build(gallery: &Gallery, path: &Path, seed: u64, watch: Watch) -> Result<
 pub fn add(gallery: &Gallery, path: &Path, taken: Taken, watch: Watch) -> Result<Change, Error> {
     Lock::acquire(path)?;
     // The slow part runs outside the lock, so other writers need not wait for it.
-    let mut gallery = gallery.clone();
-    let references = {
-        let index = Index::open(path)?;
-        let known: HashMap<String, Label> = index
-            .entries()?
-            .into_iter()
-            .map(|entry| (entry.label.id.clone(), entry.label))
-            .collect();
-        check_ids(gallery.ids(), |id| known.contains_key(id), taken)
-            .map_err(|error| error.at(path))?;
-        for member in gallery.members.iter_mut().filter(|member| !member.has_meta) {
-            member.label.meta =
-                known.get(&member.label.id).map(|old| old.meta.clone()).unwrap_or_default();
-        }
-        gallery.describe(&index, watch)?
-    };
-    Index::update_or(path, |index| {
-        let (before, pictures) = (index.len(), references.len());
-        let known: HashSet<String> =
-            index.entries()?.into_iter().map(|entry| entry.label.id).collect();
-        check_ids(references.ids(), |id| known.contains(id), taken)
-            .map_err(|error| error.at(path))?;
-        let successors = references.ids().filter(|&id| known.contains(id)).count();
-        match taken {
-            Taken::Replace => index.replace_with(references, watch.progress)?,
-            Taken::Refuse | Taken::Append => index.revise(&[], references, watch.progress)?,
-        }
-        let gone = before + pictures - index.len();
-        let replaced = gone.min(successors);
-        Ok(Change {
-            added: pictures - replaced,
-            replaced,
-            removed: gone - replaced,
-            total: index.len(),
-            ..Change::default()
-        })
+    let references = describe_for(&Index::open(path)?, gallery, taken, watch)
+        .map_err(|error| about_index(error, path))?;
+    Index::update_or(path, |index| insert(index, references, taken, watch.progress))
+        .map_err(|error| about_index(error, path))
+}
+
+/// The same, for an index in memory.
+pub fn add_to(
+    index: &mut Index,
+    gallery: &Gallery,
+    taken: Taken,
+    watch: Watch,
+) -> Result<Change, Error> {
+    let references = describe_for(index, gallery, taken, watch)?;
+    insert(index, references, taken, watch.progress)
+}
+
+/// The same, for one picture that has been read.
+pub fn add_picture(
+    index: &mut Index,
+    mut label: Label,
+    picture: &Picture,
+    taken: Taken,
+    progress: Progress,
+) -> Result<Change, Error> {
+    if label.meta.is_empty() {
+        label.meta = labels_by_id(index)?.remove(&label.id).map(|old| old.meta).unwrap_or_default();
+    }
+    let reference = index.describe(picture)?;
+    insert(index, vec![(label, reference)].into(), taken, progress)
+}
+
+fn describe_for(
+    index: &Index,
+    gallery: &Gallery,
+    taken: Taken,
+    watch: Watch,
+) -> Result<Batch, Error> {
+    let (known, mut gallery) = (labels_by_id(index)?, gallery.clone());
+    check_ids(gallery.ids(), |id| known.contains_key(id), taken)?;
+    for member in gallery.members.iter_mut().filter(|member| !member.has_meta) {
+        member.label.meta =
+            known.get(&member.label.id).map(|old| old.meta.clone()).unwrap_or_default();
+    }
+    gallery.describe(index, watch)
+}
+
+fn insert(
+    index: &mut Index,
+    references: Batch,
+    taken: Taken,
+    progress: Progress,
+) -> Result<Change, Error> {
+    let (before, pictures, known) = (index.len(), references.len(), labels_by_id(index)?);
+    check_ids(references.ids(), |id| known.contains_key(id), taken)?;
+    let successors = references.ids().filter(|&id| known.contains_key(id)).count();
+    match taken {
+        Taken::Replace => index.replace_with(references, progress)?,
+        Taken::Refuse | Taken::Append => index.revise(&[], references, progress)?,
+    }
+    let gone = before + pictures - index.len();
+    let replaced = gone.min(successors);
+    Ok(Change {
+        added: pictures - replaced,
+        replaced,
+        removed: gone - replaced,
+        total: index.len(),
+        ..Change::default()
     })
+}
+
+fn labels_by_id(index: &Index) -> Result<HashMap<String, Label>, Error> {
+    Ok(index.entries()?.into_iter().map(|entry| (entry.label.id.clone(), entry.label)).collect())
 }
 
 fn check_ids<'a>(
@@ -123,15 +171,24 @@ fn check_ids<'a>(
 
 /// Removes the objects `ids` from the index at `path`, or nothing if one of them is absent.
 pub fn remove(ids: &[impl AsRef<str>], path: &Path, progress: Progress) -> Result<Change, Error> {
-    let remove = |index: &mut Index| {
-        let before = index.len();
-        index.remove_with(ids, progress)?;
-        Ok(Change { removed: before - index.len(), total: index.len(), ..Change::default() })
-    };
-    Index::update(path, remove).map_err(|error| match error {
-        IndexError::IdAbsent { .. } => Error::from(error).at(path),
-        other => other.into(),
-    })
+    Index::update_or(path, |index| remove_from(index, ids, progress))
+        .map_err(|error| about_index(error, path))
+}
+
+/// The same, for an index in memory.
+pub fn remove_from(
+    index: &mut Index,
+    ids: &[impl AsRef<str>],
+    progress: Progress,
+) -> Result<Change, Error> {
+    let before = index.len();
+    index.remove_with(ids, progress)?;
+    Ok(Change { removed: before - index.len(), total: index.len(), ..Change::default() })
+}
+
+/// Other errors name their files already.
+fn about_index(error: Error, path: &Path) -> Error {
+    if matches!(error, Error::Index(_)) { error.at(path) } else { error }
 }
 
 /// The objects of `index`, in order of id.

@@ -233,12 +233,19 @@ impl Member {
         watch: Watch,
     ) -> Result<Result<Reference, IndexError>, Error> {
         let frames = Frames::of(crate::Source::from_bytes(bytes), &self.path)?;
-        Ok(index.describe(&picture::first_of(frames, &self.path, watch)?))
+        let described = index.describe(&picture::first_of(frames, &self.path, watch)?);
+        // It is indexed all the same, so this is no error where nobody listens.
+        if let (Ok(false), Some(listener)) =
+            (described.as_ref().map(Reference::is_findable), watch.listener)
+        {
+            listener(Notice::Unfindable { path: self.path.clone() });
+        }
+        Ok(described)
     }
 
     pub(super) fn leave_out(&self, why: IndexError, watch: Watch) -> Result<(), Error> {
         match why {
-            IndexError::TooPlain { .. } | IndexError::Unrecognisable => {
+            IndexError::TooPlain { .. } => {
                 watch.tell(Notice::LeftOut { path: self.path.clone(), why: why.into() })
             }
             error => Err(error.into()),

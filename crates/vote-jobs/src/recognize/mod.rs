@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod gallery;
+pub mod json;
 mod meta;
 mod sync;
 
@@ -9,7 +10,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use catalogue::{Change, Object, Taken, add, build, objects, remove};
+pub use catalogue::{
+    Change, Object, Taken, add, add_picture, add_to, build, objects, remove, remove_from,
+};
 pub use gallery::{Gallery, GalleryError};
 use recipe::Recognizer;
 pub use sync::sync;

@@ -151,7 +151,9 @@ impl<'a> Old<'a> {
             // Of several copies, a renamed file is the one that has its time.
             let time = |label: &Label| label.source.as_ref().map(|source| source.modified);
             let renamed = file.hash.and_then(|hash| by_hash.get_mut(&hash)).and_then(|copies| {
-                let same_time = copies.iter().rposition(|&at| time(&self.labels[at]) == time(&file.member.label));
+                let same_time = copies
+                    .iter()
+                    .rposition(|&at| time(&self.labels[at]) == time(&file.member.label));
                 Some(copies.remove(same_time.or(copies.len().checked_sub(1))?))
             });
             file.before = renamed.or_else(|| by_id.get_mut(file.member.label.id.as_str())?.pop());

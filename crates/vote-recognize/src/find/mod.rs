@@ -8,6 +8,7 @@ mod looks;
 mod photo_features;
 pub(crate) mod pictures;
 mod pose;
+mod pose_space;
 mod rivals;
 mod search;
 mod twins;

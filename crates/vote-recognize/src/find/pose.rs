@@ -2,21 +2,18 @@
 
 use std::f64::consts::TAU;
 
-use vote_core::accumulator::{Accumulator, Axis, Sparse};
 use vote_features::Frame;
 
 use super::photo_features::PhotoFeatures;
+use super::pose_space::{ANGLE_CELLS, PoseSpace};
 use super::votes::Owner;
 use crate::index::Stored;
 use crate::{Homography, Point};
 
-/// Fewer votes than this for one pose are censored.
-const MIN_VOTERS: usize = 2;
 /// The least total of a peak, where each vote counts by the root of its weight.
 const MIN_VOTES: f32 = 4.0;
 /// A cell's side, as a share of the object's longer side.
 const CENTER_CELL: f64 = 0.25;
-const ANGLE_CELLS: usize = 12;
 
 /// A feature of a reference, and the token that may be the same point.
 #[derive(Debug, Clone, Copy)]
@@ -90,44 +87,19 @@ pub(crate) fn agreeing_on_pose(
     [low, high]: [Point; 2],
 ) -> Vec<Vec<Pair>> {
     let [width, height] = [0, 1].map(|axis| high[axis] - low[axis]);
-    let mut voters: Vec<(Pair, [[f64; 4]; 2])> = (pairs.into_iter())
-        .map(|pair| {
-            let [x, y] = pair.pose().apply([low[0] + width / 2.0, low[1] + height / 2.0]);
-            // Cells grow with the object, so each of the two nearest octaves has its own grid.
-            // The grids lie two cells apart, so that their peaks do not compete.
-            let below = pair.scale().log2().floor();
-            let votes = [below, below + 1.0].map(|octave| {
-                let cell = CENTER_CELL * width.max(height) * octave.exp2();
-                [x / cell, y / cell, 2.0 * octave + 0.5, pair.angle()]
-            });
-            (pair, votes)
-        })
-        .collect();
-    voters.sort_by(|a, b| b.0.weight.total_cmp(&a.0.weight));
-
-    let mut poses = pose_space();
-    for (pair, votes) in &voters {
-        votes.iter().for_each(|&vote| poses.vote_around(vote, pair.weight.sqrt()));
-    }
-    let mut peaks = Vec::new();
-    for peak in poses.peaks(MIN_VOTES) {
-        let agrees = |(_, votes): &mut (Pair, [[f64; 4]; 2])| {
-            votes.iter().any(|&v| poses.reaches(v, peak.cell))
-        };
-        let pairs: Vec<Pair> = voters.extract_if(.., agrees).map(|(pair, _)| pair).collect();
-        if pairs.len() >= MIN_VOTERS {
-            peaks.push(pairs);
+    let mut voters: Vec<Pair> = pairs.into_iter().collect();
+    voters.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let mut poses = PoseSpace::for_voters(voters.len());
+    for (voter, pair) in voters.iter().enumerate() {
+        let [x, y] = pair.pose().apply([low[0] + width / 2.0, low[1] + height / 2.0]);
+        let angle = pair.angle() / TAU * ANGLE_CELLS as f64;
+        // Cells grow with the object, so each of the two nearest octaves has its own grid.
+        let below = pair.scale().log2().floor();
+        let cell = CENTER_CELL * width.max(height) * below.exp2();
+        for (octave, cell) in [(below, cell), (below + 1.0, 2.0 * cell)] {
+            poses.vote_around(voter, [x / cell, y / cell, angle], octave, pair.weight.sqrt());
         }
     }
-    peaks
-}
-
-fn pose_space() -> Sparse<4> {
-    let unit = Axis::unbounded(1.0).expect("1 is a size");
-    Sparse::new([
-        unit,
-        unit,
-        unit,
-        Axis::wrapping(0.0, TAU, ANGLE_CELLS).expect("a turn has length"),
-    ])
+    let pairs_of = |peak: Vec<usize>| peak.into_iter().map(|voter| voters[voter]).collect();
+    poses.peaks(MIN_VOTES).into_iter().map(pairs_of).collect()
 }

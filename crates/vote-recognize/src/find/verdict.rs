@@ -3,8 +3,9 @@
 //! It asks two things. Presence: is the match more than chance? Identity: is it this object, and not
 //! another of its series? Each is a logistic regression on the logarithms of a few sums of parts.
 //!
-//! The weights were fitted together, on cartons, banknotes, cards, covers and landmarks, with a wrong
-//! name costing twice a miss. `docs/figures.md` gives the results with each set left out of the fitting.
+//! The weights were fitted together, on cartons, banknotes, cards, covers, landmarks and rendered
+//! banners, with a wrong name costing twice a miss.
+//! `docs/figures.md` gives the results with each set left out of the fitting.
 
 use serde::{Deserialize, Serialize};
 
@@ -46,7 +47,7 @@ pub struct Evidence {
 pub(super) fn presence(support: f32, agreeing: f32, resolution: f32) -> f32 {
     // Where the photo is coarser than the portrait, parts overlap and agree more easily.
     let independent = agreeing * (resolution / 1.5).min(1.0).powi(2);
-    -20.79 + 1.6 * (support + 2.0).ln() + 3.88 * (independent + 3.0).ln()
+    -21.79 + 1.16 * (support + 2.0).ln() + 4.41 * (independent + 3.0).ln()
 }
 
 impl Evidence {
@@ -67,17 +68,17 @@ impl Evidence {
     /// The log odds that it is this very object.
     pub(super) fn identity(&self) -> f32 {
         let unconfirmed = self.whole - self.agreeing;
-        9.72 + 3.13 * (self.merit.max(0.0) + 5.0).ln()
-            - 2.91 * (unconfirmed + 2.0).ln()
-            - self.contradiction()
-            - self.ambiguity()
+        let confirmation =
+            2.55 * (self.merit.max(0.0) + 5.0).ln() - 1.68 * (unconfirmed + 2.0).ln();
+        // A stranger with the same banner is commoner than an object that is mostly covered.
+        let replaced = self.replaced / self.whole.max(1.0);
+        let mere_banner = 5.53 * replaced + 15.47 * (replaced - 0.45).max(0.0);
+        5.89 + confirmation - mere_banner - self.contradiction() - self.ambiguity()
     }
 
-    /// What the differences take from its identity.
+    /// What the differences take from its identity, beyond lowering its merit.
     pub(super) fn contradiction(&self) -> f32 {
-        0.8 * (self.discoloured + 5.0).ln()
-            + 0.84 * (self.other_hue + 3.0).ln()
-            + 0.29 * (self.contradicted + 3.0).ln()
+        1.32 * (self.other_hue + 3.0).ln() + 0.65 * (self.contradicted + 3.0).ln()
     }
 
     /// What its siblings take from its identity. They take nothing from an object that is seen whole
@@ -90,6 +91,6 @@ impl Evidence {
         ));
         let own_share = (self.own + 3.0) / (self.agreeing + 3.0);
         let lead = ((self.merit - self.rival_merit).max(0.0) + 5.0) / (self.merit.max(0.0) + 5.0);
-        -room_for_doubt * (3.62 * own_share.ln() + 1.56 * lead.ln())
+        -room_for_doubt * (2.71 * own_share.ln() + 0.93 * lead.ln())
     }
 }

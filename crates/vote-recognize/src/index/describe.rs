@@ -26,12 +26,11 @@ impl Index {
             codes,
             portrait: Box::new(Portrait::of(picture, &silhouette::outline(picture))),
             described_by: self.fingerprint(),
+            is_findable: true,
         };
-        if is_distinctive(&reference.codes) || self.finds_alone(&reference, picture)? {
-            Ok(reference)
-        } else {
-            Err(Error::Unrecognisable)
-        }
+        let is_findable =
+            is_distinctive(&reference.codes) || self.finds_alone(&reference, picture)?;
+        Ok(Reference { is_findable, ..reference })
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.

@@ -215,6 +215,7 @@ impl Index {
                 codes,
                 portrait: Box::new(*stored.portrait),
                 described_by,
+                is_findable: true,
             })
         };
         positions.iter().map(reference).collect()

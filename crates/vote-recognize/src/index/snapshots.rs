@@ -103,7 +103,8 @@ fn object_in<'a>(
 fn teaches(pose: &Candidate, their_frame: &Polygon) -> bool {
     let overlap =
         pose.outline.share_within(their_frame).min(their_frame.share_within(&pose.outline));
-    pose.presence() > -1.0 && pose.share() < ALL_AGREES && overlap < SAME_FRAME
+    // A portrait is far coarser than a photo, so less is asked of it.
+    pose.presence() > -4.0 && pose.share() < ALL_AGREES && overlap < SAME_FRAME
 }
 
 /// How far the middle of `region` is from that of `frame`: 1 at its edge.

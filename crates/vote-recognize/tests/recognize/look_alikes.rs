@@ -30,9 +30,11 @@ fn one_of_a_series_is_named_and_an_unknown_one_is_not() {
 #[test]
 fn a_refusal_is_explained() {
     let index = index_of([(0, card(0))]);
-    let findings = index.explain(&photo_of(&card(50)), &FindParams::default(), Progress::default()).unwrap();
+    let findings =
+        index.explain(&photo_of(&card(50)), &FindParams::default(), Progress::default()).unwrap();
     assert_eq!(findings[0].outcome, Outcome::Contradicted);
-    let [agrees, contradicted] = [PartState::Agrees, PartState::Contradicted].map(|state| findings[0].parts.share(state));
+    let [agrees, contradicted] =
+        [PartState::Agrees, PartState::Contradicted].map(|state| findings[0].parts.share(state));
     assert!(agrees > 0.35 && contradicted > 0.25, "{agrees} {contradicted}");
 }
 
@@ -40,7 +42,8 @@ fn a_refusal_is_explained() {
 fn every_card_of_a_fan_is_named() {
     let index = index_of((0..12).map(|number| (number, card(number))));
     let hand = [card(3), card(7), card(9)];
-    let placed = [0, 1, 2].map(|at| (&hand[at], pose([40.0 + 90.0 * at as f64, 30.0], 1.4, 3.0 * at as f64)));
+    let placed = [0, 1, 2]
+        .map(|at| (&hand[at], pose([40.0 + 90.0 * at as f64, 30.0], 1.4, 3.0 * at as f64)));
     assert_eq!(ids_in(&index, &photo(&placed)), ["3", "7", "9"]);
 }
 
@@ -60,10 +63,18 @@ fn a_box_with_two_faces_is_named_once() {
     let front = Homography([[1.3, 0.0, 120.0], [0.0, 1.3, 30.0], [0.0, 0.0, 1.0]]);
     let side = Homography([[0.8, 0.0, 157.5], [0.5, 1.3, -7.5], [0.0, 0.0, 1.0]]);
     let [front, side] = [front, side].map(|pose| photo(&[(&whole, pose)]));
-    let pixel = |at: usize| if at % 480 < 218 { &front } else { &side }.rgb_at((at % 480) as f32, (at / 480) as f32).map(|shade| shade as u8);
-    let both = vote_recognize::Picture::from_rgb(480, &(0..480 * 360).flat_map(pixel).collect::<Vec<_>>()).unwrap();
-    let findings = numbered(0..4).explain(&both, &FindParams::default(), Progress::default()).unwrap();
-    let named: Vec<_> = findings.iter().filter(|finding| finding.outcome == Outcome::Named).collect();
+    let pixel = |at: usize| {
+        if at % 480 < 218 { &front } else { &side }
+            .rgb_at((at % 480) as f32, (at / 480) as f32)
+            .map(|shade| shade as u8)
+    };
+    let both =
+        vote_recognize::Picture::from_rgb(480, &(0..480 * 360).flat_map(pixel).collect::<Vec<_>>())
+            .unwrap();
+    let findings =
+        numbered(0..4).explain(&both, &FindParams::default(), Progress::default()).unwrap();
+    let named: Vec<_> =
+        findings.iter().filter(|finding| finding.outcome == Outcome::Named).collect();
     assert!(named.len() == 1 && named[0].parts.share(PartState::Agrees) > 0.7, "{named:?}");
 }
 
@@ -71,13 +82,15 @@ fn a_box_with_two_faces_is_named_once() {
 fn a_mirror_image_is_named_only_when_asked_for() {
     let (index, photo) = (numbered(0..4), photo_of(&mirrored(&art(1))));
     assert_eq!(ids_in(&index, &photo), [""; 0]);
-    let found = index.find(&photo, &FindParams { mirrored: true, ..FindParams::default() }).unwrap();
+    let found =
+        index.find(&photo, &FindParams { mirrored: true, ..FindParams::default() }).unwrap();
     assert!(found.len() == 1 && found[0].label.id == "1" && found[0].mirrored, "{found:?}");
 }
 
 #[test]
 fn twins_are_listed_and_reported() {
-    let index = index_of([("a", art(1)), ("b", art(1)), ("c", art(2)), ("d", card(1)), ("e", card(2))]);
+    let index =
+        index_of([("a", art(1)), ("b", art(1)), ("c", art(2)), ("d", card(1)), ("e", card(2))]);
     assert_eq!(index.twins(Progress::default()).unwrap(), [["a", "b"]]);
     let found = index.find(&photo_of(&art(1)), &FindParams::default()).unwrap();
     let mut names = [&[found[0].label.id.clone()], &found[0].twins[..]].concat();

@@ -129,7 +129,8 @@ fn a_removed_object_leaves_nothing_readable_and_an_open_reader_goes_on() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.vote");
     numbered(0..40).save(&path).unwrap();
-    let add_secret = |index: &mut Index| index.add(vec![described(index, "a secret name", &art(50))]);
+    let add_secret =
+        |index: &mut Index| index.add(vec![described(index, "a secret name", &art(50))]);
     Index::update(&path, add_secret).unwrap();
     // This merges its segment, which leaves a second copy of it in the file.
     add(&path, 51).unwrap();
@@ -144,7 +145,9 @@ fn a_removed_object_leaves_nothing_readable_and_an_open_reader_goes_on() {
 
     let mut index = numbered(0..20);
     add_secret(&mut index).unwrap();
-    index.add((20..30).map(|seed| described(&index, seed, &art(seed))).collect::<Vec<_>>()).unwrap();
+    index
+        .add((20..30).map(|seed| described(&index, seed, &art(seed))).collect::<Vec<_>>())
+        .unwrap();
     index.remove(&["a secret name"]).unwrap();
     index.save(&path).unwrap();
     assert!(!holds(&path, b"secret"));
@@ -189,7 +192,12 @@ fn an_index_in_format_1_takes_changes() {
 fn an_index_in_format_2_still_opens_whole() {
     let index = Index::open(sample("index-2.vote")).unwrap();
     index.verify().unwrap();
-    let sources: Vec<_> = index.entries().unwrap().into_iter().map(|entry| entry.label.source.unwrap().name).collect();
+    let sources: Vec<_> = index
+        .entries()
+        .unwrap()
+        .into_iter()
+        .map(|entry| entry.label.source.unwrap().name)
+        .collect();
     assert_eq!(sources, ["colosseum.jpg", "crab.jpg"]);
     let mut both = Index::open(sample("index-2.vote")).unwrap();
     let again = (vote_recognize::Label::new("again"), index.references(&[1]).unwrap().remove(0));

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use vote_jobs::recognize::{Detection, Finding, Outcome, PartMap, PartState};
+use vote_jobs::recognize::{Detection, Finding, Outcome, PartMap, PartState, json};
 
 use super::Answer;
 use crate::commands::index::describe_meta;
@@ -19,7 +19,7 @@ const STATES: [(PartState, &str, char); 4] = [
 ];
 
 pub(super) fn to_json(path: &Path, answer: &Answer) -> Value {
-    let detections: Vec<Value> = answer.detections.iter().map(detection_json).collect();
+    let detections: Vec<Value> = answer.detections.iter().map(json::detection).collect();
     let mut line = json!({"image": path.to_string_lossy(), "detections": detections});
     if let Some(frame) = answer.frame {
         line["frame"] = frame.into();
@@ -28,16 +28,6 @@ pub(super) fn to_json(path: &Path, answer: &Answer) -> Value {
         line["explanation"] = findings.iter().map(finding_json).collect();
     }
     line
-}
-
-fn detection_json(found: &Detection) -> Value {
-    json!({
-        "id": found.label.id, "score": found.score, "inliers": found.inliers,
-        "corners": found.corners, "center": found.center, "scale": found.scale,
-        "angle": found.angle, "meta": found.label.meta, "outline": found.outline,
-        "homography": found.pose, "reference": found.label.source.as_ref().map(|source| &source.name),
-        "mirrored": found.mirrored, "twins": found.twins,
-    })
 }
 
 fn finding_json(Finding { detection, outcome, evidence, parts, .. }: &Finding) -> Value {

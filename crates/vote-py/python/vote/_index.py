@@ -1,0 +1,179 @@
+"""Naming and locating known objects in photos."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from . import _native
+from ._inputs import Path, Picture, native_picture
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A known object in a photo. Points are `[x, y]`, in pixels of the upright photo."""
+
+    id: str
+    #: From 0 to 1. It ranks, but is no probability.
+    score: float
+    inliers: int
+    #: The reference's top left, top right, bottom right and bottom left.
+    corners: list[list[float]]
+    #: Around the object itself, without its reference's margin.
+    outline: list[list[float]]
+    center: list[float]
+    #: Pixels of the photo for each pixel of the reference.
+    scale: float
+    #: In degrees, clockwise.
+    angle: float
+    #: From the reference to the photo, by rows.
+    homography: list[list[float]]
+    meta: dict[str, str]
+    #: The name of the reference's file, if it had one.
+    reference: str | None
+    mirrored: bool
+    #: Other ids that have the same picture.
+    twins: list[str]
+
+
+@dataclass(frozen=True)
+class KnownObject:
+    """All pictures of an index that share an id."""
+
+    id: str
+    pictures: int
+    features: int
+    meta: dict[str, str]
+    sources: list[str | None]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a change did to an index, in pictures."""
+
+    added: int
+    replaced: int
+    relabelled: int
+    removed: int
+    #: Those that a sync left alone, since they are not known to be from its folders.
+    unmatched: int
+    total: int
+
+
+class Index:
+    """Pictures of known objects. Threads can share one, and it pickles.
+
+    Changes are made in memory, wholly or not at all; `save` writes them. A file that cannot be
+    indexed is passed over with a warning.
+
+    >>> index = Index.build("datasets/gallery")
+    >>> sorted(found.id for found in index.find("datasets/scenes/table.jpg"))[:2]
+    ['colosseum', 'crab']
+    >>> index.remove("crab").total
+    23
+    """
+
+    def __init__(self) -> None:
+        self._native = _native.Index.empty()
+
+    @classmethod
+    def build(cls, *galleries: Path, meta: Path | None = None, seed: int = 0) -> Index:
+        """Indexes folders or files. An id is the path below its folder, without the extension.
+
+        `meta` is a table with a `file` column. An `id` column names objects; the rest is metadata.
+        """
+        return cls._of(_native.Index.build(galleries, meta, seed))
+
+    @classmethod
+    def open(cls, path: Path) -> Index:
+        """Opens a `.vote` file, which is quick at any size."""
+        return cls._of(_native.Index.open(path))
+
+    def save(self, path: Path) -> None:
+        """Writes a `.vote` file, in place of any index there."""
+        self._native.save(path)
+
+    def find(
+        self,
+        photo: Picture,
+        *,
+        min_score: float | None = None,
+        thorough: bool = False,
+        mirrored: bool = False,
+    ) -> list[Detection]:
+        """The known objects in `photo`, best first. An array's colours are in RGB order."""
+        found = self._native.find(native_picture(photo), min_score, thorough, mirrored)
+        return [Detection(**fields) for fields in json.loads(found)]
+
+    def add(
+        self,
+        pictures: Picture,
+        id: str | None = None,
+        *,
+        meta: Path | Mapping[str, str] | None = None,
+        replace: bool = False,
+        to: str | None = None,
+    ) -> Change:
+        """Adds a folder or a file, with a table as `meta`; or one picture under `id`, with a dict.
+
+        An id that is taken is an error, unless `replace` is set. `to` adds views of a known object.
+
+        >>> index = Index()
+        >>> index.add("datasets/coins.png", "coins", meta={"from": "Pompeii"}).added
+        1
+        >>> index.find("datasets/coins.png")[0].meta
+        {'from': 'Pompeii'}
+        """
+        if id is not None and to is not None:
+            raise TypeError("give `id` for a new object or `to` for a known one, not both")
+        is_named_by_file = id is None and not isinstance(meta, Mapping)
+        if is_named_by_file and isinstance(pictures, str | os.PathLike):
+            table = meta if isinstance(meta, str | os.PathLike) else None
+            return _change(self._native.add_files([pictures], table, replace, to))
+        name = to if id is None else id
+        if name is None or isinstance(meta, str | os.PathLike):
+            raise TypeError("a single picture needs an `id` or `to`, and any `meta` as a dict")
+        picture, is_view = native_picture(pictures), to is not None
+        return _change(self._native.add_picture(picture, name, dict(meta or {}), replace, is_view))
+
+    def remove(self, *ids: str) -> Change:
+        """Removes objects, or raises `KeyError` and removes none."""
+        return _change(self._native.remove(ids))
+
+    def sync(self, *galleries: Path, meta: Path | None = None) -> Change:
+        """Follows the added, changed, renamed and deleted files of folders."""
+        return _change(self._native.sync(galleries, meta))
+
+    def objects(self) -> list[KnownObject]:
+        """The known objects, in order of id."""
+        return [KnownObject(**fields) for fields in json.loads(self._native.objects())]
+
+    def twins(self) -> list[list[str]]:
+        """The groups of ids that have the same picture, or nearly."""
+        return self._native.twins()
+
+    def __len__(self) -> int:
+        """The number of pictures."""
+        return self._native.pictures()
+
+    def __repr__(self) -> str:
+        return f"<vote.Index of {len(self)} pictures>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": self._native.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=_native.Index.from_bytes(state["_native"]))
+
+    @classmethod
+    def _of(cls, native: _native.Index) -> Index:
+        index = cls.__new__(cls)
+        index._native = native
+        return index
+
+
+def _change(fields: str) -> Change:
+    return Change(**json.loads(fields))

@@ -1,0 +1,66 @@
+"""From what callers have to what the native module takes."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Path: TypeAlias = "str | os.PathLike[str]"
+Picture: TypeAlias = "Path | bytes | bytearray | memoryview | Image | ArrayLike"
+NativePicture: TypeAlias = str | bytes | tuple[bytes, int, int, bool]
+NativeRows: TypeAlias = tuple[bytes, int]
+
+
+def native_picture(picture: Picture) -> NativePicture:
+    if isinstance(picture, str | os.PathLike):
+        return os.fspath(picture)
+    if isinstance(picture, bytes | bytearray | memoryview):
+        return bytes(picture)
+    pixels = _pil_pixels(picture) if is_pil_image(picture) else real_array(picture)
+    if pixels.ndim == 2:
+        pixels = pixels[..., None]
+    if pixels.ndim != 3 or not 1 <= pixels.shape[2] <= 4 or pixels.size == 0:
+        raise ValueError(
+            "a picture is an array of (height, width), or of (height, width, 1 to 4 channels), "
+            f"not of {pixels.shape}"
+        )
+    if pixels.dtype == np.bool_:
+        pixels = pixels * np.uint8(255)
+    is_deep = pixels.dtype != np.uint8
+    samples = pixels.astype(np.float32 if is_deep else np.uint8, copy=False).tobytes()
+    return samples, pixels.shape[1], pixels.shape[2], is_deep
+
+
+def native_rows(rows: ArrayLike) -> NativeRows:
+    values = real_array(rows)
+    if values.ndim != 2 or values.shape[1] == 0:
+        raise ValueError(f"points are an array of (count, coordinates), not of {values.shape}")
+    return values.astype(np.float64, copy=False).tobytes(), values.shape[1]
+
+
+def real_array(values: object) -> np.ndarray[Any, Any]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"expected real numbers, not {type(values).__name__} of {array.dtype}")
+    return array
+
+
+def is_pil_image(picture: object) -> bool:
+    return hasattr(picture, "getexif")
+
+
+def _pil_pixels(image: Any) -> np.ndarray[Any, Any]:
+    from PIL import ImageOps
+
+    image = ImageOps.exif_transpose(image)
+    if "transparency" in image.info or image.mode in ("PA", "RGBa"):
+        image = image.convert("RGBA")
+    elif image.mode not in ("1", "L", "LA", "RGB", "RGBA", "F") and image.mode[0] != "I":
+        image = image.convert("RGB")
+    return np.asarray(image)

@@ -1,0 +1,175 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use serde_json::{Value, json};
+use vote_jobs::recognize::{self, Change, FindParams, Gallery, Label, Taken};
+use vote_jobs::table::{Table, TableOptions};
+use vote_jobs::{Error, Watch};
+
+use crate::arrays::AnyPicture;
+use crate::job::{run, run_locking};
+
+#[pyclass(frozen, module = "vote._native")]
+pub(crate) struct Index(Arc<RwLock<recognize::Index>>);
+
+#[pymethods]
+impl Index {
+    #[staticmethod]
+    fn empty(py: Python) -> PyResult<Self> {
+        run(py, |_| Ok(recognize::Index::new(Default::default())?.into()))
+    }
+
+    #[staticmethod]
+    fn build(py: Python, roots: Vec<PathBuf>, meta: Option<PathBuf>, seed: u64) -> PyResult<Self> {
+        run(py, move |watch| Ok(gallery(&roots, meta, None, watch)?.index(seed, watch)?.into()))
+    }
+
+    #[staticmethod]
+    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
+        run(py, |_| Ok(recognize::Index::open(path)?.into()))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, saved: PyBackedBytes) -> PyResult<Self> {
+        run(py, move |_| Ok(recognize::Index::from_bytes(&saved)?.into()))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.read(py, |index, _| Ok(index.save(path)?))
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.read(py, |index, _| Ok(index.to_bytes()?))
+    }
+
+    fn pictures(&self, py: Python) -> PyResult<usize> {
+        self.read(py, |index, _| Ok(index.len()))
+    }
+
+    fn objects(&self, py: Python) -> PyResult<String> {
+        self.read(py, |index, _| {
+            Ok(recognize::objects(index)?
+                .iter()
+                .map(recognize::json::object)
+                .collect::<Value>()
+                .to_string())
+        })
+    }
+
+    fn twins(&self, py: Python) -> PyResult<Vec<Vec<String>>> {
+        self.read(py, |index, watch| Ok(index.twins(watch.progress)?))
+    }
+
+    fn find(
+        &self,
+        py: Python,
+        photo: AnyPicture,
+        min_score: Option<f64>,
+        thorough: bool,
+        mirrored: bool,
+    ) -> PyResult<String> {
+        let params = FindParams {
+            min_score: min_score.unwrap_or(FindParams::default().min_score),
+            thorough,
+            mirrored,
+        };
+        self.read(py, move |index, watch| {
+            let found = index.find_with(&photo.read(watch)?, &params, watch.progress)?;
+            Ok(found.iter().map(recognize::json::detection).collect::<Value>().to_string())
+        })
+    }
+
+    fn add_files(
+        &self,
+        py: Python,
+        roots: Vec<PathBuf>,
+        meta: Option<PathBuf>,
+        replace: bool,
+        to: Option<String>,
+    ) -> PyResult<String> {
+        self.change(py, move |index, watch| {
+            let gallery = gallery(&roots, meta, to.as_deref(), watch)?;
+            recognize::add_to(index, &gallery, Taken::chosen(replace, to.is_some()), watch)
+        })
+    }
+
+    fn add_picture(
+        &self,
+        py: Python,
+        picture: AnyPicture,
+        id: String,
+        meta: BTreeMap<String, String>,
+        replace: bool,
+        is_view: bool,
+    ) -> PyResult<String> {
+        self.change(py, move |index, watch| {
+            let label = Label { meta, ..Label::new(id) };
+            recognize::add_picture(
+                index,
+                label,
+                &picture.read(watch)?,
+                Taken::chosen(replace, is_view),
+                watch.progress,
+            )
+        })
+    }
+
+    fn remove(&self, py: Python, ids: Vec<String>) -> PyResult<String> {
+        self.change(py, move |index, watch| recognize::remove_from(index, &ids, watch.progress))
+    }
+
+    fn sync(&self, py: Python, roots: Vec<PathBuf>, meta: Option<PathBuf>) -> PyResult<String> {
+        self.change(py, move |index, watch| {
+            recognize::sync(&gallery(&roots, meta, None, watch)?, index, watch)
+        })
+    }
+}
+
+impl Index {
+    fn read<T: Send + 'static>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&recognize::Index, Watch) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<T> {
+        let shared = Arc::clone(&self.0);
+        run_locking(py, move |job| {
+            let index = &*shared.read().unwrap_or_else(PoisonError::into_inner);
+            job.install(|watch| work(index, watch))
+        })
+    }
+
+    fn change(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut recognize::Index, Watch) -> Result<Change, Error> + Send + 'static,
+    ) -> PyResult<String> {
+        let shared = Arc::clone(&self.0);
+        run_locking(py, move |job| {
+            let index = &mut *shared.write().unwrap_or_else(PoisonError::into_inner);
+            job.install(|watch| Ok(json!(work(index, watch)?).to_string()))
+        })
+    }
+}
+
+impl From<recognize::Index> for Index {
+    fn from(index: recognize::Index) -> Self {
+        Self(Arc::new(RwLock::new(index)))
+    }
+}
+
+fn gallery(
+    roots: &[PathBuf],
+    meta: Option<PathBuf>,
+    object: Option<&str>,
+    watch: Watch,
+) -> Result<Gallery, Error> {
+    let options = TableOptions { header: Some(true), ..TableOptions::default() };
+    let meta = meta.map(|path| Table::read(path, &options)).transpose()?;
+    match object {
+        Some(id) => Gallery::views_of(id, roots, meta.as_ref(), watch),
+        None => Gallery::list(roots, meta.as_ref(), watch),
+    }
+}

@@ -1,0 +1,3 @@
+use pyo3::prelude::*;
+#[pyfunction]
+pub(crate) fn tensor_vote() {}

@@ -1,0 +1,118 @@
+import dataclasses
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import vote
+
+CRAB, PETRA = "datasets/gallery/crab.jpg", "datasets/gallery/petra.jpg"
+SCENE = "datasets/scenes/table.jpg"
+
+
+def ids(index, photo):
+    return [found.id for found in index.find(photo)]
+
+
+def test_it_shares_files_and_answers_with_the_program(program):
+    index = vote.Index.build(CRAB, PETRA)
+    index.save("a.vote")
+    expected = program("find", "a.vote", SCENE)[0]["detections"]
+    for same in (index, vote.Index.open(Path("a.vote")), pickle.loads(pickle.dumps(index))):
+        assert [dataclasses.asdict(found) for found in same.find(SCENE)] == expected != []
+
+
+def test_any_usual_picture_is_taken():
+    index, image = vote.Index.build(CRAB, PETRA), Image.open(CRAB)
+    pixels = np.asarray(image)
+    pictures = [
+        Path(CRAB).read_bytes(),
+        image,
+        image.convert("P"),
+        image.convert("CMYK"),
+        np.asfortranarray(pixels),
+        pixels[::-1, ::-1],
+        pixels / 255,
+        pixels.astype(">u2") * 16,
+        pixels.astype(np.int64),
+        np.asarray(image.convert("LA")),
+    ]
+    assert [ids(index, picture) for picture in pictures] == [["crab"]] * len(pictures)
+
+
+def test_changes():
+    index = vote.Index()
+    index.add(np.asarray(Image.open(CRAB)), "it", meta={"title": "A crab"})
+    assert index.add(PETRA, to="it").added == 1
+    assert index.find(PETRA)[0].meta == {"title": "A crab"}
+    assert index.add(CRAB, "it", replace=True).removed == 1
+    os.mkdir("folder")
+    shutil.copy(CRAB, "folder")
+    Path("folder/cut.jpg").write_bytes(Path(PETRA).read_bytes()[:5000])
+    with pytest.warns(UserWarning, match="cut.jpg"):
+        assert index.sync("folder").added == 1
+    assert index.twins() == [["crab", "it"]]
+    assert [known.sources for known in index.objects()] == [["crab.jpg"], [None]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "call"),
+    [
+        (FileNotFoundError, lambda index: index.find("absent.jpg")),
+        (FileNotFoundError, lambda index: index.open("absent.vote")),
+        (FileExistsError, lambda index: index.save(CRAB)),
+        (KeyError, lambda index: index.remove("absent")),
+        (TypeError, lambda index: index.find(None)),
+        (TypeError, lambda index: index.add(np.zeros((9, 9)))),
+        (ValueError, lambda index: index.find(b"no picture")),
+        (ValueError, lambda index: index.find(np.zeros((0, 4)))),
+        (ValueError, lambda index: index.find(np.zeros((4, 4, 9)))),
+        (ValueError, lambda index: index.find(CRAB, min_score=float("nan"))),
+        (ValueError, lambda index: index.add(np.full((50, 50), np.nan), "blank")),
+    ],
+)
+def test_errors_are_pythons_own(kind, call):
+    with pytest.raises(kind):
+        call(vote.Index())
+
+
+def test_threads_find_and_change_at_once():
+    index = vote.Index.build(CRAB)
+
+    def work(number):
+        return index.add(PETRA, str(number)).added if number % 3 == 0 else len(index.find(CRAB))
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(work, range(18))) == [1] * 18
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows has no fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_it_works_after_a_fork():
+    vote.Index.build(CRAB).save("a.vote")
+    index = vote.Index.open("a.vote")
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: os._exit(ids(index, SCENE) != ["crab"]), daemon=True
+    )
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
+
+
+def test_ctrl_c_ends_a_call_and_changes_nothing():
+    os.mkdir("many")
+    for number in range(1000):
+        os.link(CRAB, f"many/{number}.jpg")
+    index = vote.Index.build(PETRA)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        index.add("many")
+    assert len(index) == 1

@@ -1,0 +1,129 @@
+export type Pixels = {
+    width: number;
+    data: Uint8Array | Uint8ClampedArray;
+};
+export type Point = [x: number, y: number];
+export type Detection = {
+    id: string;
+    /**
+     * From 0 to 1.
+     */
+    score: number;
+    inliers: number;
+    /**
+     * The reference's top left, top right, bottom right and bottom left.
+     */
+    corners: Point[];
+    /**
+     * Around the object itself.
+     */
+    outline: Point[];
+    center: Point;
+    scale: number;
+    /**
+     * In degrees, clockwise.
+     */
+    angle: number;
+    /**
+     * From the reference to the photo, by rows.
+     */
+    homography: number[][];
+    meta: Record<string, string>;
+    reference: string | null;
+    mirrored: boolean;
+    twins: string[];
+};
+export type KnownObject = {
+    id: string;
+    pictures: number;
+    features: number;
+    meta: Record<string, string>;
+    sources: (string | null)[];
+};
+export type Exports = {
+    memory: WebAssembly.Memory;
+    reserve: (bytes: number) => number;
+    call: (jsonBytes: number) => number;
+    answer: () => number;
+};
+/**
+ * Red, green, blue and opacity, row after row, as in an `ImageData`.
+ * @typedef {{ width: number, data: Uint8Array | Uint8ClampedArray }} Pixels
+ */
+/** @typedef {[x: number, y: number]} Point */
+/**
+ * A known object in a photo, as `vote find --json` gives it.
+ * @typedef {object} Detection
+ * @property {string} id
+ * @property {number} score From 0 to 1.
+ * @property {number} inliers
+ * @property {Point[]} corners The reference's top left, top right, bottom right and bottom left.
+ * @property {Point[]} outline Around the object itself.
+ * @property {Point} center
+ * @property {number} scale
+ * @property {number} angle In degrees, clockwise.
+ * @property {number[][]} homography From the reference to the photo, by rows.
+ * @property {Record<string, string>} meta
+ * @property {string | null} reference
+ * @property {boolean} mirrored
+ * @property {string[]} twins
+ */
+/**
+ * @typedef {object} KnownObject
+ * @property {string} id
+ * @property {number} pictures
+ * @property {number} features
+ * @property {Record<string, string>} meta
+ * @property {(string | null)[]} sources
+ */
+/**
+ * @typedef {object} Exports
+ * @property {WebAssembly.Memory} memory
+ * @property {(bytes: number) => number} reserve
+ * @property {(jsonBytes: number) => number} call
+ * @property {() => number} answer
+ */
+/** Pictures of known objects. A call that fails throws an `Error`, and changes nothing. */
+export declare class Index {
+    #private;
+    /** @private @param {WebAssembly.Instance} instance */
+    private constructor();
+    /**
+     * An empty index.
+     * @param {BufferSource} [wasm] The contents of vote.wasm, where it cannot be fetched.
+     * @returns {Promise<Index>}
+     */
+    static create(wasm?: BufferSource): Promise<Index>;
+    /**
+     * Takes the contents of a `.vote` file in place of its own.
+     * @param {Uint8Array} file
+     */
+    open(file: Uint8Array): void;
+    /**
+     * The contents of a `.vote` file.
+     * @returns {Uint8Array<ArrayBuffer>}
+     */
+    save(): Uint8Array<ArrayBuffer>;
+    /** @returns {KnownObject[]} In order of id. */
+    list(): KnownObject[];
+    /**
+     * @param {string} id
+     * @param {Pixels} picture
+     * @param {{ meta?: Record<string, string>, replace?: boolean }} [options]
+     */
+    add(id: string, picture: Pixels, options?: {
+        meta?: Record<string, string>;
+        replace?: boolean;
+    }): void;
+    /** @param {string} id */
+    remove(id: string): void;
+    /**
+     * @param {Pixels} photo
+     * @param {{ minScore?: number, mirrored?: boolean }} [options]
+     * @returns {Detection[]} Best first; none if the photo shows nothing known.
+     */
+    find(photo: Pixels, options?: {
+        minScore?: number;
+        mirrored?: boolean;
+    }): Detection[];
+}
