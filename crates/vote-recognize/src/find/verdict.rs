@@ -47,7 +47,7 @@ pub struct Evidence {
 pub(super) fn presence(support: f32, agreeing: f32, resolution: f32) -> f32 {
     // Where the photo is coarser than the portrait, parts overlap and agree more easily.
     let independent = agreeing * (resolution / 1.5).min(1.0).powi(2);
-    -21.79 + 1.16 * (support + 2.0).ln() + 4.41 * (independent + 3.0).ln()
+    -21.67 + (support + 2.0).ln() + 4.48 * (independent + 3.0).ln()
 }
 
 impl Evidence {
@@ -69,16 +69,16 @@ impl Evidence {
     pub(super) fn identity(&self) -> f32 {
         let unconfirmed = self.whole - self.agreeing;
         let confirmation =
-            2.55 * (self.merit.max(0.0) + 5.0).ln() - 1.68 * (unconfirmed + 2.0).ln();
+            2.61 * (self.merit.max(0.0) + 5.0).ln() - 1.92 * (unconfirmed + 2.0).ln();
         // A stranger with the same banner is commoner than an object that is mostly covered.
-        let replaced = self.replaced / self.whole.max(1.0);
-        let mere_banner = 5.53 * replaced + 15.47 * (replaced - 0.45).max(0.0);
-        5.89 + confirmation - mere_banner - self.contradiction() - self.ambiguity()
+        let outweighs = (self.replaced / (self.agreeing + 5.0) - 1.5).max(0.0);
+        let mere_banner = 3.09 * self.replaced / self.whole.max(1.0) + 4.93 * outweighs;
+        6.95 + confirmation - mere_banner - self.contradiction() - self.ambiguity()
     }
 
     /// What the differences take from its identity, beyond lowering its merit.
     pub(super) fn contradiction(&self) -> f32 {
-        1.32 * (self.other_hue + 3.0).ln() + 0.65 * (self.contradicted + 3.0).ln()
+        1.47 * (self.other_hue + 3.0).ln() + 0.65 * (self.contradicted + 3.0).ln()
     }
 
     /// What its siblings take from its identity. They take nothing from an object that is seen whole
@@ -91,6 +91,6 @@ impl Evidence {
         ));
         let own_share = (self.own + 3.0) / (self.agreeing + 3.0);
         let lead = ((self.merit - self.rival_merit).max(0.0) + 5.0) / (self.merit.max(0.0) + 5.0);
-        -room_for_doubt * (2.71 * own_share.ln() + 0.93 * lead.ln())
+        -room_for_doubt * (2.92 * own_share.ln() + 1.18 * lead.ln())
     }
 }

@@ -81,11 +81,13 @@ impl Index {
             spacing,
             0.4,
         );
-        let shades = Pyramids::of(picture).gray.level(spacing).rectify(&turned, SIDE, SIDE);
+        // No camera sees the jagged pixels of a drawing.
+        let softly = 1.8 * spacing;
+        let shades = Pyramids::of(picture).gray.level(softly).rectify(&turned, SIDE, SIDE);
         // A cut-out is tried on white and on black.
         let mut photos = vec![GrayImage::from_fn(SIDE, SIDE, |x, y| shades[y * SIDE + x] as u8)];
         if let Some(alpha) = picture.alpha.clone().map(Picture::from) {
-            let alphas = Pyramids::of(&alpha).gray.level(spacing).rectify(&turned, SIDE, SIDE);
+            let alphas = Pyramids::of(&alpha).gray.level(softly).rectify(&turned, SIDE, SIDE);
             photos.push(GrayImage::from_fn(SIDE, SIDE, |x, y| {
                 (shades[y * SIDE + x] + alphas[y * SIDE + x] - 255.0) as u8
             }));
