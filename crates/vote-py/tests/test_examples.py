@@ -9,7 +9,8 @@ import vote
 
 def test_the_docstrings_run():
     modules = [vote] + [
-        importlib.import_module(f"vote.{found.name}") for found in pkgutil.iter_modules(vote.__path__)
+        importlib.import_module(f"vote.{found.name}")
+        for found in pkgutil.iter_modules(vote.__path__)
     ]
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 10

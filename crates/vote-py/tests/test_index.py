@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
-
 import vote
+from PIL import Image
 
 CRAB, PETRA = "datasets/gallery/crab.jpg", "datasets/gallery/petra.jpg"
 SCENE = "datasets/scenes/table.jpg"

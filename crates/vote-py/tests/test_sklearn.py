@@ -6,7 +6,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
 from vote.sklearn import TVBC1, TVBC2, ForestClassifier, TensorMetricClassifier
 
 ESTIMATORS = [ForestClassifier(), TVBC1(), TVBC2(), TensorMetricClassifier()]
@@ -30,7 +29,9 @@ def test_in_a_pipeline_and_a_grid_search_across_processes():
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_columns_of_text_and_text_labels(estimator):
-    frame = pd.DataFrame({"colour": RNG.choice(["red", "green", "blue"], 200), "x": RNG.random(200)})
+    frame = pd.DataFrame(
+        {"colour": RNG.choice(["red", "green", "blue"], 200), "x": RNG.random(200)}
+    )
     labels = np.where(frame.colour == "green", "go", "stop")
     asked = pd.DataFrame({"colour": ["green", "red", "mauve", None], "x": [0.5, 0.5, 0.5, np.nan]})
     assert list(estimator.fit(frame, labels).predict(asked)[:2]) == ["go", "stop"]

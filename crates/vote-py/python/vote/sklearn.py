@@ -218,6 +218,8 @@ def _coded(X: Any, categories: dict[int, list[object]]) -> Any:
     frame = pd.DataFrame(X).copy()
     for position, known in categories.items():
         if position < frame.shape[1]:
-            codes = pd.Index(known, dtype=object).get_indexer(frame.iloc[:, position].astype(object))
+            codes = pd.Index(known, dtype=object).get_indexer(
+                frame.iloc[:, position].astype(object)
+            )
             frame.isetitem(position, np.where(codes < 0, np.nan, codes))
     return frame

@@ -1,0 +1,55 @@
+"""Voting algorithms: recognise objects in photos, find shapes, and vote on point clouds.
+
+A picture is a path, a file's bytes, a PIL image, or a grey, RGB or RGBA array. Its coordinates are
+pixels after any EXIF rotation, with x right and y down. Classifiers are in `vote.sklearn`.
+"""
+
+from ._features import Correspondence, Features, match, sift
+from ._index import Change, Detection, Index, KnownObject
+from ._native import VERSION as __version__
+from ._points import Field, normals, tensor_vote
+from ._shapes import (
+    Cylinder,
+    Ellipse,
+    Line,
+    Plane,
+    Round,
+    Segment,
+    Shape,
+    circles,
+    cylinders,
+    ellipses,
+    lines,
+    planes,
+    segments,
+    spheres,
+)
+
+__all__ = [
+    "Change",
+    "Correspondence",
+    "Cylinder",
+    "Detection",
+    "Ellipse",
+    "Features",
+    "Field",
+    "Index",
+    "KnownObject",
+    "Line",
+    "Plane",
+    "Round",
+    "Segment",
+    "Shape",
+    "__version__",
+    "circles",
+    "cylinders",
+    "ellipses",
+    "lines",
+    "match",
+    "normals",
+    "planes",
+    "segments",
+    "sift",
+    "spheres",
+    "tensor_vote",
+]
