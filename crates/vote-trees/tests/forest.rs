@@ -41,7 +41,7 @@ fn out_of_bag_accuracy_foretells_accuracy_and_importances_find_the_causes() {
     let (forest, accuracy) = forest(3000, [0; 4], noisy_diagonal);
     assert!(accuracy > 0.8 && (forest.out_of_bag_accuracy().unwrap() - accuracy).abs() < 0.025);
     let &[x, y, noise, constant] = forest.importances() else { panic!() };
-    assert!(x.min(y) > 2.0 * noise && constant == 0.0 && (x + y + noise - 1.0).abs() < 1e-9);
+    assert!(x.min(y) > 20.0 * noise && constant == 0.0 && (x + y + noise - 1.0).abs() < 1e-9);
 }
 
 #[test]
@@ -152,5 +152,59 @@ fn balanced_classes_stay_balanced_beside_an_empty_or_tiny_one() {
         let shares = tree.probabilities(rows[..1].into()).unwrap();
         let even = 1.0 / (2 + lone_rows) as f32;
         assert!(shares[1 - lone_rows..].iter().all(|s| (s - even).abs() < 0.01), "{shares:?}");
+    }
+}
+
+#[test]
+fn a_random_column_is_unimportant_beside_a_category_that_is_the_cause() {
+    let (forest, _) = forest(2000, [2, 0, 0], |row| {
+        row[0] = row[0].round();
+        let is_flipped = std::mem::take(&mut row[2]) < 0.2;
+        u32::from((row[0] == 1.0) != is_flipped)
+    });
+    assert!(forest.importances()[0] > 0.9, "{:?}", forest.importances());
+}
+
+/// One row in ten is of class 1, and those lean towards the far corner.
+fn rare_class(row: &mut [f64; 4]) -> u32 {
+    let is_rare = std::mem::take(&mut row[3]) < 0.1;
+    if is_rare {
+        *row = row.map(f64::sqrt);
+    }
+    u32::from(is_rare)
+}
+
+#[test]
+fn a_forest_finds_a_rare_class_by_the_weights_of_classes_or_rows() {
+    let ((known, labels), (unseen, truth)) =
+        (problem(3000, 1, rare_class), problem(3000, 2, rare_class));
+    let training = Training::new((&known).into(), &labels).unwrap();
+    let recall = |training: &Training, class_weights| {
+        let mut params = ForestParams::default();
+        params.tree.class_weights = class_weights;
+        let forest = Forest::train(training, &params).unwrap();
+        let confusion = Confusion::of(&truth, &forest.predict_all((&unseen).into()).unwrap());
+        confusion.count(1, 1) as f64 / (confusion.count(1, 0) + confusion.count(1, 1)) as f64
+    };
+    let weights: Vec<f64> = labels.iter().map(|&label| [1.0, 9.0][label as usize]).collect();
+    let plain = recall(&training, ClassWeights::Equal);
+    let by_rows = recall(&training.with_weights(&weights).unwrap(), ClassWeights::Equal);
+    let balanced = recall(&training, ClassWeights::Balanced);
+    assert!(plain < 0.1 && by_rows > plain && balanced > 0.65, "{plain} {by_rows} {balanced}");
+}
+
+#[test]
+fn a_row_counts_for_its_weight_and_one_of_none_is_left_out() {
+    let (rows, labels) = (vec![[0.0], [0.0], [5.0]], [0, 1, 2]);
+    let training = Training::new((&rows).into(), &labels).unwrap();
+    for weights in [[1.0, 3.0, 0.0], [1e-300, 3e-300, 0.0], [1e99, 3e99, 1e-99]] {
+        let training = training.with_weights(&weights).unwrap();
+        let tree = Tree::train(&training, &TreeParams::default()).unwrap();
+        assert_eq!(tree.probabilities(rows[2..].into()).unwrap(), [0.25, 0.75, 0.0]);
+        let forest = Forest::train(&training, &ForestParams::default()).unwrap();
+        assert_eq!(forest.predict_all((&rows).into()).unwrap(), [1; 3]);
+    }
+    for bad in [&[1.0, 1.0][..], &[0.0; 3], &[1.0, -1.0, 1.0], &[1.0, f64::NAN, 1.0]] {
+        assert!(training.with_weights(bad).is_err(), "{bad:?}");
     }
 }

@@ -83,7 +83,7 @@ fn in_steps<T>(
     progress: Progress,
     answer: impl Fn(Rows) -> Result<Vec<T>, ClassifyError>,
 ) -> Result<Vec<T>, ClassifyError> {
-    /// Enough rows to repay the search tree that a distance method builds for each call.
+    /// Enough rows to keep every thread busy.
     const STEP: usize = 1 << 14;
     let stage = progress.stage("predicting", rows.len())?;
     let mut answers = Vec::new();

@@ -1,5 +1,5 @@
 use super::{ClassifyError, check_width};
-use crate::{Progress, Rows, check_range};
+use crate::{ParamError, Progress, Rows, check_range};
 
 /// The most rows that can be trained on.
 pub const MAX_ROWS: usize = 100_000_000;
@@ -17,6 +17,7 @@ pub struct Training<'a> {
     labels: &'a [u32],
     classes: usize,
     categories: &'a [usize],
+    weights: Option<&'a [f64]>,
     progress: Progress<'a>,
 }
 
@@ -34,7 +35,14 @@ impl<'a> Training<'a> {
             let (row, column) = (at / rows.width(), at % rows.width());
             return Err(ClassifyError::Value { row, column, value: rows.values()[at] });
         }
-        Ok(Self { rows, labels, classes, categories: &[], progress: Progress::default() })
+        Ok(Self {
+            rows,
+            labels,
+            classes,
+            categories: &[],
+            weights: None,
+            progress: Progress::default(),
+        })
     }
 
     /// Says how many categories each column has; 0 for a column of plain numbers.
@@ -55,6 +63,21 @@ impl<'a> Training<'a> {
         Ok(Self { categories, ..self })
     }
 
+    /// Says what each row counts for in trees and forests; 0 leaves it out. Other methods pass over this.
+    pub fn with_weights(self, weights: &'a [f64]) -> Result<Self, ClassifyError> {
+        if weights.len() != self.labels.len() {
+            let allowed = format_args!("{}, one for each row", self.labels.len());
+            return Err(ParamError::new("the number of weights", weights.len(), allowed).into());
+        }
+        weights
+            .iter()
+            .try_for_each(|&weight| check_range("a row's weight", weight, 0.0..=1e100))?;
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(ParamError::new("the sum of the weights", 0, "above zero").into());
+        }
+        Ok(Self { weights: Some(weights), ..self })
+    }
+
     /// Lets `progress` watch and cancel whatever is trained or cross-validated on these rows.
     pub fn with_progress(self, progress: Progress<'a>) -> Self {
         Self { progress, ..self }
@@ -68,6 +91,11 @@ impl<'a> Training<'a> {
     /// The class of each row.
     pub fn labels(&self) -> &'a [u32] {
         self.labels
+    }
+
+    /// What each row counts for, if that was given.
+    pub fn weights(&self) -> Option<&'a [f64]> {
+        self.weights
     }
 
     /// The number of classes. Some may have no rows.
@@ -95,7 +123,8 @@ impl<'a> Training<'a> {
     /// A copy of the rows at `indices`.
     pub fn subset(&self, indices: &[usize]) -> Subset<'a> {
         let labels = indices.iter().map(|&row| self.labels[row]).collect();
-        Subset { values: self.rows.gather(indices.iter().copied()), labels, whole: *self }
+        let weights = self.weights.map(|all| indices.iter().map(|&row| all[row]).collect());
+        Subset { values: self.rows.gather(indices.iter().copied()), labels, weights, whole: *self }
     }
 }
 
@@ -103,6 +132,7 @@ impl<'a> Training<'a> {
 pub struct Subset<'a> {
     values: Vec<f64>,
     labels: Vec<u32>,
+    weights: Option<Vec<f64>>,
     whole: Training<'a>,
 }
 
@@ -119,7 +149,11 @@ impl Subset<'_> {
 
     /// The rows, to train on.
     pub fn training(&self) -> Result<Training<'_>, ClassifyError> {
-        let training = Training { rows: self.rows(), labels: &self.labels, ..self.whole };
-        if self.labels.is_empty() { Err(ClassifyError::Empty) } else { Ok(training) }
+        let weights = self.weights.as_deref();
+        let is_weightless = weights.is_some_and(|all| all.iter().all(|&weight| weight == 0.0));
+        if self.labels.is_empty() || is_weightless {
+            return Err(ClassifyError::Empty);
+        }
+        Ok(Training { rows: self.rows(), labels: &self.labels, weights, ..self.whole })
     }
 }

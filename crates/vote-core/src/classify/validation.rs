@@ -23,7 +23,9 @@ pub struct Fold<'a> {
 impl Folds {
     /// The fold of each row. A class smaller than the number of folds is absent from some.
     pub fn assign(&self, labels: &[u32]) -> Result<Vec<usize>, ParamError> {
-        check_range("the number of rows", labels.len(), 2..=usize::MAX)?;
+        if labels.len() < 2 {
+            return Err(ParamError::new("the number of rows", labels.len(), "2 or more"));
+        }
         check_range("the number of folds", self.count, 2..=labels.len())?;
         let mut order: Vec<usize> = (0..labels.len()).collect();
         Stream::new(self.seed, 0).shuffle(&mut order);

@@ -1,46 +1,133 @@
-//! The rows that a tree is grown on, as weights.
+//! The rows that a tree is grown on, and what each counts for.
+//!
+//! A tree that is grown in full gives every row a leaf, whatever its weight, so weights alone hardly
+//! change a forest. Light rows are therefore drawn less often, as in the balanced random forest of
+//! Chen, Liaw and Breiman, and only rows that are heavier than a reference are weighted.
 
 use vote_core::Stream;
+use vote_core::classify::{ClassifyError, Training};
 
-use super::split::Item;
+use super::ClassWeights;
+use super::pool::Item;
 
-/// The most draws of one row that count. It is passed once in 10^14 rows.
-pub(super) const MAX_DRAWS: u8 = 15;
-/// The largest class weight that fits one [`Item`] however often its row is drawn.
-pub(super) const ONE_ITEM: u32 = 4096;
-
-/// How often each of `rows` rows comes up in as many draws.
-pub(super) fn draw_rows(rows: usize, stream: &mut Stream) -> Vec<u8> {
-    let mut draws = vec![0u8; rows];
-    let mut bits = 0;
-    for draw in 0..rows {
-        bits = if draw % 2 == 0 { stream.bits() } else { bits >> 32 };
-        let row = ((u64::from(bits as u32) * rows as u64) >> 32) as usize;
-        draws[row] = (draws[row] + 1).min(MAX_DRAWS);
-    }
-    draws
+/// Makes each tree's pool.
+pub(super) struct Sampler<'a> {
+    labels: &'a [u32],
+    /// Of each row, with its class's; `None` if all count the same.
+    weights: Option<Vec<f64>>,
+    /// The weight at which a row is drawn as often as usual. Trees take these in turn: the heaviest
+    /// alone would leave a few rows of each class, if one class has only a few.
+    references: Vec<f64>,
 }
 
-/// The rows that were drawn, each once, with its draws times its class's weight.
-pub(super) fn pool_of(draws: &[u8], labels: &[u32], class_weights: &[u32]) -> Vec<Item> {
-    let rows = (0..).zip(draws.iter().zip(labels));
-    let weight_of = |draws: u8, class: u32| u32::from(draws) * class_weights[class as usize];
-    if class_weights.iter().any(|&weight| weight > ONE_ITEM) {
-        // A row of a very rare class takes several items.
-        let items = rows.flat_map(|(row, (&draws, &class))| {
-            let weight = weight_of(draws, class);
+impl<'a> Sampler<'a> {
+    pub(super) fn new(
+        training: &Training<'a>,
+        class_weights: &ClassWeights,
+    ) -> Result<Self, ClassifyError> {
+        let labels = training.labels();
+        if *class_weights == ClassWeights::Equal && training.weights().is_none() {
+            return Ok(Self { labels, weights: None, references: Vec::new() });
+        }
+        let given = training.weights().map_or_else(|| vec![1.0; labels.len()], relative_to_mean);
+        let mut sizes = vec![0.0; training.classes()];
+        labels.iter().zip(&given).for_each(|(&class, weight)| sizes[class as usize] += weight);
+        let of_class = class_weights.of_classes(&sizes)?;
+
+        let present = of_class.iter().zip(&sizes).filter(|&(_, &size)| size > 0.0);
+        let mut references: Vec<f64> = present.map(|(&weight, _)| weight).collect();
+        references.sort_by(|a, b| b.total_cmp(a));
+        // By the lightest class, every row would be drawn.
+        references.truncate((references.len() - 1).max(1));
+        let weights = labels.iter().zip(given).map(|(&class, own)| own * of_class[class as usize]);
+        Ok(Self { labels, weights: Some(weights.collect()), references })
+    }
+
+    /// What few pools will weigh more than.
+    pub(super) fn ample_weight(&self) -> usize {
+        let rows = self.labels.len();
+        (rows + 4 * rows.isqrt()).saturating_mul(if self.weights.is_some() { 128 } else { 1 })
+    }
+
+    /// Every row, with its weight.
+    pub(super) fn all(&self) -> Vec<Item> {
+        let once = vec![1; self.labels.len()];
+        match &self.weights {
+            None => self.plain_pool(&once),
+            Some(weights) => self.weighted_pool(&once, |row| weights[row]),
+        }
+    }
+
+    /// The bootstrap sample of tree `number`, of `trees`.
+    pub(super) fn sample(&self, number: usize, trees: usize, stream: &mut Stream) -> Vec<Item> {
+        let mut draws = draw_rows(self.labels.len(), stream);
+        let pool = match &self.weights {
+            None => self.plain_pool(&draws),
+            Some(weights) => {
+                let reference = self.references[number * self.references.len() / trees];
+                // A row keeps all its draws or none: it is the number of different rows that decides
+                // how much room a class gets.
+                for (draws, &weight) in draws.iter_mut().zip(weights) {
+                    *draws *= u8::from(stream.uniform(0.0, reference) < weight);
+                }
+                self.weighted_pool(&draws, |row| weights[row].max(reference))
+            }
+        };
+        if pool.is_empty() { self.all() } else { pool }
+    }
+
+    /// The rows that were drawn, each once, weighted by its draws.
+    fn plain_pool(&self, draws: &[u8]) -> Vec<Item> {
+        let mut pool = vec![Item::default(); draws.len()];
+        let mut size = 0;
+        for (row, (&draws, &class)) in (0..).zip(draws.iter().zip(self.labels)) {
+            pool[size] = Item { row, class: class as u16, weight: draws.into() };
+            size += usize::from(draws > 0);
+        }
+        pool.truncate(size);
+        pool
+    }
+
+    /// Weights become whole numbers, so that entropies come from a table. Their total fits a `u32`.
+    fn weighted_pool(&self, draws: &[u8], weight_of: impl Fn(usize) -> f64) -> Vec<Item> {
+        /// Rounding changes this by under 2%.
+        const LIGHTEST: f64 = 32.0;
+        let drawn = || (0..draws.len()).filter(|&row| draws[row] > 0 && weight_of(row) > 0.0);
+        let whole_weight = |row: usize| f64::from(draws[row]) * weight_of(row);
+        let least = drawn().map(&weight_of).fold(f64::MAX, f64::min);
+        let lightest = if drawn().all(|row| weight_of(row) == least) { 1.0 } else { LIGHTEST };
+        let room = f64::from(u32::MAX) - 2.0 * draws.len() as f64;
+        let unit = (least / lightest).max(drawn().map(whole_weight).sum::<f64>() / room);
+
+        // A very heavy row takes several items.
+        let items = drawn().flat_map(|row| {
+            let weight = (whole_weight(row) / unit).round().max(1.0) as u32;
+            let (row, class) = (row as u32, self.labels[row] as u16);
             let part = move |before: u32| (weight - before).min(u16::MAX.into()) as u16;
             let parts = (0..weight).step_by(u16::MAX.into()).map(part);
-            parts.map(move |weight| Item { row, class: class as u16, weight })
+            parts.map(move |weight| Item { row, class, weight })
         });
-        return items.collect();
+        items.collect()
     }
-    let mut pool = vec![Item::default(); draws.len()];
-    let mut size = 0;
-    for (row, (&draws, &class)) in rows {
-        pool[size] = Item { row, class: class as u16, weight: weight_of(draws, class) as u16 };
-        size += usize::from(draws > 0);
+}
+
+/// `weights` over the mean of those above 0. One that is next to nothing becomes 0.
+fn relative_to_mean(weights: &[f64]) -> Vec<f64> {
+    let count = weights.iter().filter(|&&weight| weight > 0.0).count() as f64;
+    let total: f64 = weights.iter().sum();
+    let relative = weights.iter().map(|weight| weight / total * count);
+    relative.map(|weight| if weight < 1e-100 { 0.0 } else { weight }).collect()
+}
+
+/// How often each of `rows` rows is drawn: the Poisson bootstrap, which takes a random byte a row.
+fn draw_rows(rows: usize, stream: &mut Stream) -> Vec<u8> {
+    /// Poisson's cumulative distribution with a mean of 1, in 256ths.
+    const AT_MOST: [u8; 5] = [94, 188, 235, 251, 255];
+    let mut draws = vec![0; rows.next_multiple_of(8)];
+    draws.as_chunks_mut().0.iter_mut().for_each(|eight| *eight = stream.bits().to_le_bytes());
+    draws.truncate(rows);
+    for byte in &mut draws {
+        *byte = AT_MOST.iter().map(|&bound| u8::from(*byte >= bound)).sum();
     }
-    pool.truncate(size);
-    pool
+    draws
 }

@@ -3,8 +3,8 @@
 
 use vote_core::Stream;
 
+use super::pool::Item;
 use super::ranks::{MISSING, Rank};
-use super::split::Item;
 
 /// In a column of more categories than this, the rare ones count as missing. Otherwise a column of
 /// names would sort the training rows perfectly and teach nothing.

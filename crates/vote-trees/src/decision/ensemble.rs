@@ -4,13 +4,14 @@ use rayon::prelude::*;
 use vote_core::classify::{ClassifyError, Training, check_width, winner};
 use vote_core::{Rows, Stream};
 
-use super::TreeParams;
-use super::bootstrap::{draw_rows, pool_of};
+use super::bootstrap::Sampler;
 use super::entropy::NLogN;
 use super::grow::{RankedData, grow};
 use super::node::Grown;
-use super::ranks::{Rank, Ranking};
+use super::out_of_bag::{self, RowSet};
+use super::ranks::Ranking;
 use super::vote::VoteBlock;
+use super::{TreeParams, importance};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Ensemble {
@@ -21,49 +22,64 @@ pub(super) struct Ensemble {
     pub(super) out_of_bag_accuracy: Option<f64>,
 }
 
-/// A bit for each training row.
-type RowSet = Vec<u64>;
+/// What to grow.
+#[derive(Clone, Copy)]
+pub(super) enum Plan {
+    /// One tree on all rows. Its importances are the information gained.
+    Tree,
+    /// This many on bootstrap samples, with the same importances.
+    Bagged(usize),
+    /// The same, with accuracy and importances measured on the rows that each left out.
+    Scored(usize),
+}
 
 impl Ensemble {
-    /// `count` trees, each on its own `bootstrap` sample or else on all rows.
     pub(super) fn train(
         training: &Training,
         params: &TreeParams,
-        count: usize,
-        bootstrap: bool,
+        plan: Plan,
     ) -> Result<Self, ClassifyError> {
         let (labels, classes) = (training.labels(), training.classes());
         params.check(training.rows().width())?;
-        let weights = params.class_weights.whole(training)?;
+        let sampler = Sampler::new(training, &params.class_weights)?;
+        let count = if let Plan::Bagged(count) | Plan::Scored(count) = plan { count } else { 1 };
         let stage = training.progress().stage("growing trees", count)?;
         let (rankings, columns) = Ranking::of_columns(training, params.max_thresholds());
-        let heaviest = weights.iter().max().map_or(1, |&weight| weight as usize);
-        let table = NLogN::up_to(labels.len().saturating_mul(heaviest));
+        let table = NLogN::up_to(sampler.ample_weight());
         let data = RankedData { rankings: &rankings, columns: &columns, classes, table, params };
+        let scored = matches!(plan, Plan::Scored(_))
+            .then(|| RowSet::counting(labels.len(), training.weights()));
 
         let grow_one = |number: usize| {
-            let mut stream = Stream::new(params.seed, number as u64);
-            let draws = if bootstrap {
-                draw_rows(labels.len(), &mut stream)
-            } else {
-                vec![1; labels.len()]
+            let stream = &mut Stream::new(params.seed, number as u64);
+            let pool = match plan {
+                Plan::Tree => sampler.all(),
+                _ => sampler.sample(number, count, stream),
             };
-            let left_out = draws
-                .chunks(64)
-                .map(|draws| draws.iter().rev().fold(0, |set, &n| set << 1 | u64::from(n == 0)));
-            let grown = grow(&data, pool_of(&draws, labels, &weights), &mut stream, &stage)?;
-            stage.advance(1).map(|()| (grown, left_out.collect::<RowSet>()))
+            let left_out = scored.as_ref().map(|rows| rows.without(&pool));
+            let (tree, gains) = grow(&data, pool, stream, &stage)?;
+            let tested = left_out.map(|rows| {
+                (importance::swap_columns(&tree, count, &columns, labels, &rows, stream), rows)
+            });
+            stage.advance(1).map(|()| ((tree, gains), tested))
         };
-        let ((trees, gains), left_out): ((Vec<_>, Vec<_>), Vec<_>) =
+        let ((trees, gains), tested): ((Vec<_>, Vec<_>), Vec<_>) =
             (0..count).into_par_iter().with_max_len(1).map(grow_one).collect::<Result<_, _>>()?;
+        let (changes, left_out): (Vec<_>, Vec<_>) = tested.into_iter().flatten().unzip();
 
-        let mut importances: Vec<f64> =
-            (0..columns.len()).map(|c| gains.iter().map(|gains| gains[c]).sum()).collect();
+        let importance = |column: usize| match plan {
+            Plan::Scored(_) => importance::worth(column, changes.iter().map(Vec::as_slice)),
+            _ => gains.iter().map(|gains| gains[column]).sum(),
+        };
+        let mut importances: Vec<f64> = (0..columns.len()).map(importance).collect();
         let total = importances.iter().sum::<f64>().max(1.0);
         importances.iter_mut().for_each(|importance| *importance /= total);
         let mut ensemble =
             Self { rankings, classes, trees, importances, out_of_bag_accuracy: None };
-        ensemble.out_of_bag_accuracy = ensemble.score_left_out(&columns, labels, &left_out);
+        if scored.is_some() {
+            ensemble.out_of_bag_accuracy =
+                out_of_bag::accuracy(&ensemble, &columns, labels, &left_out);
+        }
         Ok(ensemble)
     }
 
@@ -121,53 +137,8 @@ impl Ensemble {
         Ok(counted.collect())
     }
 
-    /// The accuracy on training rows, each answered by only the trees that never saw it.
-    fn score_left_out(
-        &self,
-        columns: &[Vec<Rank>],
-        labels: &[u32],
-        left_out: &[RowSet],
-    ) -> Option<f64> {
-        let size = self.block_size(labels.len()).next_multiple_of(64);
-        let blocks = labels.par_chunks(size).enumerate().map(|(block, labels)| {
-            let first = block * size;
-            let mut voting =
-                VoteBlock::new(labels.len(), columns.len(), self.classes, |stride, ranks| {
-                    for (column, own) in columns.iter().enumerate() {
-                        ranks
-                            .chunks_mut(stride)
-                            .zip(&own[first..])
-                            .for_each(|(row, &rank)| row[column] = rank);
-                    }
-                });
-            let mut rows = Vec::new();
-            for (tree, left_out) in self.trees.iter().zip(left_out) {
-                rows.clear();
-                for (start, mut set) in
-                    (0..labels.len() as u32).step_by(64).zip(left_out[first / 64..].iter().copied())
-                {
-                    while set != 0 {
-                        rows.push(start + set.trailing_zeros());
-                        set &= set - 1;
-                    }
-                }
-                voting.ask(tree, &rows);
-            }
-            let answered = voting
-                .votes
-                .chunks(self.classes)
-                .zip(labels)
-                .filter(|(votes, _)| votes.iter().any(|&v| v > 0.0));
-            answered.fold((0, 0), |(right, all), (votes, &label)| {
-                (right + usize::from(winner(votes) == label), all + 1)
-            })
-        });
-        let (right, all) = blocks.reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        (all > 0).then(|| right as f64 / all as f64)
-    }
-
     /// Even blocks, the same number for each thread.
-    fn block_size(&self, rows: usize) -> usize {
+    pub(super) fn block_size(&self, rows: usize) -> usize {
         let blocks = rows.div_ceil(VoteBlock::block_size(self.rankings.len(), self.classes));
         rows.div_ceil(blocks.max(1).next_multiple_of(rayon::current_num_threads())).max(32)
     }

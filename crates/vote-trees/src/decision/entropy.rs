@@ -29,16 +29,31 @@ fn n_log_n(n: f64) -> f64 {
 pub(super) type Bits = i64;
 
 /// A table of n log n.
-pub(super) struct NLogN(Vec<Bits>);
+pub(super) struct NLogN {
+    large: Vec<Bits>,
+    /// The first of those again, where any `u16` is a place that needs no checking.
+    small: Box<[Bits; 1 << 16]>,
+}
 
 impl NLogN {
     pub(super) fn up_to(largest: usize) -> Self {
-        Self((0..=largest.min(1 << 20) as u32).map(Self::compute).collect())
+        let large: Vec<Bits> = (0..=largest.min(1 << 20) as u32).map(Self::compute).collect();
+        let mut small = vec![0; 1 << 16];
+        small.iter_mut().zip(&large).for_each(|(copy, &bits)| *copy = bits);
+        Self { large, small: small.try_into().expect("it has that length") }
     }
 
     #[inline(always)]
     pub(super) fn of(&self, n: u32) -> Bits {
-        self.0.get(n as usize).copied().unwrap_or_else(|| Self::compute(n))
+        self.large.get(n as usize).copied().unwrap_or_else(|| Self::compute(n))
+    }
+
+    /// A quicker [`of`](Self::of) for numbers up to `largest`, if that is small enough.
+    #[inline(always)]
+    pub(super) fn of_small(&self, largest: u32) -> Option<impl Fn(u32) -> Bits + Copy> {
+        let small = &*self.small;
+        let is_small = (largest as usize) < self.large.len().min(small.len());
+        is_small.then_some(move |n: u32| small[usize::from(n as u16)])
     }
 
     #[cold]

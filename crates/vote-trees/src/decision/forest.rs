@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows, check_range};
 
-use super::ensemble::Ensemble;
+use super::ensemble::{Ensemble, Plan};
 use super::{FeatureSubset, Thresholds, Tree, TreeParams};
 
 /// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote.
@@ -68,7 +68,8 @@ impl Forest {
         self.0.out_of_bag_accuracy
     }
 
-    /// Each column's share of the information gained. It favours columns with many values.
+    /// Out-of-bag permutation importance: each column's share of the accuracy that the trees lose,
+    /// on rows that they never saw, when its values are shuffled. A loss that chance could explain is 0.
     pub fn importances(&self) -> &[f64] {
         &self.0.importances
     }
@@ -80,7 +81,7 @@ impl Classifier for Forest {
 
     fn train(training: &Training, params: &ForestParams) -> Result<Self, ClassifyError> {
         check_range("trees", params.trees, 1..=100_000)?;
-        Ensemble::train(training, &params.tree, params.trees, true).map(Self)
+        Ensemble::train(training, &params.tree, Plan::Scored(params.trees)).map(Self)
     }
 
     fn width(&self) -> usize {
@@ -100,10 +101,11 @@ impl Classifier for Forest {
     }
 }
 
-/// How far to stretch each column for a method that measures distance: the root of its importance
-/// in a default forest.
+/// How far to stretch each column for a method that measures distance: the root of its share of
+/// the information gained in a default forest.
 pub fn column_weights(training: &Training) -> Result<Vec<f64>, ClassifyError> {
     let width = training.rows().width() as f64;
-    let forest = Forest::train(training, &ForestParams::default())?;
-    Ok(forest.importances().iter().map(|importance| (importance * width).sqrt()).collect())
+    let ForestParams { trees, tree } = ForestParams::default();
+    let forest = Ensemble::train(training, &tree, Plan::Bagged(trees))?;
+    Ok(forest.importances.iter().map(|importance| (importance * width).sqrt()).collect())
 }

@@ -1,6 +1,7 @@
 //! Procedure 11.1: building a decision tree.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use vote_core::progress::Stage;
@@ -8,8 +9,9 @@ use vote_core::{Cancelled, Stream};
 
 use super::entropy::NLogN;
 use super::node::{Grown, Node, Share};
+use super::pool::{Item, Part, Tally, partition};
 use super::ranks::{Rank, Ranking};
-use super::split::{Item, Split, Splitter, Tally};
+use super::split::{Column, GROUP, Split, Splitter};
 use super::{TreeParams, categories};
 
 /// What all trees of a forest are grown from.
@@ -25,15 +27,18 @@ pub(super) struct RankedData<'a> {
 struct OpenNode {
     position: usize,
     pool: Range<usize>,
+    /// Where its classes start, on the stack of those of all open nodes.
+    parts: usize,
     depth: usize,
     /// How many of the first features are known to be constant in the pool.
     constants: usize,
 }
 
 /// A tree over `items`, and the bits that each column's splits gained.
+#[inline(never)]
 pub(super) fn grow(
     data: &RankedData,
-    mut items: Vec<Item>,
+    items: Vec<Item>,
     stream: &mut Stream,
     stage: &Stage,
 ) -> Result<(Grown, Vec<f64>), Cancelled> {
@@ -42,21 +47,31 @@ pub(super) fn grow(
     stage.check()?;
     let mut tree = Grown { nodes: vec![Node::leaf(0, 0, true)], ..Grown::default() };
     let mut search = Search::new(data, &items, &mut tree, stream);
-    let mut tally = Tally { weights: vec![0; data.classes], ..Tally::default() };
+    let mut tally = Tally::of(&items, data.classes);
+    let mut parts = tally.parts.clone();
+    let mut weights = Vec::new();
     let mut gains = vec![0.0; data.columns.len()];
-    let mut spare = vec![Item::default(); items.len()];
+    let root = OpenNode { position: 0, pool: 0..items.len(), parts: 0, depth: 0, constants: 0 };
+    // Pools at even depths are in the first, and those at odd depths in the second.
+    let (mut odd, mut even) = (vec![Item::default(); items.len()], items);
 
-    let mut open = vec![OpenNode { position: 0, pool: 0..items.len(), depth: 0, constants: 0 }];
-    while let Some(OpenNode { position, pool: range, depth, mut constants }) = open.pop() {
-        let pool = &mut items[range.clone()];
-        tally.count(pool);
-        let stop = pool.len() < data.params.min_pool
-            || tally.present.len() == 1
-            || depth >= data.params.max_depth;
+    let mut open = vec![root];
+    while let Some(node) = open.pop() {
+        let OpenNode { position, pool: range, depth, mut constants, .. } = node;
+        if let [(class, _)] = parts[node.parts..] {
+            tree.nodes[position] = Node::leaf(position, class, true);
+            parts.pop();
+            continue;
+        }
+        tally.set(&parts[node.parts..]);
+        parts.truncate(node.parts);
+        let (own, next) = if depth % 2 == 0 { (&even, &mut odd) } else { (&odd, &mut even) };
+        let (pool, divided) = (&own[range.clone()], &mut next[range.clone()]);
+        let stop = pool.len() < data.params.min_pool || depth >= data.params.max_depth;
         let best =
             if stop { None } else { search.best_split(pool, &tally, &mut constants, stream) };
         let Some((column, split)) = best else {
-            make_leaf(&mut tree, position, &tally);
+            make_mixed_leaf(&mut tree, position, &tally);
             continue;
         };
 
@@ -64,23 +79,32 @@ pub(super) fn grow(
             stage.check()?;
         }
         gains[column] += (tally.bits(&data.table) - split.bits).max(0) as f64;
+        let lefts = partition(pool, divided, split, &search.columns[column]);
+
+        // Only the smaller side is weighed: the other has the rest.
+        let sides = divided.split_at(lefts);
+        let is_left_smaller = sides.0.len() < sides.1.len();
+        tally.weigh(if is_left_smaller { sides.0 } else { sides.1 }, &mut weights);
+        // If the pool has no missing value, any that turns up later follows the heavier side.
+        let smaller: u32 = weights.iter().sum();
+        let left_weight = if is_left_smaller { smaller } else { tally.total - smaller };
+        let missing_right = split.missing_right.unwrap_or(left_weight < tally.total - left_weight);
         let left = tree.nodes.len();
-        let node = Node::split(column, split.cut, split.missing_right, left);
+        let node = Node::split(column, split.cut, missing_right, left);
         tree.nodes[position] = node;
         tree.nodes.extend([node; 2]);
-        let middle = range.start + partition(pool, &mut spare, node, &search.columns[column]);
-        open.push(OpenNode {
-            position: left + 1,
-            pool: middle..range.end,
-            depth: depth + 1,
-            constants,
-        });
-        open.push(OpenNode {
-            position: left,
-            pool: range.start..middle,
-            depth: depth + 1,
-            constants,
-        });
+
+        let middle = range.start + lefts;
+        for (position, pool, is_smaller) in [
+            (left + 1, middle..range.end, !is_left_smaller),
+            (left, range.start..middle, is_left_smaller),
+        ] {
+            open.push(OpenNode { position, pool, parts: parts.len(), depth: depth + 1, constants });
+            let own = tally.parts.iter().zip(&weights).map(|(&(class, whole), &smaller)| {
+                (class, if is_smaller { smaller } else { whole - smaller })
+            });
+            push_present(&mut parts, own);
+        }
     }
     tree.shares.sort_by_key(|share| share.leaf);
     tree.nodes.shrink_to_fit();
@@ -129,55 +153,60 @@ impl<'a> Search<'a> {
         constants: &mut usize,
         stream: &mut Stream,
     ) -> Option<(usize, Split)> {
+        /// One feature often splits this few rows cleanly, and then no other need be tried.
+        const TINY_POOL: usize = 6;
+        let at_once = if pool.len() <= TINY_POOL { 1 } else { GROUP };
         let mut best: Option<(usize, Split)> = None;
-        for next in *constants..self.features.len() {
-            let drawn = next + stream.below(self.features.len() - next);
-            self.features.swap(next, drawn);
-            let column = self.features[next];
-            match self.splitter.best(pool, tally, &self.columns[column], self.levels[column]) {
-                Some(split) => {
-                    best = best.filter(|best| best.1.bits <= split.bits).or(Some((column, split)))
-                }
-                None => {
-                    self.features.swap(next, *constants);
-                    *constants += 1;
-                }
-            }
-            if next + 1 - *constants == self.subset_size
-                || best.is_some_and(|best| best.1.bits == 0)
-            {
+        let mut next = *constants;
+        while best.is_none_or(|(_, split)| split.bits > 0) {
+            let wanted = self.subset_size - (next - *constants);
+            let size = wanted.min(at_once).min(self.features.len() - next);
+            if size == 0 {
                 break;
+            }
+            let mut group = [Column::default(); GROUP];
+            for (column, place) in group[..size].iter_mut().zip(next..) {
+                let drawn = place + stream.below(self.features.len() - place);
+                self.features.swap(place, drawn);
+                let feature = self.features[place];
+                *column = Column { ranks: &self.columns[feature], levels: self.levels[feature] };
+            }
+            let mut splits = [None; GROUP];
+            self.splitter.best(pool, tally, &group[..size], &mut splits);
+            for &split in &splits[..size] {
+                match split {
+                    Some(split) if best.is_some_and(|best| best.1.bits <= split.bits) => {}
+                    Some(split) => best = Some((self.features[next], split)),
+                    None => {
+                        self.features.swap(next, *constants);
+                        *constants += 1;
+                    }
+                }
+                next += 1;
             }
         }
         best
     }
 }
 
-/// Moves the rows that go left to the front and returns their number. Both sides keep their order,
-/// so columns are always read forwards.
-fn partition(pool: &mut [Item], spare: &mut [Item], node: Node, ranks: &[Rank]) -> usize {
-    let mut rights = 0;
-    for i in 0..pool.len() {
-        let item = pool[i];
-        (pool[i - rights], spare[rights]) = (item, item);
-        rights += usize::from(node.sends_right(ranks[item.row as usize]));
+/// Adds those of `parts` that weigh anything, with no branch for the processor to guess.
+fn push_present(stack: &mut Vec<Part>, parts: impl ExactSizeIterator<Item = Part>) {
+    let mut size = stack.len();
+    stack.resize(size + parts.len(), (0, 0));
+    for part in parts {
+        stack[size] = part;
+        size += usize::from(part.1 > 0);
     }
-    let lefts = pool.len() - rights;
-    pool[lefts..].copy_from_slice(&spare[..rights]);
-    lefts
+    stack.truncate(size);
 }
 
-fn make_leaf(tree: &mut Grown, position: usize, tally: &Tally) {
-    let largest = tally.classes().max_by_key(|&(class, weight)| (weight, std::cmp::Reverse(class)));
-    let is_pure = tally.present.len() == 1;
-    tree.nodes[position] =
-        Node::leaf(position, largest.map_or(0, |(class, _)| class as u16), is_pure);
-    if !is_pure {
-        let share = |(class, weight)| Share {
-            leaf: position as u32,
-            class: class as u32,
-            share: weight as f32 / tally.total as f32,
-        };
-        tree.shares.extend(tally.classes().map(share));
-    }
+fn make_mixed_leaf(tree: &mut Grown, position: usize, tally: &Tally) {
+    let largest = tally.parts.iter().max_by_key(|&&(class, weight)| (weight, Reverse(class)));
+    tree.nodes[position] = Node::leaf(position, largest.map_or(0, |part| part.0), false);
+    let share = |&(class, weight): &Part| Share {
+        leaf: position as u32,
+        class: class.into(),
+        share: weight as f32 / tally.total as f32,
+    };
+    tree.shares.extend(tally.parts.iter().map(share));
 }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows};
 
-use super::ensemble::Ensemble;
+use super::ensemble::{Ensemble, Plan};
 use super::{Names, TreeParams, rules};
 
 /// One decision tree (Procedures 11.1 and 11.2). Less accurate than a forest, but it can be read.
@@ -15,7 +15,7 @@ impl Tree {
         self.0.trees[0].nodes.len()
     }
 
-    /// Each column's share of the information gained.
+    /// Each column's share of the information gained. It favours columns with many values.
     pub fn importances(&self) -> &[f64] {
         &self.0.importances
     }
@@ -41,7 +41,7 @@ impl Classifier for Tree {
     type Params = TreeParams;
 
     fn train(training: &Training, params: &TreeParams) -> Result<Self, ClassifyError> {
-        Ensemble::train(training, params, 1, false).map(Self)
+        Ensemble::train(training, params, Plan::Tree).map(Self)
     }
 
     fn width(&self) -> usize {
