@@ -2,7 +2,8 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use tensor_voting::classify::*;
-use vote_core::Stream;
+use vote_core::classify::Confusion;
+use vote_core::{Rows, Stream};
 
 type Data = (Vec<[f64; 3]>, Vec<u32>);
 
@@ -135,4 +136,49 @@ fn the_steps_of_tvbc1_can_be_inspected() {
         assert!(boundary.pairs.iter().all(|pair| pair.map(|row| labels[row as usize]) == [0, 1]));
         assert!(boundary.planes[0].normal.iter().sum::<f64>() < -1.0);
     }
+}
+
+#[test]
+fn each_of_a_few_rows_that_come_many_times_gets_its_usual_class() {
+    fn check<C: Classifier>() {
+        let corner = |row: u32| [0, 1, 2, 3].map(|bit| f64::from(row >> bit & 1));
+        let usual = |row: u32| (row ^ row >> 1) & 1;
+        let rows: Vec<[f64; 4]> = (0..2000).map(corner).collect();
+        let labels: Vec<u32> = (0..2000).map(|row| usual(row) ^ u32::from(row % 7 == 0)).collect();
+        let classifier = C::fit((&rows).into(), &labels, &Default::default()).unwrap();
+        let expected: Vec<u32> = (0..64).map(usual).collect();
+        assert_eq!(classifier.predict_all(rows[..64].into()), Ok(expected), "{}", C::NAME);
+    }
+    check::<Knn>();
+    check::<Tvbc1>();
+    check::<Tvbc2>();
+    check::<TensorMetric>();
+}
+
+#[test]
+fn tensor_metric_follows_the_classes_of_a_wide_table() {
+    const WIDTH: usize = 300;
+    // Two lines that cross, so that only their directions tell them apart.
+    let lines = |count: u32, seed| {
+        let mut stream = Stream::new(seed, 0);
+        let mut values = Vec::new();
+        for row in 0..count as usize {
+            let along = stream.uniform(1.0, 3.0) * if row % 4 < 2 { 1.0 } else { -1.0 };
+            let is_own = |column: usize| f64::from(column % 2 == row % 2);
+            values.extend((0..WIDTH).map(|column| along * is_own(column) + stream.normal()));
+        }
+        (values, (0..count).map(|row| row % 2).collect::<Vec<u32>>())
+    };
+    let ((known, labels), (unseen, truth)) = (lines(120, 1), lines(100, 2));
+    let params =
+        TensorMetricParams { sigma: Some(1.0), rho: Some(1.0), k: Some(3), ..Default::default() };
+    let classifier =
+        TensorMetric::fit(Rows::new(&known, WIDTH).unwrap(), &labels, &params).unwrap();
+    let json = serde_json::to_string(&classifier).unwrap();
+    let reopened: TensorMetric = serde_json::from_str(&json).unwrap();
+    let answers = reopened.predict_all(Rows::new(&unseen, WIDTH).unwrap()).unwrap();
+    assert_eq!(Confusion::of(&truth, &answers).accuracy(), 1.0);
+
+    let bytes = json.matches(',').count();
+    assert!(bytes < 120 * 16 * WIDTH * size_of::<f32>() / 2, "{bytes} bytes are saved");
 }

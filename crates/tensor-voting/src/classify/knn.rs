@@ -3,18 +3,19 @@ use std::num::NonZero;
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
 use vote_core::{ParamError, Rows, check_range};
 
+use super::cached::Cached;
 use super::points::{
     MAX_COORDINATES, Points, SCALINGS, Tuning, check_size, choices, count_right, settled,
 };
 use crate::neighbours::{Found, Neighbours};
 
-/// k nearest neighbours: the nearest training rows vote. Each call arranges them anew, so ask about
-/// many rows at once.
+/// k nearest neighbours: the nearest training rows vote.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Knn {
     pub(super) points: Points,
     pub(super) k: NonZero<usize>,
     pub(super) scaling: Scaling,
+    pub(super) search: Cached<Neighbours>,
 }
 
 /// The settings of [`Knn`]; those that are `None` are tuned.
@@ -74,7 +75,12 @@ impl Classifier for Knn {
         })?;
         let best = winner(&totals) as usize;
         let scaling = scalings[best / ks.len()];
-        Ok(Self { points: place(&training, scaling)?, k: ks[best % ks.len()], scaling })
+        Ok(Self {
+            points: place(&training, scaling)?,
+            k: ks[best % ks.len()],
+            scaling,
+            search: Cached::default(),
+        })
     }
 
     fn check_size(training: &Training) -> Result<(), ParamError> {
@@ -90,8 +96,8 @@ impl Classifier for Knn {
     }
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
-        self.points.check()?;
-        let search = Neighbours::new(self.points.rows());
+        let arrange = || self.points.check().map(|()| Neighbours::new(self.points.rows()));
+        let search = self.search.get_or_make(arrange)?;
         self.points.space.answer(rows, |point| votes(&self.points, &search.nearest(point, self.k)))
     }
 }

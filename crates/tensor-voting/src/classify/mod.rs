@@ -4,6 +4,8 @@
 //! as `None` is tuned by cross-validation within those rows. A `sigma` is a multiple of the median
 //! distance between training rows after scaling.
 
+mod cached;
+mod distinct;
 mod knn;
 mod metric;
 mod points;

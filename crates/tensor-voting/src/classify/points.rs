@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use vote_core::classify::{ClassifyError, Fold, Folds, Scaler, Scaling, Subset, Training};
+use vote_core::classify::{ClassifyError, Folds, Scaler, Scaling, Subset, Training};
 use vote_core::{ParamError, Rows, Stream, check_range};
 
+use super::distinct::Distinct;
 use crate::MAX_TENSOR_ENTRIES;
 use crate::vector::squared_distance;
 
@@ -42,14 +43,28 @@ impl Space {
         rows: Rows,
         answer: impl Fn(&[f64]) -> Vec<f64> + Sync,
     ) -> Result<Vec<f32>, ClassifyError> {
-        let shares = |point| {
+        let shares = |point: &[f64]| -> Vec<f32> {
             let votes = answer(point);
             let (total, classes) = (votes.iter().sum::<f64>(), votes.len() as f64);
             votes
                 .into_iter()
-                .map(move |vote| if total > 0.0 { vote / total } else { 1.0 / classes } as f32)
+                .map(|vote| if total > 0.0 { vote / total } else { 1.0 / classes } as f32)
+                .collect()
         };
-        Ok(self.place(rows)?.par_chunks(self.dimension()).flat_map_iter(shares).collect())
+        let (kinds, shares) = self.answer_distinct(rows, shares)?;
+        Ok(kinds.into_iter().flat_map(|kind| &shares[kind]).copied().collect())
+    }
+
+    /// The answer for each different point among `rows`, and which of those each row has.
+    fn answer_distinct<T: Send>(
+        &self,
+        rows: Rows,
+        answer: impl Fn(&[f64]) -> T + Sync,
+    ) -> Result<(Vec<usize>, Vec<T>), ClassifyError> {
+        let values = self.place(rows)?;
+        let points = Rows::new(&values, self.dimension()).expect("whole points were made");
+        let Distinct { firsts, kinds } = Distinct::of(points);
+        Ok((kinds, firsts.into_par_iter().map(|first| answer(points.row(first))).collect()))
     }
 }
 
@@ -158,6 +173,11 @@ pub(super) fn settled<'a>(training: &Training<'a>, seed: u64) -> Subset<'a> {
     training.subset(&settled_order(training, seed))
 }
 
+/// `values` in single precision.
+pub(super) fn single(values: &[f64]) -> Vec<f32> {
+    values.iter().map(|&value| value as f32).collect()
+}
+
 /// The values of a setting to try: the one given, or else `usual`.
 pub(super) fn choices<T: Copy>(given: Option<T>, usual: &[T]) -> Vec<T> {
     given.map_or_else(|| usual.to_vec(), |value| vec![value])
@@ -188,18 +208,19 @@ impl Tuning {
         if count == 1 || rows < self.folds {
             return Ok(vec![0.0; count]);
         }
-        let sample = training.subset(&(0..rows).collect::<Vec<_>>());
-        let folds = Folds { count: self.folds, seed: 0 }.split(&sample.training()?)?;
-        let folds: Vec<Fold> = folds.take((self.answers * self.folds).div_ceil(rows)).collect();
-        let stage = training.progress().stage("tuning", folds.len())?;
-        let score_fold = |fold: &Fold| {
+        let folds = Folds { count: self.folds, seed: 0 }.assign(&training.labels()[..rows])?;
+        let rounds = (self.answers * self.folds).div_ceil(rows).min(self.folds);
+        let stage = training.progress().stage("tuning", rounds)?;
+        let score_fold = |fold: usize| {
+            let (unseen, known): (Vec<_>, Vec<_>) = (0..rows).partition(|&row| folds[row] == fold);
+            let known = training.subset(&known);
             let scores =
-                score(&fold.known.training()?.with_progress(stage.nested()), &fold.unseen)?;
+                score(&known.training()?.with_progress(stage.nested()), &training.subset(&unseen))?;
             stage.advance(1)?;
             Ok(scores)
         };
         let scores: Vec<Vec<f64>> =
-            folds.par_iter().map(score_fold).collect::<Result<_, ClassifyError>>()?;
+            (0..rounds).into_par_iter().map(score_fold).collect::<Result<_, ClassifyError>>()?;
         Ok((0..count)
             .map(|candidate| scores.iter().map(|scores| scores[candidate]).sum())
             .collect())
@@ -213,13 +234,12 @@ pub(super) fn count_right(
     count: usize,
     answers: impl Fn(&[f64]) -> Vec<u32> + Sync + Send,
 ) -> Result<Vec<f64>, ClassifyError> {
-    let answers: Vec<Vec<u32>> =
-        space.place(unseen.rows())?.par_chunks(space.dimension()).map(answers).collect();
+    let (kinds, answers) = space.answer_distinct(unseen.rows(), answers)?;
     let right = |candidate: usize| {
-        answers
+        kinds
             .iter()
             .zip(unseen.labels())
-            .filter(|(answers, label)| answers[candidate] == **label)
+            .filter(|&(&kind, &label)| answers[kind][candidate] == label)
             .count() as f64
     };
     Ok((0..count).map(right).collect())

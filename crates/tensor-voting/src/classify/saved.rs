@@ -1,4 +1,4 @@
-//! The classifiers as format 1 has them. Nothing here may change.
+//! The classifiers as formats 1 and 2 have them. Nothing here may change.
 
 use std::num::NonZero;
 
@@ -6,8 +6,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use vote_core::classify::Scaling;
 use vote_core::saved_as;
 
+use super::cached::Cached;
+use super::metric::Arranged;
 use super::points::{Points, Space};
 use super::{Boundary, Knn, LocalPlane, TensorMetric, Tvbc1, Tvbc1Settings, Tvbc2};
+use crate::neighbours::Neighbours;
 
 saved_as!(Points, PointsV1);
 saved_as!(Knn, KnnV1);
@@ -43,6 +46,8 @@ struct KnnV1 {
     k: NonZero<usize>,
     #[serde(with = "ScalingV1")]
     scaling: Scaling,
+    #[serde(skip)]
+    search: Cached<Neighbours>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +62,8 @@ struct Tvbc2V1 {
     #[serde(with = "ScalingV1")]
     scaling: Scaling,
     eq7_as_printed: bool,
+    #[serde(skip)]
+    distinct: Cached<Vec<(usize, usize)>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +76,8 @@ struct TensorMetricV1 {
     sigma: f64,
     rho: f64,
     k: usize,
+    #[serde(skip)]
+    arranged: Cached<Arranged>,
 }
 
 #[derive(Serialize, Deserialize)]

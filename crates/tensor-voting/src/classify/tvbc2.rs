@@ -4,6 +4,8 @@
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
 use vote_core::{ParamError, Rows};
 
+use super::cached::Cached;
+use super::distinct::Distinct;
 use super::points::{
     MAX_HEARD, Points, SCALINGS, Tuning, check_sigma, check_size, choices, count_right, settled,
 };
@@ -21,6 +23,8 @@ pub struct Tvbc2 {
     pub(super) sigma: f64,
     pub(super) scaling: Scaling,
     pub(super) eq7_as_printed: bool,
+    /// Each different point of each class, and how many copies there are of it.
+    pub(super) distinct: Cached<Vec<(usize, usize)>>,
 }
 
 /// The settings of [`Tvbc2`]; those that are `None` are tuned.
@@ -62,33 +66,55 @@ impl Tvbc2 {
         let stage = training.progress().stage("voting", points.labels.len())?;
         for members in points.by_class() {
             let own = points.rows().gather(members.iter().copied());
-            let tensors = Voters::sampled(points.view(&own), MAX_HEARD).cast(
+            let own = points.view(&own);
+            let distinct = Distinct::of(own);
+            let receivers = distinct.gather(own);
+            let tensors = Voters::sampled(own, MAX_HEARD).cast(
                 None,
-                points.view(&own),
+                points.view(&receivers),
                 reach,
                 &stage,
             )?;
-            for (point, tensor) in members.into_iter().zip(tensors.iter()) {
+            stage.advance(members.len() - tensors.len())?;
+            let mut own_spans = Vec::new();
+            for tensor in tensors.iter() {
                 let start = tangents.len() as u32;
                 tangents.extend(tensor.tangents().flatten());
-                spans[point] = [start, tangents.len() as u32];
+                own_spans.push([start, tangents.len() as u32]);
+            }
+            for (point, kind) in members.into_iter().zip(distinct.kinds) {
+                spans[point] = own_spans[kind];
             }
         }
-        Ok(Self { points, tangents, spans, sigma, scaling, eq7_as_printed })
+        let distinct = Cached::default();
+        Ok(Self { points, tangents, spans, sigma, scaling, eq7_as_printed, distinct })
+    }
+
+    fn distinct(&self) -> Result<&[(usize, usize)], ClassifyError> {
+        let find = || {
+            self.points.check()?;
+            if self.spans.len() != self.points.labels.len() {
+                return Err(ClassifyError::Malformed);
+            }
+            let distinct = Distinct::within_groups(self.points.rows(), |at| self.points.labels[at]);
+            Ok(distinct.firsts.iter().copied().zip(distinct.counts()).collect())
+        };
+        self.distinct.get_or_make(find).map(Vec::as_slice)
     }
 
     /// Each class's similarity to `query`: the best of its points'.
-    fn similarities(&self, query: &[f64]) -> Vec<f64> {
+    fn similarities(&self, distinct: &[(usize, usize)], query: &[f64]) -> Vec<f64> {
         let mut best = vec![0.0; self.points.classes];
         let mut twins = best.clone();
         let mut offset = vec![0.0; query.len()];
-        for ((point, &class), &[start, end]) in
-            self.points.rows().iter().zip(&self.points.labels).zip(&self.spans)
-        {
+        let rows = self.points.rows();
+        for &(at, copies) in distinct {
+            let (point, class, [start, end]) =
+                (rows.row(at), self.points.labels[at], self.spans[at]);
             let (squared, best) = (squared_distance(query, point), &mut best[class as usize]);
             // Eq. 7 is 0 / 0 for a training row equal to the query.
             if squared == 0.0 {
-                twins[class as usize] += 1.0;
+                twins[class as usize] += copies as f64;
             }
             if squared == 0.0 || !self.eq7_as_printed && *best * *best * squared >= 1.0 {
                 continue;
@@ -129,8 +155,9 @@ impl Classifier for Tvbc2 {
         let totals = tuning.totals(&training, candidates.len(), |known, unseen| {
             let score = |&(scaling, sigma)| {
                 let model = Self::with(known, scaling, sigma, params.eq7_as_printed)?;
+                let distinct = model.distinct()?;
                 Ok(count_right(&model.points.space, unseen, 1, |point| {
-                    vec![winner(&model.similarities(point))]
+                    vec![winner(&model.similarities(distinct, point))]
                 })?[0])
             };
             candidates.iter().map(score).collect()
@@ -152,7 +179,7 @@ impl Classifier for Tvbc2 {
     }
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
-        self.points.check()?;
-        self.points.space.answer(rows, |point| self.similarities(point))
+        let distinct = self.distinct()?;
+        self.points.space.answer(rows, |point| self.similarities(distinct, point))
     }
 }

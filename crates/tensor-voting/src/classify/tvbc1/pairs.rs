@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use vote_core::progress::Stage;
 use vote_core::{Cancelled, Progress, Rows, distance};
 
+use crate::classify::distinct::Distinct;
+use crate::classify::points::single;
 use crate::neighbours::Neighbours;
 
 /// How points of two classes are paired. None builds the matrix of all distances.
@@ -34,13 +36,12 @@ impl Pairing {
                 shortest_first([Unpaired::new(first), Unpaired::new(second)], &stage)
             }
             Self::RowOrder => {
-                let (first, mut second) = (Unpaired::new(first), Unpaired::new(second));
-                let pair = |point| {
-                    let (_, partner) = second.nearest(first.point(point))?;
-                    second.remove(partner);
-                    Some(stage.advance(1).map(|()| [point, partner]))
+                let mut second = Unpaired::new(second);
+                let pair = |(point, row): (usize, &[f64])| {
+                    let (_, kind) = second.nearest(&single(row))?;
+                    Some(stage.advance(1).map(|()| [point, second.take(kind)]))
                 };
-                (0..first.ids.len()).map_while(pair).collect()
+                first.iter().enumerate().map_while(pair).collect()
             }
             Self::Nearest(k) => {
                 let search = Neighbours::new(second);
@@ -59,9 +60,9 @@ impl Pairing {
 /// Two points that are each other's nearest would be paired sooner or later, so they can be paired
 /// now. Following nearest neighbours from any point leads to two such, in O(M) scans in all.
 fn shortest_first(mut sides: [Unpaired; 2], stage: &Stage) -> Result<Vec<[usize; 2]>, Cancelled> {
-    // Points of the two sides in turn, each with its distance from the one before.
+    // Kinds of point of the two sides in turn, each with its distance from the one before.
     let (mut chain, mut pairs) = (Vec::<(f32, usize)>::new(), Vec::new());
-    while let (Some(&start), Some(_)) = (sides[0].ids.first(), sides[1].ids.first()) {
+    while let (Some(&start), Some(_)) = (sides[0].kinds.first(), sides[1].kinds.first()) {
         let Some(&(reached_in, last)) = chain.last() else {
             chain.push((f32::INFINITY, start));
             continue;
@@ -74,8 +75,7 @@ fn shortest_first(mut sides: [Unpaired; 2], stage: &Stage) -> Result<Vec<[usize;
                 let before = chain[chain.len() - 2].1;
                 chain.truncate(chain.len() - 2);
                 let pair = if side == 0 { [last, before] } else { [before, last] };
-                sides.iter_mut().zip(pair).for_each(|(side, point)| side.remove(point));
-                pairs.push(pair);
+                pairs.push([sides[0].take(pair[0]), sides[1].take(pair[1])]);
                 stage.advance(1)?;
             }
         }
@@ -84,41 +84,59 @@ fn shortest_first(mut sides: [Unpaired; 2], stage: &Stage) -> Result<Vec<[usize;
     Ok(pairs)
 }
 
-/// The points of one class that are still free, kept together so that they can be scanned.
+/// The points of one class that are still free, kept together so that they can be scanned. Copies of
+/// a point are of one kind, which is scanned once.
 struct Unpaired {
     width: usize,
     values: Vec<f32>,
-    ids: Vec<usize>,
-    /// Where each id now is.
+    kinds: Vec<usize>,
+    /// Where each kind now is.
     places: Vec<usize>,
+    /// The free points of each kind, the first last.
+    points: Vec<Vec<usize>>,
     distances: Vec<f32>,
 }
 
 impl Unpaired {
     fn new(rows: Rows) -> Self {
-        let (values, ids): (_, Vec<usize>) =
-            (rows.values().iter().map(|&value| value as f32).collect(), (0..rows.len()).collect());
-        Self { width: rows.width(), values, places: ids.clone(), ids, distances: Vec::new() }
+        let distinct = Distinct::of(rows);
+        let kinds: Vec<usize> = (0..distinct.firsts.len()).collect();
+        let mut points = vec![Vec::new(); kinds.len()];
+        distinct.kinds.iter().enumerate().rev().for_each(|(point, &kind)| points[kind].push(point));
+        let values = single(&distinct.gather(rows));
+        Self {
+            width: rows.width(),
+            values,
+            places: kinds.clone(),
+            kinds,
+            points,
+            distances: Vec::new(),
+        }
     }
 
-    fn point(&self, id: usize) -> &[f32] {
-        &self.values[self.places[id] * self.width..][..self.width]
+    fn point(&self, kind: usize) -> &[f32] {
+        &self.values[self.places[kind] * self.width..][..self.width]
     }
 
     fn nearest(&mut self, query: &[f32]) -> Option<(f32, usize)> {
-        self.distances.resize(self.ids.len(), 0.0);
+        self.distances.resize(self.kinds.len(), 0.0);
         distance::squared_euclidean(query, &self.values, &mut self.distances);
         let least = self.distances.iter().map(|distance| distance.to_bits()).min()?;
         let place = self.distances.iter().position(|distance| distance.to_bits() == least)?;
-        Some((self.distances[place], self.ids[place]))
+        Some((self.distances[place], self.kinds[place]))
     }
 
-    fn remove(&mut self, id: usize) {
-        let (place, last) = (self.places[id], self.ids.len() - 1);
-        self.values.copy_within(last * self.width.., place * self.width);
-        self.values.truncate(last * self.width);
-        self.places[self.ids[last]] = place;
-        self.ids.swap_remove(place);
+    /// Removes a point of `kind`, and returns its position among the rows.
+    fn take(&mut self, kind: usize) -> usize {
+        let point = self.points[kind].pop().expect("a kind is scanned only while it has points");
+        if self.points[kind].is_empty() {
+            let (place, last) = (self.places[kind], self.kinds.len() - 1);
+            self.values.copy_within(last * self.width.., place * self.width);
+            self.values.truncate(last * self.width);
+            self.places[self.kinds[last]] = place;
+            self.kinds.swap_remove(place);
+        }
+        point
     }
 }
 

@@ -3,7 +3,8 @@
 use vote_core::{Cancelled, Progress, Rows, distance};
 
 use crate::Tensors;
-use crate::classify::points::MAX_HEARD;
+use crate::classify::distinct::Distinct;
+use crate::classify::points::{MAX_HEARD, single};
 use crate::engine::general::Voters;
 use crate::vector::{dot, squared_distance};
 
@@ -24,7 +25,10 @@ pub(super) struct Surface {
     /// Which of the midpoints these are.
     pub(super) kept: Vec<usize>,
     values: Vec<f64>,
+    /// Of each different point.
     tensors: Tensors,
+    /// Which of those each point is.
+    kinds: Vec<usize>,
     sigma: f64,
 }
 
@@ -37,9 +41,12 @@ impl Surface {
     ) -> Result<Self, Cancelled> {
         let values = midpoints.gather(kept.iter().copied());
         let points = Rows::new(&values, midpoints.width()).expect("whole points were gathered");
-        let stage = progress.stage("voting", points.len())?;
-        let tensors = Voters::sampled(points, MAX_HEARD).cast(None, points, sigma, &stage)?;
-        Ok(Self { kept, values, tensors, sigma })
+        let distinct = Distinct::of(points);
+        let receivers = distinct.gather(points);
+        let receivers = Rows::new(&receivers, points.width()).expect("whole points were gathered");
+        let stage = progress.stage("voting", receivers.len())?;
+        let tensors = Voters::sampled(points, MAX_HEARD).cast(None, receivers, sigma, &stage)?;
+        Ok(Self { kept, values, tensors, kinds: distinct.kinds, sigma })
     }
 
     /// The surface without its least salient `share`, voted again; `None` if that leaves all.
@@ -80,7 +87,12 @@ impl Surface {
     /// `near`, through the one of them that is best aligned with it.
     fn plane_through(&self, near: &[usize]) -> LocalPlane {
         let normal_of = |&point: &usize| {
-            self.tensors.get(point).eigenvector(0).iter().map(|&v| f64::from(v)).collect()
+            self.tensors
+                .get(self.kinds[point])
+                .eigenvector(0)
+                .iter()
+                .map(|&v| f64::from(v))
+                .collect()
         };
         let normals: Vec<Vec<f64>> = near.iter().map(normal_of).collect();
         // Power iteration, from the most salient normal.
@@ -106,7 +118,7 @@ impl Surface {
 
     /// Eq. 1.
     fn saliency(&self, point: usize) -> f32 {
-        self.tensors.get(point).saliencies().next().unwrap_or_default()
+        self.tensors.get(self.kinds[point]).saliencies().next().unwrap_or_default()
     }
 
     fn by_saliency(&self) -> Vec<usize> {
@@ -118,7 +130,6 @@ impl Surface {
 
 /// The plane whose point is nearest to each of `rows`.
 pub(super) fn nearest_planes(planes: &[LocalPlane], rows: Rows) -> Vec<usize> {
-    let single = |values: &[f64]| values.iter().map(|&value| value as f32).collect::<Vec<_>>();
     let points: Vec<f32> = planes.iter().flat_map(|plane| single(&plane.point)).collect();
     let mut distances = vec![0.0; planes.len()];
     let nearest = |row| {

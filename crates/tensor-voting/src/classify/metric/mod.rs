@@ -4,13 +4,17 @@
 //! w u u^T, the tangent side of the ball vote, scaled to trace N. The distance from the point to an
 //! offset V is the root of V^T (C + rho I)^-1 V, so steps along the class are cheap.
 
+mod subspace;
+
 use std::num::NonZero;
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
-use vote_core::{ParamError, Rows, check_range};
+use vote_core::{ParamError, Progress, Rows, check_range};
 
+use super::cached::Cached;
+use super::distinct::Distinct;
 use super::points::{
     MAX_COORDINATES, MAX_HEARD, Points, Tuning, check_sigma, check_size, choices, count_right,
     settled,
@@ -22,6 +26,8 @@ use crate::vector::dot;
 
 /// The most directions of C that are kept. The others share what is left of its trace.
 const MAX_RANK: usize = 16;
+/// A vote whose weight has a smaller root comes from beyond three sigmas.
+const FAINT: f64 = 0.011;
 /// How many points, the nearest by plain distance, are measured by their own metrics.
 const SHORTLIST: NonZero<usize> = NonZero::new(200).unwrap();
 
@@ -29,12 +35,21 @@ const SHORTLIST: NonZero<usize> = NonZero::new(200).unwrap();
 #[derive(Debug, Clone, PartialEq)]
 pub struct TensorMetric {
     pub(super) points: Points,
-    /// For each point and each kept direction of C: its eigenvalue, then its eigenvector.
+    /// For each point and each kept direction of C: its eigenvalue, then its eigenvector. In a wide
+    /// table the directions of a subspace come first, and the eigenvectors are in local coordinates.
     pub(super) axes: Vec<f32>,
     pub(super) class_sizes: Vec<usize>,
     pub(super) sigma: f64,
     pub(super) rho: f64,
     pub(super) k: usize,
+    pub(super) arranged: Cached<Arranged>,
+}
+
+/// The training points, ready for questions.
+pub(super) struct Arranged {
+    search: Neighbours,
+    /// In a wide table, their local coordinates.
+    projected: Option<Vec<f64>>,
 }
 
 /// The settings of [`TensorMetric`]; those that are `None` are tuned.
@@ -92,55 +107,122 @@ impl TensorMetric {
         self.k
     }
 
-    fn with(training: &Training, weights: &[f64], sigma: f64) -> Result<Self, ClassifyError> {
+    /// A classifier whose points have not voted yet.
+    fn placed(training: &Training, weights: &[f64]) -> Result<Self, ClassifyError> {
         let points =
             Points::new(training, Scaler::fit(training, Scaling::Standard).weighted(weights)?)?;
-        let stride = stride(points.space.dimension());
-        let reach = sigma * points.median_distance();
-        let own: Vec<Vec<f64>> =
-            points.by_class().into_iter().map(|members| points.rows().gather(members)).collect();
-        let voters: Vec<Voters> =
-            own.iter().map(|own| Voters::sampled(points.view(own), MAX_HEARD)).collect();
-        let mut axes = vec![0.0; points.labels.len() * stride];
-        let stage = training.progress().stage("voting", points.labels.len())?;
-        axes.par_chunks_mut(stride).zip(&points.labels).enumerate().try_for_each(
-            |(point, (axes, &class))| {
-                let mut votes = Vec::with_capacity(MAX_HEARD * points.space.dimension());
-                voters[class as usize].for_each_heard(
-                    points.rows().row(point),
-                    reach,
-                    |_, direction, length, _| {
-                        let root_weight = (-0.5 * length).exp();
-                        votes.extend(direction.iter().map(|part| (root_weight * part) as f32));
-                    },
-                );
-                let size = points.space.dimension();
-                principal_axes(DMatrix::from_vec(size, votes.len() / size, votes), axes);
-                stage.advance(1)
-            },
-        )?;
-        Ok(Self { points, axes, class_sizes: training.class_sizes(), sigma, rho: 1.0, k: 1 })
+        let (count, size) = (points.labels.len(), points.space.dimension());
+        let (mut axes, size) = match subspace::is_needed(count, size) {
+            true => (subspace::principal_directions(points.rows()), subspace::LOCAL),
+            false => (Vec::new(), size),
+        };
+        axes.resize(axes.len() + count * stride(size), 0.0);
+        let (class_sizes, arranged) = (training.class_sizes(), Cached::default());
+        Ok(Self { points, axes, class_sizes, sigma: 0.0, rho: 1.0, k: 1, arranged })
     }
 
-    fn offsets(&self, search: &Neighbours, query: &[f64]) -> Vec<Offset> {
-        let (rows, stride) = (self.points.rows(), stride(self.points.space.dimension()));
-        let (size, mut offset) = (query.len(), vec![0.0; query.len()]);
-        let offset_from = |(_, point): (f32, u32)| {
-            let differences = query.iter().zip(rows.row(point as usize));
+    fn arranged(&self) -> Result<&Arranged, ClassifyError> {
+        self.arranged.get_or_make(|| {
+            self.points.check()?;
+            let (count, size) = (self.points.labels.len(), self.points.space.dimension());
+            let directions = subspace::RANK * size;
+            let has_subspace = subspace::is_needed(count, size)
+                && self.axes.len() == directions + count * stride(subspace::LOCAL);
+            let has_all_axes = has_subspace || self.axes.len() == count * stride(size);
+            let has_all_classes = self.class_sizes.len() == self.classes();
+            if !has_all_axes || !has_all_classes || self.k > SHORTLIST.get() {
+                return Err(ClassifyError::Malformed);
+            }
+            let rows = self.points.rows();
+            let projected = has_subspace.then(|| subspace::project(rows, &self.axes[..directions]));
+            Ok(Arranged { search: Neighbours::new(rows), projected })
+        })
+    }
+
+    /// The points in the coordinates of their axes, and where the first axis starts.
+    fn voting_points<'a>(&'a self, arranged: &'a Arranged) -> (Rows<'a>, usize) {
+        let Some(projected) = &arranged.projected else { return (self.points.rows(), 0) };
+        let rows = Rows::new(projected, subspace::LOCAL).expect("whole points were projected");
+        (rows, subspace::RANK * self.points.space.dimension())
+    }
+
+    /// Gives each point its axes. `unit` is the distance that `sigma` is a multiple of.
+    fn vote(&mut self, sigma: f64, unit: f64, progress: Progress) -> Result<(), ClassifyError> {
+        let (rows, start) = self.voting_points(self.arranged()?);
+        let (labels, reach) = (&self.points.labels, sigma * unit);
+        // Two points' heights above the subspace are taken to be at right angles, as they nearly are.
+        // So a voter is heard from its foot, and its height only adds to its distance.
+        let mut feet = rows.values().to_vec();
+        let height = |foot: &mut [f64]| match start {
+            0 => 0.0,
+            _ => std::mem::take(&mut foot[subspace::RANK]) / reach,
+        };
+        let heights: Vec<f64> = feet.chunks_mut(rows.width()).map(height).collect();
+        let view = |values| Rows::new(values, rows.width()).expect("whole points were gathered");
+        let members = self.points.by_class();
+        let own: Vec<Vec<f64>> =
+            members.iter().map(|own| view(&feet).gather(own.iter().copied())).collect();
+        let voters: Vec<Voters> =
+            own.iter().map(|own| Voters::sampled(view(own), MAX_HEARD)).collect();
+
+        let Distinct { firsts, kinds } =
+            Distinct::within_groups(self.points.rows(), |at| labels[at]);
+        let stride = stride(rows.width());
+        let mut axes = vec![0.0; firsts.len() * stride];
+        let stage = progress.stage("voting", firsts.len())?;
+        axes.par_chunks_mut(stride).zip(firsts).try_for_each(|(axes, point)| {
+            let class = labels[point] as usize;
+            let mut votes = Vec::with_capacity(MAX_HEARD * rows.width());
+            let mut total = 0.0;
+            voters[class].for_each_heard(rows.row(point), reach, |voter, direction, length, _| {
+                let voter = members[class][voter];
+                let whole = length + heights[voter].powi(2);
+                let root_weight = (-0.5 * whole).exp();
+                if root_weight > FAINT && kinds[voter] != kinds[point] {
+                    total += root_weight * root_weight;
+                    let scale = root_weight * (length / whole).sqrt();
+                    votes.extend(direction.iter().map(|part| (scale * part) as f32));
+                }
+            });
+            let votes = DMatrix::from_vec(rows.width(), votes.len() / rows.width(), votes);
+            principal_axes(votes, (self.points.space.dimension() as f64 / total) as f32, axes);
+            stage.advance(1)
+        })?;
+        for (own, kind) in self.axes[start..].chunks_mut(stride).zip(kinds) {
+            own.copy_from_slice(&axes[kind * stride..][..stride]);
+        }
+        self.sigma = sigma;
+        Ok(())
+    }
+
+    fn offsets(&self, arranged: &Arranged, query: &[f64]) -> Vec<Offset> {
+        let (rows, start) = self.voting_points(arranged);
+        let (directions, all_axes) = self.axes.split_at(start);
+        let local = arranged.projected.as_ref().map(|_| subspace::project_one(query, directions));
+        let (size, stride) = (query.len(), stride(rows.width()));
+        let mut offset = vec![0.0; rows.width()];
+        let offset_from = |(squared, point): (f32, u32)| {
+            let own = rows.row(point as usize);
+            let differences = local.as_deref().unwrap_or(query).iter().zip(own);
             offset.iter_mut().zip(differences).for_each(|(out, (a, b))| *out = (a - b) as f32);
+            if let Some(local) = &local {
+                let height = subspace::height_towards(local, own, squared.into());
+                offset[subspace::RANK] = (height - own[subspace::RANK]) as f32;
+            }
             let (mut values, mut along) = ([0.0; MAX_RANK], [0.0; MAX_RANK]);
-            let axes = self.axes[point as usize * stride..][..stride].chunks_exact(size + 1);
+            let axes = all_axes[point as usize * stride..][..stride].chunks_exact(offset.len() + 1);
             for ((value, along), axis) in values.iter_mut().zip(&mut along).zip(axes) {
                 (*value, *along) = (axis[0], dot(&axis[1..], &offset).powi(2));
             }
             let [trace, covered] = [values, along].map(|parts| dot(&parts, &[1.0; MAX_RANK]));
+            let squared = if local.is_some() { squared } else { dot(&offset, &offset) };
             let other = (
                 (size as f32 - trace).max(0.0) / size.saturating_sub(MAX_RANK).max(1) as f32,
-                (dot(&offset, &offset) - covered).max(0.0),
+                (squared - covered).max(0.0),
             );
             Offset { class: self.points.labels[point as usize] as usize, values, along, other }
         };
-        search.nearest(query, SHORTLIST).into_iter().map(offset_from).collect()
+        arranged.search.nearest(query, SHORTLIST).into_iter().map(offset_from).collect()
     }
 
     /// Each class's distances under `rho`, ascending; and the largest of all.
@@ -201,11 +283,13 @@ impl Classifier for TensorMetric {
         let each = rhos.len() * ks.len();
         let totals = tuning.totals(&training, sigmas.len() * each, |known, unseen| {
             let mut scores = Vec::new();
+            let mut model = Self::placed(known, &weights)?;
+            let unit = model.points.median_distance();
             for &sigma in &sigmas {
-                let model = Self::with(known, &weights, sigma)?;
-                let search = Neighbours::new(model.points.rows());
+                model.vote(sigma, unit, known.progress())?;
+                let arranged = model.arranged()?;
                 scores.extend(count_right(&model.points.space, unseen, each, |point| {
-                    let offsets = model.offsets(&search, point);
+                    let offsets = model.offsets(arranged, point);
                     let under = |&rho| {
                         let distances = model.distances(&offsets, rho);
                         ks.iter().map(|&k| winner(&model.votes(&distances, k))).collect::<Vec<_>>()
@@ -216,7 +300,8 @@ impl Classifier for TensorMetric {
             Ok(scores)
         })?;
         let best = winner(&totals) as usize;
-        let model = Self::with(&training, &weights, sigmas[best / each])?;
+        let mut model = Self::placed(&training, &weights)?;
+        model.vote(sigmas[best / each], model.points.median_distance(), training.progress())?;
         Ok(Self { rho: rhos[best % each / ks.len()], k: ks[best % ks.len()], ..model })
     }
 
@@ -233,16 +318,9 @@ impl Classifier for TensorMetric {
     }
 
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
-        self.points.check()?;
-        let has_all_axes =
-            self.axes.len() == self.points.labels.len() * stride(self.points.space.dimension());
-        let has_all_classes = self.class_sizes.len() == self.classes();
-        if !has_all_axes || !has_all_classes || self.k > SHORTLIST.get() {
-            return Err(ClassifyError::Malformed);
-        }
-        let search = Neighbours::new(self.points.rows());
+        let arranged = self.arranged()?;
         self.points.space.answer(rows, |point| {
-            self.votes(&self.distances(&self.offsets(&search, point), self.rho), self.k)
+            self.votes(&self.distances(&self.offsets(arranged, point), self.rho), self.k)
         })
     }
 }
@@ -253,10 +331,10 @@ fn stride(coordinates: usize) -> usize {
 }
 
 /// Writes the leading eigenvalues and eigenvectors of C, the sum of the outer products of the
-/// columns of `votes` scaled to trace N; or of I, if there are none.
-fn principal_axes(votes: DMatrix<f32>, axes: &mut [f32]) {
-    let (size, trace) = (votes.nrows(), votes.norm_squared());
-    if trace == 0.0 {
+/// columns of `votes` times `scale`; or of I, if there are none.
+fn principal_axes(votes: DMatrix<f32>, scale: f32, axes: &mut [f32]) {
+    let size = votes.nrows();
+    if votes.is_empty() {
         for (rank, axis) in axes.chunks_mut(size + 1).enumerate() {
             (axis[0], axis[1 + rank]) = (1.0, 1.0);
         }
@@ -274,7 +352,7 @@ fn principal_axes(votes: DMatrix<f32>, axes: &mut [f32]) {
     let eigen = sorted_eigen((within.transpose() * &within).cast());
     for (axis, (value, vector)) in axes.chunks_mut(size + 1).zip(eigen) {
         let vector = DMatrix::from_vec(vector.len(), 1, vector).cast::<f32>();
-        axis[0] = value as f32 * size as f32 / trace;
+        axis[0] = value as f32 * scale;
         axis[1..].copy_from_slice(
             basis.as_ref().map_or_else(|| vector.clone(), |basis| basis * &vector).as_slice(),
         );
