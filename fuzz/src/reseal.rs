@@ -2,7 +2,6 @@
 
 use serde::de::DeserializeOwned;
 use vote_core::store;
-use vote_jobs::classify::Schema;
 use vote_jobs::recognize::IndexParams;
 
 /// An offset and a length.
@@ -11,7 +10,11 @@ type Segment = ([Span; 9], Vec<u32>);
 type IndexHeaderV1 = (IndexParams, Span, Vec<Segment>);
 /// Each segment has its format, and the retired ones follow.
 type IndexHeaderV2 = (IndexParams, Span, Vec<(u32, Segment)>, Vec<(u32, Segment)>);
-type ModelHeader = (String, Schema, Span);
+/// The features with their categories, the label, the classes, the columns, and whether they had names.
+type Schema = (Vec<(String, Vec<String>)>, String, Vec<String>, Vec<String>, bool);
+type ModelHeaderV1 = (String, Schema, Span);
+/// Each feature's column, part and order if it is of a date, and two flags follow.
+type ModelHeaderV2 = (ModelHeaderV1, Vec<Option<(String, u32, Option<bool>)>>, bool, bool);
 
 /// `bytes` with every checksum that can still be found made right.
 pub fn resealed(bytes: &[u8]) -> Vec<u8> {
@@ -31,7 +34,9 @@ fn reseal(bytes: &mut [u8]) -> Option<()> {
             live.into_iter().chain(retired).map(|(_, segment)| segment).collect(),
         ))
     });
-    let spans = match (index, decode::<ModelHeader>(&header)) {
+    let model =
+        decode::<ModelHeaderV1>(&header).or_else(|| Some(decode::<ModelHeaderV2>(&header)?.0));
+    let spans = match (index, model) {
         (Some((_, projection, segments)), _) => {
             segments.iter().flat_map(|segment| segment.0).chain([projection]).collect()
         }

@@ -49,7 +49,9 @@ fn about_table(error: &TableError) -> &'static str {
         TableProblem::NotText => " (--encoding utf-16le)",
         TableProblem::Encoding { .. } => " (--encoding windows-1252)",
         TableProblem::AmbiguousComma { .. } => " (--decimal)",
+        TableProblem::AmbiguousDate { .. } => " (--dates day-first or month-first)",
         TableProblem::Label { .. } => " (--label)",
+        TableProblem::Measurements { .. } => " (--label or --categorical)",
         TableProblem::NoAxes => " (--columns)",
         _ => "",
     }

@@ -10,6 +10,7 @@ mod lettering;
 mod methods;
 mod outputs;
 mod scatter;
+mod scores;
 mod tables;
 
 use std::num::NonZeroU16;

@@ -1,7 +1,9 @@
 //! The classifiers that `train`, `predict` and `cv` can run, and their settings.
 
 use clap::ValueEnum;
-use vote_jobs::classify::{Method, Settings};
+use vote_jobs::classify::{Method, Settings, Training};
+
+use crate::console::Console;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum MethodName {
@@ -50,7 +52,7 @@ pub(crate) struct MethodOptions {
     /// Try every threshold in a forest, as a single tree does, not a sample of them
     #[arg(long)]
     exact: bool,
-    /// Let every class count the same in trees, however few its rows
+    /// Let every class count the same in a forest or a tree, so that rare ones are found
     #[arg(long)]
     balanced: bool,
     /// The neighbours of knn and tensor-metric [default: tuned]
@@ -82,5 +84,15 @@ impl MethodOptions {
             as_written,
             seed,
         }
+    }
+}
+
+pub(crate) fn warn_unweighted(console: &Console, settings: &Settings, training: &Training) {
+    if !settings.method.takes_weights() && (settings.balanced || training.weights().is_some()) {
+        let what = if settings.balanced { "--balanced" } else { "the rows' weights" };
+        let method = settings.method.name();
+        console.warn(format_args!(
+            "{method} counts every row the same; only forest and tree follow {what}"
+        ));
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use vote_jobs::classify::{self, Examples, Roles};
-use vote_jobs::table::{Decimal, Encoding, Table, TableOptions};
+use anyhow::{Result, bail};
+use vote_jobs::classify::{self, Encoded, Examples, Model, Respelling, Roles, Unseen};
+use vote_jobs::table::{DateOrder, Decimal, Encoding, Table, TableOptions};
+use vote_jobs::{Error, Source};
 
 use crate::console::{Console, counted};
 
@@ -28,10 +29,37 @@ enum Mark {
     Comma,
 }
 
+/// The options for a table that a model learns from or answers.
+#[derive(clap::Args)]
+struct WithDates {
+    #[command(flatten)]
+    reading: Reading,
+    /// Which comes first in a date such as 01/02/2024 [default: decided from the cells]
+    #[arg(long, value_name = "ORDER")]
+    dates: Option<Order>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+/// A model, and a table for it to answer.
+#[derive(clap::Args)]
+pub(crate) struct Applied {
+    /// A model that `train` wrote
+    model: PathBuf,
+    /// Its columns are matched to the model's by name; - is standard input
+    table: PathBuf,
+    #[command(flatten)]
+    reading: WithDates,
+}
+
 /// A table to learn from.
 #[derive(clap::Args)]
 pub(crate) struct Labelled {
-    /// CSV or other delimited text, a spreadsheet, ARFF, LIBSVM or npy
+    /// CSV or other delimited text, a spreadsheet, ARFF, LIBSVM or npy; - is standard input
     pub(crate) table: PathBuf,
     /// The column to predict [default: the last]
     #[arg(long, value_name = "COLUMN")]
@@ -39,11 +67,14 @@ pub(crate) struct Labelled {
     /// Columns to leave out
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     ignore: Vec<String>,
-    /// Columns to take as categories, though they look like numbers
+    /// Columns to take as categories, though they look like numbers or dates; the label may be one
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     categorical: Vec<String>,
+    /// Keep apart categories and labels that differ only in case or in a number's form
+    #[arg(long)]
+    as_typed: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: WithDates,
 }
 
 pub(crate) fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
@@ -79,6 +110,27 @@ impl Reading {
     }
 }
 
+impl WithDates {
+    fn read(&self, console: &Console, path: &Path) -> Result<Table> {
+        let table = self.reading.read(console, path)?;
+        Ok(match self.dates {
+            Some(Order::DayFirst) => table.with_date_order(DateOrder::DayFirst),
+            Some(Order::MonthFirst) => table.with_date_order(DateOrder::MonthFirst),
+            None => table,
+        })
+    }
+}
+
+impl Applied {
+    pub(crate) fn open(&self, console: &Console) -> Result<(Model, Table)> {
+        if is_standard_input(&self.model) && is_standard_input(&self.table) {
+            bail!("the model and the table cannot both come from standard input");
+        }
+        let model = saved_from(&self.model, Model::open, Model::from_bytes)?;
+        Ok((model, self.reading.read(console, &self.table)?))
+    }
+}
+
 impl Labelled {
     pub(crate) fn examples(&self, console: &Console) -> Result<Examples> {
         let roles = Roles {
@@ -86,7 +138,8 @@ impl Labelled {
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };
-        let examples = classify::examples(&self.reading.read(console, &self.table)?, &roles)?;
+        let read = if self.as_typed { classify::examples_as_typed } else { classify::examples };
+        let examples = read(&self.reading.read(console, &self.table)?, &roles)?;
         let (name, schema) = (self.table.display(), examples.schema());
         if self.label.is_none() {
             console.note(format_args!(
@@ -99,12 +152,71 @@ impl Labelled {
                 "{name}: left out the column \"{column}\", which only identifies rows"
             ));
         }
-        if let lines @ [first, ..] = examples.unlabelled_lines() {
+        for column in examples.empty_columns() {
+            console.note(format_args!("{name}: left out the column \"{column}\", which is empty"));
+        }
+        for Respelling { column, typed, usual, .. } in examples.respellings() {
             console.warn(format_args!(
-                "{name}: left out {} with no label, such as row {first}",
-                counted(lines.len(), "row")
+                "{name}: column \"{column}\": took spellings such as \"{typed}\" and \"{usual}\" for one; --as-typed keeps them apart"
             ));
         }
+        warn_unlabelled(console, &self.table, examples.unlabelled_lines());
         Ok(examples)
+    }
+}
+
+/// What is saved at `path`, which may be `-`.
+pub(crate) fn saved_from<'a, T>(
+    path: &'a Path,
+    open: impl FnOnce(&'a Path) -> Result<T, Error>,
+    from_bytes: impl FnOnce(&[u8]) -> Result<T, Error>,
+) -> Result<T> {
+    if !is_standard_input(path) {
+        return Ok(open(path)?);
+    }
+    Ok(from_bytes(&Source::open(path)?.into_bytes()?)
+        .map_err(|error| error.about("standard input"))?)
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub(crate) fn warn_unlabelled(console: &Console, table: &Path, lines: &[usize]) {
+    if let [first, ..] = lines {
+        console.warn(format_args!(
+            "{}: left out {} with no label, such as row {first}",
+            table.display(),
+            counted(lines.len(), "row")
+        ));
+    }
+}
+
+/// Says what `model` made of `table`.
+pub(crate) fn tell_encoding(console: &Console, model: &Model, table: &Table, encoded: &Encoded) {
+    let name = table.path().display();
+    if encoded.by_position {
+        console.note("the columns were matched by position, for want of names");
+    }
+    if let Some(first) = encoded.counts_from {
+        let outcome = match model.schema().renumbers() {
+            true => "they were shifted to match",
+            false => "a model from format 1 does not shift them, so train it again",
+        };
+        console.warn(format_args!(
+            "{name}: its indices seem to count from {first}, unlike those of training; {outcome}"
+        ));
+    }
+    for Unseen { column, value, line, cells, .. } in &encoded.unseen {
+        console.warn(format_args!(
+            "{name}: column \"{column}\": {} held a category not seen in training, such as \"{value}\" in row {line}, which counts as missing",
+            counted(*cells, "cell")
+        ));
+    }
+    if model.method().fills_missing() && encoded.missing() > 0 {
+        console.note(format_args!(
+            "filled {} with the training mean",
+            counted(encoded.missing(), "missing value")
+        ));
     }
 }

@@ -1,6 +1,8 @@
 //! Tables as people really save them.
 #![cfg(all(feature = "npy", feature = "xlsx"))]
 
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
+use vote_io::source::Source;
 use vote_io::table::{Decimal, Encoding, Table, TableOptions};
 
 const CLEAN: &str = "size,weight,kind\n1.5,2000,café\n-2.25,30,old tea\n3,,café\n4.5,50,old tea\n";
@@ -76,6 +78,21 @@ fn every_text_form_gives_the_clean_table() {
 }
 
 #[test]
+fn numbers_are_read_to_the_last_bit() {
+    let mut stream = vote_core::Stream::new(0, 0);
+    let cells: Vec<String> = (0..5000)
+        .map(|_| {
+            let number = stream.normal() * 10f64.powi(stream.below(12) as i32);
+            format!("{number:.*}", stream.below(14))
+        })
+        .collect();
+    let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
+    let text = format!("x;y\n{};1\n", cells.join(";1\n"));
+    assert_eq!(parse(&text).numbers(0).unwrap(), expected);
+    assert_eq!(parse(text.replace('.', ",")).numbers(0).unwrap(), expected);
+}
+
+#[test]
 fn a_code_page_is_asked_for_and_then_read() {
     let bytes: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
     assert!(refusal(&bytes).contains("line 2 is not UTF-8"));
@@ -86,7 +103,7 @@ fn a_code_page_is_asked_for_and_then_read() {
 
 #[test]
 fn a_sheet_with_a_title_and_a_margin_gives_the_clean_table() {
-    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let mut workbook = Workbook::new();
     workbook.add_worksheet();
     let sheet = workbook.add_worksheet();
     sheet.write(0, 1, "Stock").unwrap();
@@ -103,6 +120,77 @@ fn a_sheet_with_a_title_and_a_margin_gives_the_clean_table() {
     assert_eq!(table.line(0), 4);
 }
 
+fn xlsx(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    fill(workbook.add_worksheet());
+    workbook.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_sheets_cells_keep_their_types() {
+    let table = parse(xlsx(|sheet| {
+        sheet.write_row(0, 0, ["x", "y", "code", "at"]).unwrap();
+        sheet.write(1, 0, "1,5").unwrap().write(2, 0, 2.125).unwrap();
+        sheet.write_column(1, 1, [1.001, 1.003]).unwrap();
+        sheet.write_column(1, 2, ["007", "9007199254740993"]).unwrap();
+        let (time, format) =
+            (ExcelDateTime::from_hms(9, 30, 0).unwrap(), Format::new().set_num_format("hh:mm"));
+        sheet.write_with_format(1, 3, &time, &format).unwrap();
+    }));
+    assert_eq!(contents(&table)[..2], ["[1.5, 2.125]", "[1.001, 1.003]"]);
+    assert_eq!(
+        [table.cell(0, 2), table.cell(1, 2), table.cell(0, 3)],
+        ["007", "9007199254740993", "09:30:00"]
+    );
+}
+
+#[test]
+fn a_formula_counts_for_its_saved_value_and_is_named_if_it_has_none() {
+    let with_result = |result: &str| {
+        xlsx(|sheet| {
+            sheet.set_formula_result_default(result);
+            sheet.write_row(0, 26, ["a", "twice"]).unwrap().write_column(1, 26, [4, 4]).unwrap();
+            sheet.write_column(1, 27, ["=AA2*2", "=AA3*2"].map(Formula::new)).unwrap();
+        })
+    };
+    assert_eq!(contents(&parse(with_result("8")))[1], "[8.0, 8.0]");
+    for never_calculated in ["", "0"] {
+        assert!(refusal(with_result(never_calculated)).contains("cell AB2 holds a formula"));
+    }
+}
+
+#[test]
+fn arff_is_read_as_weka_reads_it() {
+    let start =
+        "@relation r\n@attribute a real % cm\n@attribute b {'it\\'s' 'x\\ty' 5%} % kinds\n@data\n";
+    let rows =
+        "1 'it\\'s' % checked\n2,'x\\ty',{2.5}\n{0 3}, {0} % none\n{1 '5\\%'}\n5\t'\\u0035%'%c\n";
+    let table = parse(format!("{start}{rows}"));
+    assert_eq!(
+        contents(&table),
+        ["[1.0, 2.0, 3.0, 0.0, 5.0]", r#"["it's", "x\ty", "it's", "5%", "5%"]"#]
+    );
+    assert_eq!(table.weights().unwrap(), [1.0, 2.5, 0.0, 1.0, 1.0]);
+
+    let lax = parse(
+        "@relation r\n@attribute a real\n@attribute b {old tea, 5%}\n@data\n,old tea\n2,5%\n",
+    );
+    assert_eq!(contents(&lax), ["[NaN, 2.0]", r#"["old tea", "5%"]"#]);
+    assert_eq!(lax.weights(), None);
+}
+
+#[test]
+fn an_open_source_is_read_from_its_start() {
+    let source = Source::from_bytes(CLEAN.into());
+    assert_clean(&Table::from_source(source, "t.csv", &TableOptions::default()).unwrap());
+}
+
+#[test]
+fn times_of_day_are_not_taken_for_libsvm() {
+    let table = parse("size,at\n1,2024-01-05 12:30\n2,2024-01-06 13:45\n");
+    assert_eq!(table.cell(1, 1), "2024-01-06 13:45");
+}
+
 #[test]
 fn formats_without_names_give_the_same_numbers() {
     let npy = |descr: &str, fortran: &str, data: Vec<u8>| {
@@ -112,6 +200,8 @@ fn formats_without_names_give_the_same_numbers() {
     };
     let by_rows = npy("<f8", "False", [5f64, 0., 1., 7., 2., -1.].map(f64::to_le_bytes).concat());
     let by_columns = npy(">i2", "True", [5i16, 7, 0, 2, 1, -1].map(i16::to_be_bytes).concat());
+    let stamps = npy("<u8", "False", [u64::MAX, 0, 1, 7, 2, 1].map(u64::to_le_bytes).concat());
+    assert_eq!(parse(stamps).cell(0, 0), u64::MAX.to_string());
     assert!(refusal(&by_rows[..by_rows.len() - 1]).contains("NumPy"));
     for bytes in
         [b"5,0,1\n7,2,-1\n".to_vec(), b"+1 1:5\n-1 1:7 2:2 # b\n".to_vec(), by_rows, by_columns]
@@ -150,7 +240,14 @@ fn mistakes_are_named_where_they_are() {
         ("a;b\n1,234;x\n5,678;y\n".into(), "\"1,234\" may have a decimal comma"),
         ("size,kind\n".into(), "no rows"),
         ("1 1:5 4000000000:1\n".into(), "over the limit"),
-        ("\u{1f}\0\0".into(), "not a table"),
+        ("\u{1f}\0\0".into(), "not a table: it is binary"),
+        ("a\0,\0b\0".into(), "UTF-16"),
+        (CLEAN.replace("30", "3\0"), "line 3: it holds a zero byte"),
+        ("PAR1\u{15}\0".into(), "Parquet"),
+        ("[{\"size\": 1}]".into(), "JSON"),
+        ("PK\u{3}\u{4}".into(), "another kind of zip file"),
+        ("@relation r\n@attribute a real\n@data\n1,{heavy}\n".into(), "line 4: braces"),
+        ("@relation r\n@attribute a relational\n@data\n1\n".into(), "line 2: a relational"),
     ] {
         assert!(refusal(&text).contains(message), "{}", refusal(&text));
     }

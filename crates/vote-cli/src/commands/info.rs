@@ -7,6 +7,7 @@ use vote_jobs::recognize::{self, Index};
 use vote_jobs::saved::{Contents, Saved};
 
 use crate::console::Console;
+use crate::tables::saved_from;
 
 /// Describe a saved index or model, and check that it is whole
 #[derive(clap::Args)]
@@ -25,7 +26,8 @@ pub(super) fn run(args: &Args, console: &Console) -> Result<()> {
     if args.rules {
         return print_rules(&args.file, console);
     }
-    let saved = console.spinning("checking", || Saved::open(&args.file))?;
+    let saved =
+        console.spinning("checking", || saved_from(&args.file, Saved::open, Saved::from_bytes))?;
     let (kind, about_contents) = match &saved.contents {
         Contents::Index(index) => ("index", index_facts(index)?),
         Contents::Model(model) => ("model", model_facts(model)),
@@ -67,7 +69,7 @@ fn model_facts(model: &Model) -> Value {
 }
 
 fn print_rules(path: &Path, console: &Console) -> Result<()> {
-    let Some(rules) = Model::open(path)?.rules() else {
+    let Some(rules) = saved_from(path, Model::open, Model::from_bytes)?.rules() else {
         bail!(
             "{}: only a single tree can be read as rules; train one with --method tree",
             path.display()
@@ -111,6 +113,7 @@ fn flatten(name: &str, value: &Value, rows: &mut Vec<Vec<String>>) {
                 (number.as_f64().unwrap_or_default() as f32).to_string(),
             ]);
         }
+        Value::Null => rows.push(vec![name.to_owned(), "-".to_owned()]),
         other => rows.push(vec![name.to_owned(), other.to_string()]),
     }
 }

@@ -9,6 +9,7 @@ mod info;
 mod matching;
 mod predict;
 mod tensor;
+mod test;
 mod train;
 
 use std::io::Write;
@@ -30,6 +31,7 @@ pub(crate) enum Command {
     Tensor(tensor::Args),
     Train(train::Args),
     Predict(predict::Args),
+    Test(test::Args),
     Cv(cv::Args),
     Info(info::Args),
     /// Print a script that completes vote's arguments in a shell
@@ -52,6 +54,7 @@ impl Command {
             Self::Tensor(args) => tensor::run(&args, console, watch),
             Self::Train(args) => train::run(&args, console, watch, seed),
             Self::Predict(args) => predict::run(&args, console, watch),
+            Self::Test(args) => test::run(&args, console, watch),
             Self::Cv(args) => cv::run(&args, console, watch, seed),
             Self::Info(args) => info::run(&args, console),
             Self::Completions { shell } => {

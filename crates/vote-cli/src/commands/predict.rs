@@ -1,14 +1,12 @@
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde_json::{Map, Value};
 use vote_jobs::Watch;
-use vote_jobs::classify::Model;
 use vote_jobs::table::csv_cell;
 
-use crate::console::{Console, counted, json_line};
-use crate::tables::Reading;
+use crate::console::{Console, json_line};
+use crate::tables::{Applied, tell_encoding};
 
 /// Predict a label for each row of a table, as CSV
 #[derive(clap::Args)]
@@ -16,9 +14,6 @@ use crate::tables::Reading;
     after_help = "Example:\n  vote predict flowers.vote new.csv --keep id --proba > answers.csv"
 )]
 pub(crate) struct Args {
-    model: PathBuf,
-    /// Its columns are matched to the model's by name
-    table: PathBuf,
     /// Columns to copy to the output
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     keep: Vec<String>,
@@ -29,31 +24,16 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: Reading,
+    applied: Applied,
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
-    let model = Model::open(&args.model)?;
-    let table = args.reading.read(console, &args.table)?;
+    let (model, table) = args.applied.open(console)?;
     let classes = &model.schema().classes;
     let kept: Vec<usize> =
         args.keep.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?;
     let encoded = model.schema().encode(&table)?;
-    if encoded.by_position {
-        console.note("the columns were matched by position, for want of names");
-    }
-    if encoded.unseen_categories > 0 {
-        console.warn(format_args!(
-            "{} held a category not seen in training, which counts as missing",
-            counted(encoded.unseen_categories, "cell")
-        ));
-    }
-    if model.method().fills_missing() && encoded.missing() > 0 {
-        console.note(format_args!(
-            "filled {} with the training mean",
-            counted(encoded.missing(), "missing value")
-        ));
-    }
+    tell_encoding(console, &model, &table, &encoded);
 
     let mut added = vec!["prediction".to_owned()];
     match (args.proba, args.json) {
@@ -65,7 +45,7 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     if let Some(name) = kept_names().find(|name| added.iter().any(|own| own == name)) {
         bail!(
             "{}: the column \"{name}\" cannot be kept, since the output has one of that name",
-            args.table.display()
+            table.path().display()
         );
     }
     let mut out = BufWriter::new(std::io::stdout());

@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::Value;
 use vote_jobs::Watch;
-use vote_jobs::classify::Model;
+use vote_jobs::classify::{Method, Model};
 use vote_jobs::saved::{Kind, check_writable};
 
 use crate::console::{Console, counted};
-use crate::methods::{MethodName, MethodOptions};
+use crate::methods::{MethodName, MethodOptions, warn_unweighted};
 use crate::outputs::refuse_overwrite;
 use crate::tables::Labelled;
 
@@ -39,6 +39,7 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
             counted(examples.missing(), "missing value")
         ));
     }
+    warn_unweighted(console, &settings, &training);
     let model = Model::train(&examples, &settings, watch.progress).with_context(name)?;
     model.save(&args.output)?;
 
@@ -53,9 +54,12 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
     report.extend(model.facts().as_object().into_iter().flatten().filter_map(describe_fact));
     let mut ranked: Vec<_> =
         model.importances().unwrap_or_default().iter().zip(&model.schema().features).collect();
+    ranked.retain(|&(&share, _)| share > 0.0);
+    // One tree leaves no rows out, so all that it can tell is which columns it split on.
+    let title = if settings.method == Method::Tree { "most used" } else { "most important" };
     ranked.sort_by(|a, b| b.0.total_cmp(a.0));
     report.extend(ranked.iter().take(8).enumerate().map(|(place, (share, feature))| {
-        let heading = if place == 0 { "most important" } else { "" };
+        let heading = if place == 0 { title } else { "" };
         vec![heading.into(), format!("{:4.1}%  {}", 100.0 * *share, feature.name)]
     }));
     Ok(console.table(report)?)

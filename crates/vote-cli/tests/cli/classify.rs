@@ -36,7 +36,9 @@ fn every_method_matches_columns_by_name_and_spells_labels_as_typed() {
             "{method}: {}",
             run.out
         );
-        assert!(run.err.contains("1 cell held a category not seen"));
+        assert!(
+            run.err.contains("\"colour\": 1 cell held") && run.err.contains("\"mauve\" in row 4")
+        );
         let lines = sandbox.json("predict m.vote new.csv --proba");
         assert!(
             lines[0]["prediction"] == "=1+1"
@@ -141,16 +143,117 @@ fn models_in_format_1_still_answer() {
         let is_right = |row: &Value| row["kind"] == row["prediction"] || row["size"] == "NA";
         assert!(answers.len() == 60 && answers.iter().all(is_right), "{method}");
 
-        let released = std::fs::read_to_string(saved.replace(".vote", ".jsonl")).unwrap();
-        let answers = sandbox.json("predict m.vote probe.csv --proba");
-        assert_eq!(answers.len(), released.lines().count());
-        for (now, then) in answers.iter().zip(released.lines()) {
-            let then: Value = serde_json::from_str(then).unwrap();
-            let shares = |row: &Value| {
-                Value::from_iter(row["probabilities"].as_object().unwrap().values().cloned())
-            };
-            assert_eq!(now["prediction"], then["prediction"], "{method}");
-            assert!(furthest(&shares(now), &shares(&then)) < 1e-5, "{method}: {now} {then}");
-        }
+        assert_answers_as_saved(&sandbox, &format!("{method}-1"), "probe.csv");
     }
+}
+
+/// Checks the model `NAME.vote` against the answers for `table` in `NAME.jsonl`.
+fn assert_answers_as_saved(sandbox: &Sandbox, name: &str, table: &str) {
+    let saved = format!("{}/tests/formats/{name}", env!("CARGO_MANIFEST_DIR"));
+    sandbox.write("m.vote", std::fs::read(format!("{saved}.vote")).unwrap());
+    let released = std::fs::read_to_string(format!("{saved}.jsonl")).unwrap();
+    let answers = sandbox.json(&format!("predict m.vote {table} --proba"));
+    assert_eq!(answers.len(), released.lines().count());
+    for (now, then) in answers.iter().zip(released.lines()) {
+        let then: Value = serde_json::from_str(then).unwrap();
+        let shares = |row: &Value| {
+            Value::from_iter(row["probabilities"].as_object().unwrap().values().cloned())
+        };
+        assert_eq!(now["prediction"], then["prediction"], "{name}");
+        assert!(furthest(&shares(now), &shares(&then)) < 1e-5, "{name}: {now} {then}");
+    }
+}
+
+/// It has `Yes` and `yes` as two classes, and took its dates for words.
+#[test]
+fn a_model_in_format_1_reads_its_columns_as_it_did() {
+    let sandbox = Sandbox::new();
+    let rows = "Male,2024-01-01\nmale,2024-01-01\nMALE,2024-01-02\nFemale,2024-01-03\n";
+    sandbox.write("probe.csv", format!("sex,day\n{rows}"));
+    assert_answers_as_saved(&sandbox, "spellings-1", "probe.csv");
+}
+
+/// They have a category, and dates with the day first. The wide one has a subspace.
+#[test]
+fn models_in_format_2_still_answer() {
+    let sandbox = Sandbox::new();
+    let rows =
+        "2,RED,01/02/2024 08:00\n16,green,03/04/2024 13:30\n,blue,05/06/2024 22:00\n9,mauve,\n";
+    sandbox.write("probe.csv", format!("size,colour,sold\n{rows}"));
+    for method in METHODS {
+        assert_answers_as_saved(&sandbox, &format!("{method}-2"), "probe.csv");
+    }
+    let line =
+        |row: usize| (0..160).map(|column| ((row * column) % 7).to_string()).collect::<Vec<_>>();
+    sandbox.write("wide.csv", (1..5).map(|row| line(row).join(",") + "\n").collect::<String>());
+    assert_answers_as_saved(&sandbox, "wide-2", "wide.csv");
+}
+
+#[test]
+fn test_scores_a_labelled_table() {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", format!("x,kind\n{}", "1,low\n9,high\n".repeat(10)));
+    sandbox.write("test.csv", "kind,x\nlow,1\nLow,1\nlow,9\nhigh,9\nodd,9\n,1\n");
+    sandbox.ok("train train.csv -o m.vote");
+    let run = sandbox.ok("test m.vote test.csv --json");
+    assert!(run.err.contains("\"odd\"") && run.err.contains("no label, such as row 7"));
+    let expected = json!({
+        "rows": 5, "accuracy": 0.6, "classes": ["high", "low", "odd"],
+        "confusion": [[1, 0, 0], [1, 2, 0], [1, 0, 0]],
+        "precision": {"high": 1.0 / 3.0, "low": 1.0, "odd": null},
+        "recall": {"high": 1.0, "low": 2.0 / 3.0, "odd": 0.0},
+        "class_auc": {"high": 0.75, "low": 5.0 / 6.0, "odd": null},
+    });
+    for (field, value) in expected.as_object().unwrap() {
+        assert_eq!(&run.lines()[0][field], value, "{field}");
+    }
+    let report = sandbox.ok("test m.vote test.csv").out;
+    assert!(
+        report.contains("accuracy  60.0%")
+            && report.contains("low    3     100.0%     66.7%   0.833")
+    );
+    sandbox.refused("test m.vote test.csv --label x", &["\"x\" holds none of the labels"]);
+}
+
+#[test]
+fn cv_goes_on_past_a_limit_and_prints_the_same_bytes_each_time() {
+    let sandbox = Sandbox::new();
+    let row = |row: usize| format!("{},c{}\n", row / 2, row / 2);
+    sandbox.write("many.csv", String::from("x,kind\n") + &(0..402).map(row).collect::<String>());
+    for format in ["", " --json"] {
+        let command = format!("cv many.csv --method tvbc1,tree --folds 2{format}");
+        let run = sandbox.ok(&command);
+        assert!(run.err.contains("left out tvbc1") && run.out.contains("tree"));
+        assert!(run.out.contains("recall") && !run.out.contains("seconds"));
+        assert_eq!(run.out, sandbox.ok(&format!("{command} --threads 1")).out);
+    }
+    sandbox.refused("cv many.csv --method tvbc1", &["tvbc1", "to 200"]);
+}
+
+#[test]
+fn a_table_or_a_model_may_come_on_standard_input() {
+    let sandbox = shop();
+    sandbox.ok("train shop.csv -o m.vote");
+    for (command, input) in [
+        ("train - -o other.vote", "shop.csv"),
+        ("cv - --method tree", "shop.csv"),
+        ("test m.vote -", "shop.csv"),
+        ("predict m.vote -", "new.csv"),
+        ("predict - new.csv", "m.vote"),
+    ] {
+        let stdin = std::fs::File::open(sandbox.path(input)).unwrap();
+        let output = sandbox.command(command).stdin(stdin).output().unwrap();
+        let from_file = sandbox.ok(&command.replacen(" -", &format!(" {input}"), 1));
+        assert_eq!(String::from_utf8(output.stdout).unwrap(), from_file.out, "{command}");
+    }
+}
+
+#[test]
+fn doubts_name_the_option_that_settles_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("days.csv", "day,kind\n01/02/2024,a\n03/04/2024,A\n05/06/2024,b\n");
+    sandbox.refused("train days.csv -o m.vote", &["01/02/2024", "--dates"]);
+    assert!(sandbox.ok("train days.csv -o m.vote --dates day-first").err.contains("--as-typed"));
+    sandbox.ok("train days.csv -o m.vote --dates day-first --as-typed");
+    assert_eq!(sandbox.json("info m.vote")[0]["classes"], json!(["A", "a", "b"]));
 }

@@ -26,8 +26,7 @@ impl Kind {
     /// The format that this release writes it in: the oldest that can hold it.
     fn format(self) -> u32 {
         match self {
-            Self::Index => 2,
-            Self::Model => 1,
+            Self::Index | Self::Model => 2,
         }
     }
 }

@@ -1,12 +1,13 @@
 //! From a table to labelled rows.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use vote_core::classify::{ClassifyError, MAX_CATEGORIES, MAX_CLASSES, Training};
 
-use super::schema::{category, number_categories};
+use super::categories::{Categories, Numbered};
+use super::dates::{DatePart, Dates, Part};
+use super::measurements::Labelled;
 use super::{Encoded, Feature, Schema};
-use crate::table::{Table, TableError, TableProblem, is_missing, share};
+use crate::table::{Table, TableError, TableProblem, share};
 
 /// A column with no more different values than this can always be categories.
 const FEW_VALUES: usize = 20;
@@ -18,7 +19,7 @@ pub struct Roles {
     pub label: Option<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// Columns to take as categories, whatever they look like.
+    /// Columns to take as categories, whatever they look like. The label may be one of them.
     pub categorical: Vec<String>,
 }
 
@@ -28,14 +29,39 @@ pub struct Examples {
     schema: Schema,
     encoded: Encoded,
     labels: Vec<u32>,
+    weights: Option<Vec<f64>>,
     category_counts: Vec<usize>,
     identifiers: Vec<String>,
+    empty_columns: Vec<String>,
     unlabelled_lines: Vec<usize>,
+    respellings: Vec<Respelling>,
+}
+
+/// A cell that was taken for another spelling of a category or label.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Respelling {
+    /// The column.
+    pub column: String,
+    /// What the cell holds.
+    pub typed: String,
+    /// What it was taken for.
+    pub usual: String,
 }
 
 impl Examples {
     /// Reads `table`. Rows without a label, and columns that only identify rows, are left out.
+    /// Categories or labels that differ only in case or in a number's form are one.
     pub fn new(table: &Table, roles: &Roles) -> Result<Self, TableError> {
+        Self::read(table, roles, false)
+    }
+
+    /// The same, but every spelling is a category or label of its own, as `a` and `A` are among letters.
+    pub fn as_typed(table: &Table, roles: &Roles) -> Result<Self, TableError> {
+        Self::read(table, roles, true)
+    }
+
+    fn read(table: &Table, roles: &Roles, as_typed: bool) -> Result<Self, TableError> {
         let positions = |names: &[String]| {
             names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()
         };
@@ -44,11 +70,11 @@ impl Examples {
             Some(name) => table.column(name)?,
             None => (0..table.width()).rfind(|column| !ignored.contains(column)).unwrap_or(0),
         };
-        let classes = distinct(table, label);
         let name = || table.name(label).to_owned();
-        check_classes(&classes, table.rows())
-            .map_err(|why| TableProblem::Label { name: name(), why }.at(table.path()))?;
-        let (labels, _) = number_categories(table, label, &classes);
+        let no_classes = |why| TableProblem::Label { name: name(), why }.at(table.path());
+        let Categories { names: classes, merged } = Categories::of(table, label, as_typed);
+        check_count(classes.len()).map_err(no_classes)?;
+        let labels = Numbered::of(table, label, &classes, as_typed).values;
         let (kept, unlabelled): (Vec<usize>, Vec<usize>) =
             (0..table.rows()).partition(|&row| !labels[row].is_nan());
 
@@ -57,42 +83,71 @@ impl Examples {
             .collect();
         let read: Vec<_> = candidates
             .par_iter()
-            .map(|&column| read_feature(table, column, categorical.contains(&column)))
+            .map(|&column| read_column(table, column, categorical.contains(&column), as_typed))
             .collect();
-        let (mut features, mut columns, mut identifiers) = (Vec::new(), Vec::new(), Vec::new());
+        let respelling = |column: usize, merged: Option<[String; 2]>| {
+            let column = table.name(column).to_owned();
+            merged.map(|[typed, usual]| Respelling { column, typed, usual })
+        };
+        let mut respellings = Vec::from_iter(respelling(label, merged));
+        let (mut identifiers, mut empty_columns) = (Vec::new(), Vec::new());
+        let (mut features, mut columns) = (Vec::new(), Vec::new());
         for (column, read) in candidates.into_iter().zip(read) {
-            let name = table.name(column).to_owned();
-            match read? {
-                Some((values, categories)) => {
-                    features.push(Feature { name, categories });
-                    columns.push(values);
-                }
-                None => identifiers.push(name),
+            let read = read?;
+            if read.features.iter().any(|(_, values)| values.iter().all(|value| value.is_nan())) {
+                empty_columns.push(table.name(column).to_owned());
+                continue;
+            }
+            if read.features.is_empty() {
+                identifiers.push(table.name(column).to_owned());
+            }
+            respellings.extend(respelling(column, read.merged));
+            for (feature, values) in read.features {
+                features.push(feature);
+                columns.push(values);
             }
         }
         if features.is_empty() {
             let why = "is the label, and there is no other column to learn it from".to_owned();
             return Err(TableProblem::Column { name: name(), why }.at(table.path()));
         }
+
+        let is_said_to_be_classes = categorical.contains(&label)
+            || table.columns[label].is_nominal
+            || table.is_called_id(label);
+        let kinds = features.iter().map(|feature| !feature.categories.is_empty());
+        let others = columns.iter().map(Vec::as_slice).zip(kinds).collect();
+        let labelled = Labelled { classes: &classes, labels: &labels, columns: others };
+        if !is_said_to_be_classes && labelled.are_measurements() {
+            let problem = TableProblem::Measurements { name: name(), values: classes.len() };
+            return Err(problem.at(table.path()));
+        }
         Ok(Self {
             encoded: Encoded::from_columns(&columns, &kept),
             labels: kept.iter().map(|&row| labels[row] as u32).collect(),
+            weights: table.weights().map(|all| kept.iter().map(|&row| all[row]).collect()),
             category_counts: features.iter().map(|feature| feature.categories.len()).collect(),
             identifiers,
+            empty_columns,
             unlabelled_lines: unlabelled.into_iter().map(|row| table.line(row)).collect(),
+            respellings,
             schema: Schema {
                 features,
                 label: name(),
                 classes,
                 columns: table.names().map(str::to_owned).collect(),
                 had_header: table.has_header(),
+                as_typed,
+                fixed_indices: false,
             },
         })
     }
 
-    /// The rows and their labels.
+    /// The rows and their labels, with any weights that the table gives them.
     pub fn training(&self) -> Result<Training<'_>, ClassifyError> {
-        Training::new(self.encoded.rows(), &self.labels)?.with_categories(&self.category_counts)
+        let training = Training::new(self.encoded.rows(), &self.labels)?
+            .with_categories(&self.category_counts)?;
+        self.weights.as_ref().map_or(Ok(training), |weights| training.with_weights(weights))
     }
 
     /// The columns and the labels.
@@ -111,59 +166,83 @@ impl Examples {
         &self.identifiers
     }
 
+    /// The columns left out because they hold nothing.
+    pub fn empty_columns(&self) -> &[String] {
+        &self.empty_columns
+    }
+
     /// The lines of the rows left out for having no label.
     pub fn unlabelled_lines(&self) -> &[usize] {
         &self.unlabelled_lines
     }
+
+    /// An example from each column in which spellings were merged.
+    pub fn respellings(&self) -> &[Respelling] {
+        &self.respellings
+    }
 }
 
-/// A column's values, and its categories if it has any.
-type Values = (Vec<f64>, Vec<String>);
+/// What one column gives.
+#[derive(Default)]
+struct Read {
+    /// With their values. A column that only identifies rows gives none, and one of dates several.
+    features: Vec<(Feature, Vec<f64>)>,
+    merged: Option<[String; 2]>,
+}
 
-/// `None` for a column that only identifies rows.
-fn read_feature(
+fn read_column(
     table: &Table,
     column: usize,
     as_categories: bool,
-) -> Result<Option<Values>, TableError> {
-    if !as_categories && let Some(numbers) = table.numbers_if_any(column)? {
-        return Ok((!table.numbers_its_rows(column, &numbers)).then_some((numbers, Vec::new())));
+    as_typed: bool,
+) -> Result<Read, TableError> {
+    let name = table.name(column);
+    let feature = |categories| Feature { name: name.to_owned(), categories, date: None };
+    if !as_categories && !table.columns[column].is_nominal {
+        if let Some(numbers) = table.numbers_if_any(column)? {
+            let is_id = table.numbers_its_rows(column, &numbers);
+            let features = Vec::from_iter((!is_id).then_some((feature(Vec::new()), numbers)));
+            return Ok(Read { features, merged: None });
+        }
+        if let Some(dates) = Dates::if_any(table, column)? {
+            return Ok(Read { features: date_features(name, &dates), merged: None });
+        }
     }
-    let categories = distinct(table, column);
-    let nearly_all_differ =
-        categories.len() > FEW_VALUES && share(categories.len(), table.rows()) > 0.9;
-    if categories.len() > MAX_CATEGORIES || nearly_all_differ && !as_categories {
-        return Ok(None);
+    let Categories { names, merged } = Categories::of(table, column, as_typed);
+    let nearly_all_differ = names.len() > FEW_VALUES && share(names.len(), table.rows()) > 0.9;
+    if names.len() > MAX_CATEGORIES || nearly_all_differ && !as_categories {
+        return Ok(Read::default());
     }
-    Ok(Some((number_categories(table, column, &categories).0, categories)))
+    let values = Numbered::of(table, column, &names, as_typed).values;
+    Ok(Read { features: vec![(feature(names), values)], merged })
 }
 
-/// The different cells of a column, sorted: numbers by value, then words.
-fn distinct(table: &Table, column: usize) -> Vec<String> {
-    let cells: FxHashSet<_> = (0..table.rows()).map(|row| category(table, row, column)).collect();
-    let valued = |cell: &str| (cell.parse().unwrap_or(f64::INFINITY), cell.to_owned());
-    let mut cells: Vec<(f64, String)> =
-        cells.iter().filter(|cell| !is_missing(cell)).map(|cell| valued(cell)).collect();
-    cells.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
-    cells.into_iter().map(|(_, cell)| cell).collect()
-}
-
-fn check_classes(classes: &[String], rows: usize) -> Result<(), String> {
-    let is_fraction = |class: &String| {
-        class.replace(',', ".").parse().is_ok_and(|value: f64| value.fract() != 0.0)
+/// The parts that vary, or else the first that there is.
+fn date_features(column: &str, dates: &Dates) -> Vec<(Feature, Vec<f64>)> {
+    let with_values = |part: Part| {
+        let date = DatePart { column: column.to_owned(), part, is_day_first: dates.is_day_first };
+        let feature = Feature { name: part.name(column), categories: Vec::new(), date: Some(date) };
+        (feature, dates.values(part))
     };
-    let count = classes.len();
-    if count == 0 {
-        return Err("is the label, but it is empty".to_owned());
+    let (varying, constant): (Vec<_>, Vec<_>) =
+        Part::ALL.into_iter().map(with_values).partition(|(_, values)| {
+            let mut present = values.iter().filter(|value| !value.is_nan());
+            present.next().is_some_and(|first| present.any(|other| other != first))
+        });
+    let is_present = |(_, values): &(Feature, Vec<f64>)| values.iter().any(|value| !value.is_nan());
+    if varying.is_empty() {
+        constant.into_iter().filter(is_present).take(1).collect()
+    } else {
+        varying
     }
-    if count > MAX_CLASSES {
-        return Err(format!("has {count} different labels, over the limit of {MAX_CLASSES}"));
+}
+
+fn check_count(classes: usize) -> Result<(), String> {
+    match classes {
+        0 => Err("is the label, but it is empty".to_owned()),
+        1..=MAX_CLASSES => Ok(()),
+        _ => Err(format!(
+            "has {classes} different labels, over the limit of {MAX_CLASSES}; measurements and ids are no classes"
+        )),
     }
-    let are_many = count > FEW_VALUES && share(count, rows) > 0.1;
-    let are_mostly_fractions =
-        share(classes.iter().filter(|class| is_fraction(class)).count(), count) > 0.5;
-    if are_many && are_mostly_fractions {
-        return Err(format!("holds measurements ({count} different values), not classes"));
-    }
-    Ok(())
 }

@@ -13,7 +13,11 @@
 //! # Ok::<(), vote_io::model::ModelError>(())
 //! ```
 
+mod categories;
+mod dates;
 mod examples;
+mod matching;
+mod measurements;
 mod saved;
 mod schema;
 
@@ -26,9 +30,9 @@ use vote_core::classify::ClassifyError;
 use vote_core::store::{self, Kind, Lock, Reader, StoreError, Writer};
 
 use crate::table::{Table, TableError};
-pub use examples::{Examples, Roles};
-use saved::HeaderV1;
-pub use schema::{Encoded, Feature, Schema};
+pub use examples::{Examples, Respelling, Roles};
+use saved::HeaderV2;
+pub use schema::{Encoded, Feature, Schema, Truth, Unseen};
 
 /// A classifier that takes tables and answers with labels.
 #[derive(Debug, Clone, PartialEq)]
@@ -64,7 +68,7 @@ pub enum ModelError {
 
 /// The [`Classifier::NAME`] of the model in `file`. `vote-jobs` opens a model of any method.
 pub fn saved_method(file: &Reader) -> Result<String, StoreError> {
-    Ok(file.header::<HeaderV1>(Kind::Model)?.method)
+    Ok(HeaderV2::read(file)?.into_parts().0)
 }
 
 impl<C: Classifier> Model<C> {
@@ -121,7 +125,7 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
 
     /// The model in a file that is already open.
     pub fn from_reader(file: &Reader) -> Result<Self, ModelError> {
-        let HeaderV1 { method, schema, classifier } = file.header(Kind::Model)?;
+        let (method, schema, classifier) = HeaderV2::read(file)?.into_parts();
         let path = file.path();
         if method != C::NAME {
             return Err(ModelError::OtherMethod {
@@ -132,12 +136,11 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
         }
         let classifier =
             store::decode(file.array(classifier)?.all()?).map_err(|problem| problem.at(path))?;
-        Ok(Self::new(schema.into(), classifier)
-            .map_err(|_| file.damaged("its schema does not fit"))?)
+        Ok(Self::new(schema, classifier).map_err(|_| file.damaged("its schema does not fit"))?)
     }
 
-    fn write(&self, writer: &mut Writer) -> Result<HeaderV1, StoreError> {
+    fn write(&self, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
         let classifier = writer.encoded(&self.classifier)?;
-        Ok(HeaderV1 { method: C::NAME.to_owned(), schema: self.schema.clone().into(), classifier })
+        Ok(HeaderV2::new(C::NAME, self.schema.clone(), classifier))
     }
 }

@@ -13,6 +13,8 @@ pub(crate) enum Cells {
 pub(crate) struct Texts {
     joined: String,
     ends: Vec<usize>,
+    /// In a spreadsheet, the value of each number cell, and NaN for the others. Otherwise empty.
+    pub(super) typed: Vec<f64>,
 }
 
 impl Cells {
@@ -29,7 +31,7 @@ impl Cells {
 
     pub(crate) fn text(&self, row: usize) -> Cow<'_, str> {
         match self {
-            Self::Text(Texts { joined, ends }) => {
+            Self::Text(Texts { joined, ends, .. }) => {
                 joined[row.checked_sub(1).map_or(0, |r| ends[r])..ends[row]].into()
             }
             Self::Numbers(numbers) if numbers[row].is_nan() => "".into(),
@@ -54,6 +56,22 @@ impl Texts {
         let start = self.joined.len();
         self.joined.push_str(&other.joined);
         self.ends.extend(other.ends.iter().map(|end| start + end));
+    }
+
+    /// The value of the cell at `row`, if its file stores it as a number.
+    #[inline]
+    pub(super) fn typed(&self, row: usize) -> Option<f64> {
+        self.typed.get(row).copied().filter(|number| !number.is_nan())
+    }
+
+    /// Whether any cell has a point or a comma.
+    pub(super) fn has_marks(&self) -> bool {
+        memchr::memchr2(b'.', b',', self.joined.as_bytes()).is_some()
+    }
+
+    /// The cells that only their text can explain, with their rows.
+    pub(super) fn untyped(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.iter().enumerate().filter(|&(row, _)| self.typed(row).is_none())
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {

@@ -7,7 +7,9 @@ use super::layout::{Body, Layout, SAMPLE_ROWS, usual};
 use super::{MAX_CELLS, Table, TableOptions, TableProblem, check_cells};
 
 /// The bytes that one task parses.
-const CHUNK: usize = 1 << 18;
+const CHUNK: usize = 1 << 15;
+/// Past this many bytes, a few rows are enough to tell the separator.
+const SAMPLE_BYTES: usize = 1 << 18;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Separator {
@@ -73,7 +75,8 @@ fn sniff(text: &str) -> (Separator, Sample) {
                 sample.rows.push(rows.cells().map(str::to_owned).collect());
                 sample.places.push(place);
             }
-            if sample.rows.len() == SAMPLE_ROWS || place.0 > CHUNK && sample.rows.len() > 20 {
+            if sample.rows.len() == SAMPLE_ROWS || place.0 > SAMPLE_BYTES && sample.rows.len() > 20
+            {
                 break;
             }
         }
@@ -95,8 +98,11 @@ fn sniff(text: &str) -> (Separator, Sample) {
                 > rows;
         if width > 1 && !is_accident { 1000 * rows / sample.rows.len() } else { 0 }
     };
-    let candidates =
-        SEPARATORS.into_iter().rev().map(|separator| (separator, sample_with(separator)));
+    let occurs = |separator: &Separator| match *separator {
+        Separator::Byte(byte) => memchr::memchr(byte, text.as_bytes()).is_some(),
+        _ => memchr::memchr2(b' ', b'\t', text.as_bytes()).is_some(),
+    };
+    let candidates = SEPARATORS.into_iter().rev().filter(occurs).map(|one| (one, sample_with(one)));
     let best = candidates.max_by_key(agreement).filter(|best| agreement(best) > 0);
     best.unwrap_or_else(|| (Separator::Byte(b','), sample_with(Separator::Byte(b','))))
 }

@@ -17,9 +17,15 @@ pub enum TableProblem {
     /// The system refused to read it.
     #[error(transparent)]
     Io(#[from] std::io::Error),
-    /// It is binary, and of no known format.
-    #[error("not a table: it is binary, compressed, or UTF-16 without a byte-order mark")]
+    /// It is not text in the encoding assumed, but seems to be in UTF-16.
+    #[error("not a table, unless it is UTF-16 without a byte-order mark; name its encoding")]
     NotText,
+    /// It is another kind of file.
+    #[error("not a table: it is {what}")]
+    Foreign {
+        /// Its kind, and what to do.
+        what: &'static str,
+    },
     /// Its bytes are not of the encoding assumed. They cannot show which code page was meant.
     #[error("line {line} is not {encoding} text; save it as UTF-8, or name its encoding")]
     Encoding {
@@ -99,6 +105,16 @@ pub enum TableProblem {
         /// What it holds instead.
         why: String,
     },
+    /// The column taken as the label measures something.
+    #[error(
+        "column \"{name}\" holds measurements ({values} different values), not classes; name the column of classes, or say that this one is categorical"
+    )]
+    Measurements {
+        /// The column.
+        name: String,
+        /// How many different values it has.
+        values: usize,
+    },
     /// Fewer than two columns are coordinates.
     #[error("cannot be read as points: it needs two or more columns of coordinates; name them")]
     NoAxes,
@@ -113,6 +129,26 @@ pub enum TableProblem {
         column: String,
         /// What it holds.
         text: String,
+    },
+    /// The cells do not show whether the day or the month comes first.
+    #[error(
+        "row {line}, column \"{column}\": \"{text}\" may have the day or the month first; say which"
+    )]
+    AmbiguousDate {
+        /// The line of the first such cell.
+        line: usize,
+        /// Its column.
+        column: String,
+        /// What it holds.
+        text: String,
+    },
+    /// A workbook was written by a program that does not calculate.
+    #[error(
+        "cell {cell} holds a formula with no saved value; recalculate the workbook in a spreadsheet program, and save it"
+    )]
+    Formula {
+        /// The first such cell, as the sheet names it.
+        cell: String,
     },
     /// A cell cannot be used.
     #[error("row {line}, column \"{column}\": \"{text}\" {why}")]

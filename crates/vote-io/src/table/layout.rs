@@ -158,6 +158,9 @@ fn are_categories(cells: &[&str]) -> bool {
 }
 
 fn is_header(first: &[String], rest: &[Vec<String>]) -> bool {
+    if !first.iter().any(|cell| is_number(cell)) && names_numbers(first, rest) {
+        return true;
+    }
     // Above categories, a name is a word that does not come again.
     let (mut recurring, mut unique) = (0, 0);
     for (column, cell) in
@@ -172,7 +175,7 @@ fn is_header(first: &[String], rest: &[Vec<String>]) -> bool {
     }
     let numbers: Vec<&String> = first.iter().filter(|cell| is_number(cell)).collect();
     if numbers.is_empty() {
-        return recurring <= unique || names_numbers(first, rest);
+        return recurring <= unique;
     }
     // A data frame with no names has 0, 1, 2 and so on.
     let counts_off = first.len() > 3

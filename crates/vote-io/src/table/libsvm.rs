@@ -5,6 +5,13 @@ use super::column::Texts;
 use super::{Cells, Table, TableProblem, check_cells};
 
 pub(super) fn is_libsvm(text: &str) -> bool {
+    // A row of CSV that ends in a time of day also has a space before `12:30`.
+    let is_label = |word: &str| {
+        !word.contains([',', ';', '|']) || word.split(',').all(|one| one.parse::<i64>().is_ok())
+    };
+    if !rows(text).take(50).all(|(_, row)| row.split_whitespace().next().is_some_and(is_label)) {
+        return false;
+    }
     let mut words =
         rows(text).take(50).flat_map(|(_, row)| row.split_whitespace().skip(1)).take(20).peekable();
     words.peek().is_some() && words.all(|word| entry(word).is_some() || word.starts_with("qid:"))

@@ -7,6 +7,7 @@ mod arff;
 mod column;
 mod delimited;
 mod error;
+mod foreign;
 mod layout;
 mod libsvm;
 #[cfg(feature = "npy")]
@@ -21,9 +22,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use crate::source::Source;
 pub(crate) use column::Cells;
 pub use encoding_rs::Encoding;
 pub use error::{TableError, TableProblem};
+#[cfg(feature = "models")]
+pub(crate) use numbers::is_no_number;
 pub use numbers::{Decimal, is_missing};
 pub use write::csv_cell;
 
@@ -42,6 +46,8 @@ pub struct Table {
     is_sparse: bool,
     skipped_lines: usize,
     decimal: OnceLock<Option<Decimal>>,
+    date_order: Option<DateOrder>,
+    weights: Option<Vec<f64>>,
 }
 
 #[derive(Debug)]
@@ -63,12 +69,33 @@ pub struct TableOptions {
     pub decimal: Option<Decimal>,
 }
 
+/// Which comes first in a date such as 01/02/2024.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DateOrder {
+    /// The first of February.
+    DayFirst,
+    /// The second of January.
+    MonthFirst,
+}
+
 impl Table {
-    /// Reads the table at `path`. Of a workbook, the first sheet that holds anything.
+    /// Reads the table at `path`, which may be a pipe or `-`. Of a workbook, the first sheet that
+    /// holds anything.
     pub fn read(path: impl AsRef<Path>, options: &TableOptions) -> Result<Self, TableError> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| TableProblem::Io(error).at(path))?;
-        Self::parse(&bytes, path, options)
+        let source = Source::open(path).map_err(|error| TableProblem::Io(error).at(path))?;
+        Self::from_source(source, path, options)
+    }
+
+    /// Reads an input that is already open. `name` is for messages.
+    pub fn from_source(
+        source: Source,
+        name: impl AsRef<Path>,
+        options: &TableOptions,
+    ) -> Result<Self, TableError> {
+        let name = name.as_ref();
+        let bytes = source.into_bytes().map_err(|error| TableProblem::Io(error).at(name))?;
+        Self::parse(&bytes, name, options)
     }
 
     /// Reads the contents of a table file. `name` is for messages.
@@ -83,6 +110,21 @@ impl Table {
             table.decimal.get_or_init(|| options.decimal);
         }
         Ok(table)
+    }
+
+    /// Says how its dates are written, for when none of them shows it.
+    pub fn with_date_order(self, order: DateOrder) -> Self {
+        Self { date_order: Some(order), ..self }
+    }
+
+    /// How its dates are written, if the caller or the file has said.
+    pub fn date_order(&self) -> Option<DateOrder> {
+        self.date_order
+    }
+
+    /// What each row counts for, if the file says, as ARFF can.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
     }
 
     /// The file that it came from.
@@ -157,7 +199,7 @@ impl Table {
     }
 
     /// A cell's line, column and text, as a message gives them.
-    fn cite(&self, row: usize, column: usize) -> (usize, String, String) {
+    pub(crate) fn cite(&self, row: usize, column: usize) -> (usize, String, String) {
         let text = self.cell(row, column).chars().take(60).collect();
         (self.line(row), self.name(column).to_owned(), text)
     }
@@ -202,12 +244,12 @@ fn parse(bytes: &[u8], options: &TableOptions) -> Result<Table, TableProblem> {
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             return sheet::parse(bytes, options);
         }
-        _ => {}
+        _ => foreign::check(bytes)?,
     }
     let (text, encoding, is_malformed) =
         options.encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes);
     if memchr::memchr(0, text.as_bytes()).is_some() {
-        return Err(TableProblem::NotText);
+        return Err(foreign::binary(bytes, options.encoding.is_some()));
     }
     if is_malformed {
         let line =

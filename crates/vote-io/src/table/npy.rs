@@ -2,6 +2,7 @@
 
 use npyz::{DType, NpyFile, Order, TypeChar};
 
+use super::column::Texts;
 use super::{Cells, Table, TableProblem, check_cells};
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableProblem> {
@@ -12,7 +13,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableProblem> {
     {
         return Err(bad(&"it is cut short"));
     }
-    let file = NpyFile::new(bytes).map_err(|error| bad(&error))?;
+    let file = NpyFile::new(bytes).map_err(|_| bad(&"its header is damaged"))?;
     let (rows, width) = match *file.shape() {
         [rows] => (rows as usize, 1),
         [rows, width] => (rows as usize, width as usize),
@@ -25,33 +26,52 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableProblem> {
     let DType::Plain(kind) = file.dtype() else {
         return Err(bad(&"it holds records, not plain numbers"));
     };
+    let shape = [rows, width];
     let columns = match (kind.type_char(), kind.size_field()) {
-        (TypeChar::Float, 8) => columns(file, [rows, width], |value: f64| value),
-        (TypeChar::Float, 4) => columns(file, [rows, width], |value: f32| value.into()),
-        (TypeChar::Int, 8) => columns(file, [rows, width], |value: i64| value as f64),
-        (TypeChar::Int, 4) => columns(file, [rows, width], |value: i32| value.into()),
-        (TypeChar::Int, 2) => columns(file, [rows, width], |value: i16| value.into()),
-        (TypeChar::Int, 1) => columns(file, [rows, width], |value: i8| value.into()),
-        (TypeChar::Uint, 8) => columns(file, [rows, width], |value: u64| value as f64),
-        (TypeChar::Uint, 4) => columns(file, [rows, width], |value: u32| value.into()),
-        (TypeChar::Uint, 2) => columns(file, [rows, width], |value: u16| value.into()),
-        (TypeChar::Uint, 1) => columns(file, [rows, width], |value: u8| value.into()),
-        (TypeChar::Bool, 1) => columns(file, [rows, width], |value: bool| value.into()),
-        _ => return Err(bad(&format!("its type is {kind}; convert it with astype(float)"))),
+        (TypeChar::Float, 8) => columns::<f64>(file, shape, Cells::Numbers),
+        (TypeChar::Float, 4) => columns::<f32>(file, shape, widened),
+        (TypeChar::Int, 8) => columns::<i64>(file, shape, whole),
+        (TypeChar::Int, 4) => columns::<i32>(file, shape, widened),
+        (TypeChar::Int, 2) => columns::<i16>(file, shape, widened),
+        (TypeChar::Int, 1) => columns::<i8>(file, shape, widened),
+        (TypeChar::Uint, 8) => columns::<u64>(file, shape, whole),
+        (TypeChar::Uint, 4) => columns::<u32>(file, shape, widened),
+        (TypeChar::Uint, 2) => columns::<u16>(file, shape, widened),
+        (TypeChar::Uint, 1) => columns::<u8>(file, shape, widened),
+        (TypeChar::Bool, 1) => columns::<bool>(file, shape, widened),
+        (TypeChar::Float, _) => {
+            return Err(bad(&"its floats are not of 32 or 64 bits; convert it with astype(float)"));
+        }
+        _ => return Err(bad(&"it holds something other than plain numbers; save it as CSV")),
     };
-    let columns = columns.map_err(|error| bad(&error))?;
-    Ok(Table::of(columns.into_iter().map(|values| (String::new(), Cells::Numbers(values))), false))
+    let columns = columns.map_err(|_| bad(&"it is cut short or damaged"))?;
+    Ok(Table::of(columns.into_iter().map(|cells| (String::new(), cells)), false))
 }
 
 fn columns<T: npyz::Deserialize>(
     file: NpyFile<&[u8]>,
     [rows, width]: [usize; 2],
-    widen: fn(T) -> f64,
-) -> std::io::Result<Vec<Vec<f64>>> {
+    cells: fn(Vec<T>) -> Cells,
+) -> std::io::Result<Vec<Cells>> {
     let by_rows = file.order() == Order::C;
-    let mut columns: Vec<Vec<f64>> = (0..width).map(|_| Vec::with_capacity(rows)).collect();
+    let mut columns: Vec<Vec<T>> = (0..width).map(|_| Vec::with_capacity(rows)).collect();
     for (at, value) in file.data::<T>().map_err(std::io::Error::other)?.enumerate() {
-        columns[if by_rows { at % width } else { at / rows }].push(widen(value?));
+        columns[if by_rows { at % width } else { at / rows }].push(value?);
     }
-    Ok(columns)
+    Ok(columns.into_iter().map(cells).collect())
+}
+
+fn widened<T: Into<f64>>(values: Vec<T>) -> Cells {
+    Cells::Numbers(values.into_iter().map(Into::into).collect())
+}
+
+/// Ids and stamps that a float would round keep their digits.
+fn whole<T: Into<i128> + Copy>(values: Vec<T>) -> Cells {
+    let values = values.iter().map(|&value| value.into());
+    if values.clone().all(|value: i128| value.abs() <= 1 << f64::MANTISSA_DIGITS) {
+        return Cells::Numbers(values.map(|value| value as f64).collect());
+    }
+    let mut texts = Texts::default();
+    values.for_each(|value| texts.push(&value.to_string()));
+    Cells::Text(texts)
 }

@@ -24,9 +24,12 @@ pub fn is_missing(cell: &str) -> bool {
 }
 
 /// Among numbers these mean missing too, though among words they may be categories.
-pub(super) fn is_no_number(cell: &str) -> bool {
+pub(crate) fn is_no_number(cell: &str) -> bool {
     is_missing(cell)
-        || matches!(cell, "None" | "na" | "-nan" | "-" | "\u{2013}" | "\u{2014}" | "." | "\\N")
+        || matches!(
+            cell,
+            "NaT" | "None" | "na" | "-nan" | "-" | "\u{2013}" | "\u{2014}" | "." | "\\N"
+        )
 }
 
 /// Whether `cell` is a number with either decimal mark.
@@ -64,18 +67,23 @@ impl Table {
     /// Whether `column`, which holds `values`, is a row number or an id by its name and its contents.
     #[cfg(any(feature = "clouds", feature = "models"))]
     pub(crate) fn numbers_its_rows(&self, column: usize, values: &[f64]) -> bool {
+        let is_unnamed = self.has_header() && column == 0 && self.name(column) == "column1";
+        // By their text: neighbouring 64-bit ids are one float.
+        let mut seen = HashSet::new();
+        (is_unnamed || self.is_called_id(column))
+            && values.len() > 2
+            && values.iter().all(|value| value.fract() == 0.0)
+            && (0..values.len()).all(|row| seen.insert(self.cell(row, column)))
+    }
+
+    #[cfg(any(feature = "clouds", feature = "models"))]
+    pub(crate) fn is_called_id(&self, column: usize) -> bool {
         let name = self.name(column);
         let lower = name.to_lowercase();
-        let is_unnamed = self.has_header() && column == 0 && name == "column1";
-        let is_called_so = ["id", "index", "row", "no", "no.", "#", "unnamed: 0"]
-            .contains(&lower.as_str())
+        ["id", "index", "row", "no", "no.", "#", "unnamed: 0"].contains(&lower.as_str())
             || ["_id", " id", ".id"].iter().any(|end| lower.ends_with(end))
             || name.ends_with("Id")
-            || name.ends_with("ID");
-        let mut seen = HashSet::new();
-        (is_unnamed || is_called_so)
-            && values.len() > 2
-            && values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
+            || name.ends_with("ID")
     }
 
     pub(crate) fn numbers_or_infinities(
@@ -91,15 +99,17 @@ impl Table {
     fn parse_column(&self, texts: &Texts, column: usize) -> Result<Vec<f64>, TableError> {
         let read = |decimal| -> Result<Vec<f64>, usize> {
             let mut numbers = Vec::with_capacity(self.rows());
-            for cell in texts.iter() {
-                let number =
-                    parse(cell, decimal).or_else(|| is_no_number(cell).then_some(f64::NAN));
-                numbers.push(number.ok_or(numbers.len())?);
+            for (row, cell) in texts.iter().enumerate() {
+                let number = texts.typed(row).or_else(|| parse(cell, decimal));
+                let number = number.or_else(|| is_no_number(cell).then_some(f64::NAN));
+                numbers.push(number.ok_or(row)?);
             }
             Ok(numbers)
         };
         // Whole numbers read the same both ways, and most others can be read in only one.
-        let marked = texts.iter().position(|cell| cell.contains(['.', ',']) && !is_no_number(cell));
+        let is_marked = |cell: &str| cell.contains(['.', ',']) && !is_no_number(cell);
+        let marked = texts.has_marks().then(|| texts.untyped().find(|cell| is_marked(cell.1)));
+        let marked = marked.flatten().map(|(row, _)| row);
         match (read(Decimal::Point), marked.map(|row| (row, read(Decimal::Comma)))) {
             (Ok(with_point), Some((row, Ok(with_comma)))) => match self.decimal() {
                 Some(Decimal::Comma) => Ok(with_comma),
@@ -131,7 +141,7 @@ impl Table {
             };
         *self.decimal.get_or_init(|| {
             self.columns.iter().find_map(|column| match &column.cells {
-                Cells::Text(texts) => texts.iter().find_map(telling),
+                Cells::Text(texts) => texts.untyped().find_map(|(_, cell)| telling(cell)),
                 Cells::Numbers(_) => None,
             })
         })
@@ -156,8 +166,30 @@ fn holds_words(texts: &Texts) -> bool {
 
 #[inline]
 fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
-    let plain = if decimal == Decimal::Point { cell.parse().ok() } else { None };
-    plain.or_else(|| parse_dressed(cell, decimal))
+    let mark = if decimal == Decimal::Point { b'.' } else { b',' };
+    let plain = || if decimal == Decimal::Point { cell.parse().ok() } else { None };
+    parse_short(cell.as_bytes(), mark).or_else(plain).or_else(|| parse_dressed(cell, decimal))
+}
+
+/// The usual cell, quickly. Up to 15 digits and their power of ten are exact as floats, so their
+/// quotient is rounded once, and rightly.
+#[inline]
+fn parse_short(cell: &[u8], mark: u8) -> Option<f64> {
+    let unsigned = cell.strip_prefix(b"-").unwrap_or(cell);
+    if unsigned.len() > 15 || !unsigned.first()?.is_ascii_digit() {
+        return None;
+    }
+    // The scale is 0 up to the mark.
+    let (mut digits, mut scale) = (0i64, 0i64);
+    for &byte in unsigned {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (10 * digits + i64::from(byte - b'0'), 10 * scale),
+            _ if byte == mark && scale == 0 => scale = 1,
+            _ => return None,
+        }
+    }
+    let value = digits as f64 / scale.max(1) as f64;
+    Some(if unsigned.len() < cell.len() { -value } else { value })
 }
 
 /// A number with grouped thousands, a currency or percent sign, or an accountant's brackets.

@@ -48,6 +48,11 @@ impl Method {
         !matches!(self, Self::Forest | Self::Tree)
     }
 
+    /// Whether it follows [`Training::with_weights`] and [`Settings::balanced`].
+    pub fn takes_weights(self) -> bool {
+        matches!(self, Self::Forest | Self::Tree)
+    }
+
     /// Refuses `training` if it is past the method's limits, as training would.
     pub fn check_size(self, training: &Training) -> Result<(), Error> {
         self.trainer().check_size(training).map_err(|error| Error::from(error).about(self.name()))

@@ -2,21 +2,32 @@
 
 mod method;
 mod model;
+mod scores;
 mod settings;
 
 pub use method::Method;
-pub use model::{Model, Predictions};
+pub use model::{Model, Predictions, Test};
+use scores::Scorer;
+pub use scores::{ClassScores, Scores};
 pub use settings::Settings;
+use vote_core::classify::{Classifier, Fold, Folds, Majority};
 pub use vote_core::classify::{Confusion, Training};
-use vote_core::classify::{Folds, Majority};
-pub use vote_io::model::{Encoded, Examples, Feature, Roles, Schema};
+pub use vote_io::model::{Encoded, Examples, Feature, Respelling, Roles, Schema, Truth, Unseen};
 
 use crate::table::Table;
-use crate::{Error, Progress};
+use crate::{Error, Progress, Rows};
 
 /// The labelled rows of `table`, which must have two classes or more.
 pub fn examples(table: &Table, roles: &Roles) -> Result<Examples, Error> {
-    let examples = Examples::new(table, roles)?;
+    with_two_classes(Examples::new(table, roles)?, table)
+}
+
+/// The same, but every spelling is a category or label of its own.
+pub fn examples_as_typed(table: &Table, roles: &Roles) -> Result<Examples, Error> {
+    with_two_classes(Examples::as_typed(table, roles)?, table)
+}
+
+fn with_two_classes(examples: Examples, table: &Table) -> Result<Examples, Error> {
     if let Schema { label, classes, .. } = examples.schema()
         && let [class] = &classes[..]
     {
@@ -51,4 +62,48 @@ pub fn cross_validate_majority(
         &(),
         Folds { count: folds, seed },
     )?)
+}
+
+/// [`cross_validate`], with each class's precision, recall and area under the ROC curve. Rows are
+/// ranked within each fold, since two models' votes need not be on one scale.
+pub fn cross_validated_scores(
+    training: &Training,
+    settings: &Settings,
+    folds: usize,
+    progress: Progress,
+) -> Result<Scores, Error> {
+    let folds = Folds { count: folds, seed: settings.seed };
+    score_folds(&training.with_progress(progress), settings.method.name(), folds, |known| {
+        let model = Model::fit_with(known, settings)?;
+        Ok(move |rows: Rows, progress: Progress| {
+            Ok(model.probabilities(rows, progress)?.probabilities)
+        })
+    })
+}
+
+/// The same for [`cross_validate_majority`].
+pub fn majority_scores(training: &Training, folds: usize, seed: u64) -> Result<Scores, Error> {
+    score_folds(training, Majority::NAME, Folds { count: folds, seed }, |known| {
+        let majority = Majority::train(known, &())?;
+        Ok(move |rows: Rows, _: Progress| Ok(majority.probabilities(rows)?))
+    })
+}
+
+/// `train` gives a model as the function that answers with its probabilities.
+fn score_folds<Answer: Fn(Rows, Progress) -> Result<Vec<f32>, Error>>(
+    training: &Training,
+    name: &'static str,
+    folds: Folds,
+    train: impl Fn(&Training) -> Result<Answer, Error>,
+) -> Result<Scores, Error> {
+    let classes = training.classes();
+    let mut scorer = Scorer::new(classes);
+    let rounds = folds.split(training)?;
+    let stage = training.progress().stage(name, folds.count)?;
+    for Fold { known, unseen } in rounds {
+        let answer = train(&known.training()?.with_progress(stage.nested()))?;
+        scorer.add(unseen.rows(), unseen.labels(), classes, stage.nested(), answer)?;
+        stage.advance(1)?;
+    }
+    Ok(scorer.finish())
 }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use vote_core::classify::{ClassifyError, Training, winner};
 use vote_core::store::{Reader, StoreError};
-use vote_io::model::{self, Examples, Schema, saved_method};
+use vote_io::model::{self, Encoded, Examples, Schema, saved_method};
 use vote_trees::{Names, Tree};
 
+use super::scores::Scorer;
 use super::settings::Configured;
-use super::{Method, Settings};
-use crate::table::Table;
+use super::{Method, Scores, Settings};
+use crate::table::{Table, TableProblem};
 use crate::{Error, Progress, Rows};
 
 /// A classifier, with the columns that it reads and the labels that it gives.
@@ -30,13 +31,27 @@ pub struct Predictions {
     pub probabilities: Vec<f32>,
 }
 
+/// How a model did on a labelled table.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Test {
+    /// The scores, by position among `classes`.
+    pub scores: Scores,
+    /// The model's classes, then any that only the table has. It gets all rows of those wrong.
+    pub classes: Vec<String>,
+    /// The lines of the rows left out for having no label.
+    pub unlabelled_lines: Vec<usize>,
+    /// The table, as the model read it.
+    pub encoded: Encoded,
+}
+
 impl Model {
     /// Trains on an array of numbers, with NaN for a missing one. Classes are numbered from 0.
     pub fn fit(rows: Rows, labels: &[u32], settings: &Settings) -> Result<Self, Error> {
         Self::fit_with(&Training::new(rows, labels)?, settings)
     }
 
-    /// The same, for an array that has been given categories or a watcher.
+    /// The same, for an array that has been given categories, weights or a watcher.
     pub fn fit_with(training: &Training, settings: &Settings) -> Result<Self, Error> {
         Self::new(Schema::unnamed(training), training, settings)
     }
@@ -103,6 +118,34 @@ impl Model {
             .collect())
     }
 
+    /// Scores its answers for `table` against the column `label`, or else the label of training.
+    pub fn test(
+        &self,
+        table: &Table,
+        label: Option<&str>,
+        progress: Progress,
+    ) -> Result<Test, Error> {
+        let truth = self.schema().truth(table, label)?;
+        let encoded = self.schema().encode(table)?;
+        let (kept, unlabelled): (Vec<usize>, Vec<usize>) =
+            (0..table.rows()).partition(|&row| truth.labels[row].is_some());
+        let labels: Vec<u32> = truth.labels.into_iter().flatten().collect();
+        let own = self.schema().classes.len();
+        if labels.iter().all(|&class| class as usize >= own) {
+            let name = label.unwrap_or(&self.schema().label).to_owned();
+            let why = "holds none of the labels that the model gives".to_owned();
+            return Err(TableProblem::Label { name, why }.at(table.path()).into());
+        }
+        let values = encoded.rows().gather(kept);
+        let rows = Rows::new(&values, encoded.rows().width()).expect("whole rows were gathered");
+        let mut scorer = Scorer::new(truth.classes.len());
+        scorer.add(rows, &labels, own, progress, |rows, progress| {
+            Ok(self.model.probabilities(rows, progress)?)
+        })?;
+        let unlabelled_lines = unlabelled.into_iter().map(|row| table.line(row)).collect();
+        Ok(Test { scores: scorer.finish(), classes: truth.classes, unlabelled_lines, encoded })
+    }
+
     /// How it classifies.
     pub fn method(&self) -> Method {
         self.method
@@ -118,7 +161,8 @@ impl Model {
         self.model.facts()
     }
 
-    /// Each column's share of the information gained, for a forest or a tree.
+    /// Each feature's share of a forest's out-of-bag permutation importance. For a single tree, and for a
+    /// forest saved in format 1, its share of the information gained.
     pub fn importances(&self) -> Option<&[f64]> {
         self.model.importances()
     }
