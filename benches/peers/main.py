@@ -19,6 +19,7 @@ import clouds
 import covers
 import features
 import forests
+import series
 import shapes
 from bench import Bench, Row
 
@@ -26,6 +27,8 @@ JOBS = {
     "features": features.compare,
     "covers": covers.compare_naming,
     "outlines": covers.compare_outlines,
+    "series": series.compare_series,
+    "match": series.compare_matching,
     "lines": shapes.compare_lines,
     "circles": shapes.compare_circles,
     "planes": shapes.compare_planes,
