@@ -1,4 +1,4 @@
-"""Lines, circles and planes. Each side reads its own input, and each peer gets its best setting."""
+"""Shapes in pictures and clouds. Each side reads its own input; each peer gets its best setting."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -83,6 +83,63 @@ def compare_lines(bench: Bench) -> Iterator[Row]:
     )
     runs = [judged(answer["lines"], answer["seconds"]) for answer in answers]
     yield Row(job, "imageproc", judged(*timed(ours, RUNS, "--threads", 1)), best(runs), 1)
+    yield from compare_segments(bench)
+
+
+def f1_within(reach: float, answers: list[Any], truth: list[Floats]) -> float:
+    """A true row counts once, if it is the nearest to a row that was found, and within reach."""
+    hits = total = 0
+    for found, rows in zip(answers, truth, strict=True):
+        gaps = np.linalg.norm(np.reshape(found, (-1, 1, rows.shape[1])) - rows, axis=2)
+        hits += len(set(gaps.argmin(1)[gaps.min(1) <= reach]))
+        total += sum(gaps.shape)
+    return 200 * hits / total
+
+
+def in_order(segments: Any) -> Floats:
+    """Rows of x, y, x and y, which do not depend on the end that a segment was given from."""
+    ends = np.reshape([] if segments is None else segments, (-1, 2, 2))
+    is_backwards = (ends[:, 1] - ends[:, 0]) @ [1, 0.4] < 0
+    return np.where(is_backwards[:, None, None], ends[:, ::-1], ends).reshape(-1, 4)
+
+
+def draw_strokes(path: Path, random: np.random.Generator) -> Floats:
+    starts = random.uniform(100, [700, 500], (25, 2))
+    steps = random.uniform(30, 95, 25) * np.exp(1j * random.uniform(-0.9, 1.6, 25))
+    strokes = np.c_[starts, starts + np.c_[steps.real, steps.imag]]
+    sheet = np.full((600, 800), 220, np.uint8)
+    for x, y, x2, y2 in (16 * strokes).round().astype(int).tolist():
+        cv2.line(sheet, (x, y), (x2, y2), (40,), 2, cv2.LINE_AA, shift=4)
+    cv2.imwrite(str(path), random.normal(sheet, 5).clip(0, 255).astype(np.uint8))
+    return strokes
+
+
+def opencv_segments(path: Path) -> Floats:
+    edges = cv2.Canny(gray(path), 100, 200)
+    return in_order(cv2.HoughLinesP(edges, 1, np.pi / 180, 20, None, 25, 5))
+
+
+def lsd_segments(path: Path) -> Floats:
+    """LSD gives both sides of a stroke, so the second is dropped, as are the shortest."""
+    found = in_order(cv2.createLineSegmentDetector().detect(gray(path))[0])
+    found = found[np.linalg.norm(found[:, :2] - found[:, 2:], axis=1) > 20]
+    is_second = np.tril(np.linalg.norm(found[:, None] - found, axis=2) < 10, -1).any(1)
+    return np.asarray(found[~is_second])
+
+
+def compare_segments(bench: Bench) -> Iterator[Row]:
+    random = np.random.default_rng(0)
+    paths = [bench.scratch / f"strokes-{number}.png" for number in range(40)]
+    truth = [in_order(draw_strokes(path, random)) for path in paths]
+
+    def judged(answers: list[Any], seconds: float) -> Run:
+        return Run(seconds, {"F1, %": f1_within(5, answers, truth)})
+
+    lines, seconds = timed(bench.vote_json, RUNS, "hough", "segments", *paths)
+    ours = [in_order([segment["ends"] for segment in line["segments"]]) for line in lines]
+    for name, peer in ("HoughLinesP", opencv_segments), ("LSD", lsd_segments):
+        theirs = judged(*timed(on_all_cores, 3, peer, paths))
+        yield Row(f"segments in {len(paths)} drawings", name, judged(ours, seconds), theirs)
 
 
 def opencv_circles(setting: tuple[float, ...], path: Path) -> Floats:

@@ -1,7 +1,7 @@
 //! Hough transforms on points and edges.
 #![cfg(feature = "hough")]
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -72,8 +72,11 @@ fn noise_has_no_shapes() {
             find::<Circle, 2>(&flat).len(),
             find::<Plane, 3>(&solid).len(),
             find::<Sphere, 3>(&solid).len(),
+            find::<Segment, 2>(&flat).len(),
+            find::<Ellipse, 2>(&flat).len(),
+            find::<Cylinder, 3>(&solid).len(),
         ];
-        assert_eq!(phantoms, [0; 4], "among {count}");
+        assert_eq!(phantoms, [0; 7], "among {count}");
     }
 }
 
@@ -181,6 +184,141 @@ fn found_shapes_survive_json() {
         found.len() == 1 && serde_json::from_str::<Vec<Found<Circle>>>(&json).unwrap() == found
     );
     assert!(serde_json::from_str::<Vec<Found<Sphere>>>(&json).is_err());
+}
+
+#[test]
+fn points_give_segments_their_ends_and_ellipses_their_radii() {
+    let dashes = among_strays(300, 1, |[t, u]| [0.3 * t + 0.6 * u.signum(), 0.2]);
+    let found = find::<Segment, 2>(&dashes);
+    let is_dash = |one: &Found<Segment>| (one.shape.length() - 0.6).abs() < 0.05;
+    assert!(found.len() == 2 && found.iter().all(is_dash), "{found:?}");
+
+    let oval = among_strays(300, 1, |[t, _]| [0.8 * (PI * t).cos(), 0.4 * (PI * t).sin()]);
+    let [oval] = &find::<Ellipse, 2>(&oval)[..] else { panic!("not one ellipse") };
+    let Ellipse { radii: [major, minor], .. } = oval.shape;
+    assert!((major - 0.8).hypot(minor - 0.4) < 0.005 && oval.shape.angle().abs() < 0.01);
+}
+
+/// A scan that is made up of surfaces.
+struct Scan {
+    points: Vec<[f64; 3]>,
+    noise: f64,
+    stream: Stream,
+}
+
+impl Scan {
+    fn with_noise(noise: f64) -> Self {
+        Self { points: Vec::new(), noise, stream: Stream::new(7, 0) }
+    }
+
+    /// Adds `count` points, which `place` makes of two numbers from 0 to 1.
+    fn add(&mut self, count: usize, place: impl Fn(f64, f64) -> [f64; 3]) {
+        for _ in 0..count {
+            let exact = place(self.stream.uniform(0.0, 1.0), self.stream.uniform(0.0, 1.0));
+            self.points.push(exact.map(|part| part + self.noise * self.stream.normal()));
+        }
+    }
+
+    fn shapes<S: Shape<3>>(&self) -> Vec<S> {
+        find::<S, 3>(&self.points).into_iter().map(|found| found.shape).collect()
+    }
+}
+
+fn holds(plane: &Plane, corners: [[f64; 3]; 2], tolerance: f64) -> bool {
+    corners.iter().all(|&corner| plane.offset(corner).0.abs() < tolerance)
+}
+
+#[test]
+fn a_staircase_is_treads_and_risers_and_no_slope() {
+    let mut scan = Scan::with_noise(0.004);
+    let steps = || (0..6).map(|step| [0.3 * f64::from(step), 0.17 * f64::from(step)]);
+    for [x, z] in steps() {
+        scan.add(1500, |u, v| [x + 0.3 * u, 1.2 * v, z]);
+        scan.add(850, |u, v| [x, 1.2 * v, z - 0.17 * u]);
+    }
+    let planes = scan.shapes::<Plane>();
+    assert_eq!(planes.len(), 12);
+    for [x, z] in steps() {
+        for far in [[x + 0.3, 1.2, z], [x, 1.2, z - 0.17]] {
+            assert!(planes.iter().any(|plane| holds(plane, [[x, 0.0, z], far], 0.003)), "{far:?}");
+        }
+    }
+}
+
+#[test]
+fn a_shallow_gable_is_two_planes_and_nothing_round() {
+    let mut scan = Scan::with_noise(0.03);
+    scan.add(5000, |u, v| [20.0 * u - 10.0, 40.0 * v, -0.12 * (20.0 * u - 10.0).abs()]);
+    scan.add(600, |u, v| [10.0, 40.0 * v, -1.2 - 8.0 * u]);
+    let planes = scan.shapes::<Plane>();
+    let has_side = |x| planes.iter().any(|plane| holds(plane, [[0.0; 3], [x, 40.0, -1.2]], 0.02));
+    assert!(planes.len() == 3 && has_side(-10.0) && has_side(10.0), "{planes:?}");
+    assert_eq!((scan.shapes::<Sphere>(), scan.shapes::<Cylinder>()), (vec![], vec![]));
+}
+
+#[test]
+fn an_uneven_road_is_one_plane() {
+    let mut scan = Scan::with_noise(0.003);
+    let height =
+        |x: f64, y: f64| 0.03 * ((0.9 * x).sin() + (1.1 * y).sin() + (0.5 * x + 0.7 * y).sin());
+    scan.add(10_000, |u, v| [30.0 * u, 20.0 * v, height(30.0 * u, 20.0 * v)]);
+    let found = find::<Plane, 3>(&scan.points);
+    assert!(found[0].inliers.len() > 7000 && found[0].shape.normal[2].abs() > 0.9999);
+}
+
+#[test]
+fn a_box_on_a_table_has_a_top_and_is_not_round() {
+    let mut scan = Scan::with_noise(0.001);
+    scan.add(18_000, |u, v| [u, v, 0.0]);
+    scan.add(800, |u, v| [0.4 + 0.2 * u, 0.4 + 0.2 * v, 0.06]);
+    scan.add(300, |u, v| [0.4 + 0.2 * u, 0.4, 0.06 * v]);
+    scan.add(300, |u, v| [0.4, 0.4 + 0.2 * u, 0.06 * v]);
+    let planes = scan.shapes::<Plane>();
+    assert!(planes.len() == 4 && holds(&planes[1], [[0.4, 0.4, 0.06], [0.6, 0.6, 0.06]], 0.001));
+    assert_eq!((scan.shapes::<Sphere>(), scan.shapes::<Cylinder>()), (vec![], vec![]));
+}
+
+#[test]
+fn half_seen_pipes_a_ball_and_a_wall_are_told_apart() {
+    let mut scan = Scan::with_noise(0.003);
+    scan.add(1500, |u, v| [0.4 * (PI * u).cos(), -0.4 * (PI * u).sin(), 2.0 * v]);
+    scan.add(1000, |u, v| [1.0 + 1.5 * v, -0.1 * (PI * u).sin(), 1.0 + 0.1 * (PI * u).cos()]);
+    scan.add(1500, |u, v| {
+        let ring = 0.5 * (1.0 - v * v).sqrt();
+        [ring * (TAU * u).cos() - 1.5, -0.5 * v, 1.0 + ring * (TAU * u).sin()]
+    });
+    scan.add(20_000, |u, v| [6.0 * u - 3.0, 1.0, 3.0 * v]);
+    let pipes = find::<Cylinder, 3>(&scan.points);
+    assert_eq!(pipes.len(), 2);
+    for (pipe, (radius, length, axis, points)) in
+        pipes.iter().zip([(0.4, 2.0, 2, 0..1500), (0.1, 1.5, 0, 1500..2500)])
+    {
+        let shape = pipe.shape;
+        assert!((shape.radius - radius).abs() < 0.002 && shape.axis[axis] > 0.9999, "{shape:?}");
+        assert!((shape.length() - length).abs() < 0.03, "{shape:?}");
+        assert!(pipe.inliers.iter().all(|point| points.contains(point)));
+        assert!(pipe.inliers.len() > points.len() * 95 / 100);
+    }
+    assert_eq!((scan.shapes::<Sphere>().len(), scan.shapes::<Plane>().len()), (1, 1));
+}
+
+#[test]
+fn a_sparse_pole_is_found_on_a_dense_floor() {
+    let mut scan = Scan::with_noise(0.003);
+    scan.add(500, |u, v| [0.1 * (PI * u).cos(), 0.1 * (PI * u).sin(), 2.0 * v]);
+    scan.add(50_000, |u, v| [6.0 * u - 3.0, 6.0 * v - 3.0, 0.0]);
+    let poles = scan.shapes::<Cylinder>();
+    assert!(poles.len() == 1 && (poles[0].radius - 0.1).abs() < 0.003, "{poles:?}");
+}
+
+#[test]
+fn rounded_coordinates_make_no_planes() {
+    let mut scan = Scan::with_noise(0.0);
+    scan.add(3000, |u, v| on_round([u - 0.5, v - 0.5, (1e4 * u).fract() - 0.5], 1.0));
+    scan.points
+        .iter_mut()
+        .for_each(|point| *point = point.map(|part| (20.0 * part).round() / 20.0));
+    assert_eq!((scan.shapes::<Plane>(), scan.shapes::<Sphere>().len()), (vec![], 1));
 }
 
 proptest! {

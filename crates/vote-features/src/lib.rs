@@ -13,7 +13,7 @@ mod resize;
 mod sift;
 
 #[cfg(feature = "edges")]
-pub use edges::{EdgeParams, edges};
+pub use edges::{Channels, EdgeParams, color_edges, edge_pyramid, edges};
 #[doc(hidden)]
 pub use homography::Sighting;
 pub use homography::{Fit, FitParams, Homography};

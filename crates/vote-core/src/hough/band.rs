@@ -1,11 +1,16 @@
 //! Choosing a shape's tolerance among points: the band about it that is densest beyond chance.
 
+use std::ops::Range;
+
 use super::chance::log_rarity;
-use super::pool::Near;
+use super::pool::{Near, Pool};
 
 /// Widths are tried in steps of the root of 2. Step 0 is four times the widest tolerance.
 const STEPS: usize = 48;
 const WIDEST_STEP: usize = 4;
+/// A band that is narrower than this many deviations of its surfaces' noise is a slice, such as one step
+/// of a depth camera. A patch's noise includes its bend.
+const MIN_DEVIATIONS: f64 = 0.35;
 
 #[derive(Clone, Copy)]
 pub(super) struct Band {
@@ -20,25 +25,58 @@ pub(super) struct Band {
 pub(super) struct Profile {
     widest: f64,
     within: [[f64; 2]; STEPS],
+    /// The steps that suit the noise of most of the surfaces within them.
+    plausible: Range<usize>,
     /// The tokens that any shape passes through, and so are no evidence.
     sample: usize,
 }
 
 impl Profile {
-    /// For tolerances of up to `widest`.
-    pub(super) fn of(near: &[Near], widest: f64, sample: usize) -> Self {
+    /// Of the tokens `near` to a shape, for tolerances from `narrowest` to `widest`, and of
+    /// at most so many `deviations` of their noise.
+    pub(super) fn of<const N: usize>(
+        pool: &Pool<N>,
+        near: &[Near],
+        [narrowest, widest]: [f64; 2],
+        deviations: f64,
+        sample: usize,
+    ) -> Self {
+        // Each step halves the square of the width.
+        let last_step_holding = |width: f64| {
+            let step = usize::try_from(-floor_log2((width / (4.0 * widest)).powi(2)) - 1);
+            step.ok().map(|step| step.min(STEPS - 1))
+        };
         let mut within = [[0.0f64; 2]; STEPS];
+        let [mut on_surfaces, mut wide_enough_for, mut too_wide_for] = [[0; STEPS]; 3];
         for near in near {
-            // Each step halves the square of the width.
-            let step = -floor_log2((near.offset / (4.0 * widest)).powi(2)) - 1;
-            if let Ok(step) = usize::try_from(step) {
-                within[step.min(STEPS - 1)][usize::from(near.offset > 0.0)] += 1.0;
+            let Some(step) = last_step_holding(near.offset) else { continue };
+            within[step][usize::from(near.offset > 0.0)] += 1.0;
+            let Some(patch) = pool.patch(near.slot) else { continue };
+            on_surfaces[step] += 1;
+            if let Some(wide_enough) = last_step_holding(MIN_DEVIATIONS * patch.noise) {
+                wide_enough_for[wide_enough.min(step)] += 1;
+            }
+            if let Some(too_wide) = last_step_holding(deviations * patch.noise) {
+                too_wide_for[too_wide.min(step)] += 1;
             }
         }
         for step in (1..STEPS).rev() {
             (0..2).for_each(|side| within[step - 1][side] += within[step][side]);
+            on_surfaces[step - 1] += on_surfaces[step];
+            wide_enough_for[step - 1] += wide_enough_for[step];
+            too_wide_for[step - 1] += too_wide_for[step];
         }
-        Self { widest, within, sample }
+        let is_narrow_enough = |&step: &usize| too_wide_for[step] <= on_surfaces[step] / 2;
+        let is_too_narrow = |&step: &usize| wide_enough_for[step] < on_surfaces[step] / 2;
+        let last = last_step_holding(narrowest).unwrap_or(0).max(WIDEST_STEP);
+        let first = (WIDEST_STEP..last).find(is_narrow_enough).unwrap_or(last);
+        let end = (first + 1..=last).find(is_too_narrow).unwrap_or(last + 1);
+        Self { widest, within, plausible: first..end, sample }
+    }
+
+    /// The widest tolerance that the noise of the surfaces allows.
+    pub(super) fn widest_plausible(&self) -> f64 {
+        self.width(self.plausible.start)
     }
 
     /// The band of the widest tolerance, if it is denser than its surroundings.
@@ -48,8 +86,39 @@ impl Profile {
 
     /// The band that holds the most tokens beyond what its surroundings would suggest.
     pub(super) fn best_band(&self) -> Option<Band> {
-        let bands = (WIDEST_STEP..STEPS).filter_map(|step| self.band(step));
-        bands.max_by(|a, b| a.rarity.total_cmp(&b.rarity))
+        let bands = self.plausible.clone().filter_map(|step| Some((step, self.band(step)?)));
+        let (best, band) = bands.max_by(|a, b| a.1.rarity.total_cmp(&b.1.rarity))?;
+        let steps = || best + 1..self.plausible.end;
+        let core = steps().skip(2).find(|&step| self.is_core(step, best)).map(|step| step - 1);
+        let trimmed = steps().take_while(|&step| self.only_trims_tails(step, best)).last();
+        let narrower = core.max(trimmed).and_then(|step| self.band(step));
+        Some(narrower.filter(|narrower| narrower.stands_out).unwrap_or(band))
+    }
+
+    /// The same among the bands that stand out.
+    pub(super) fn best_standing_out(&self) -> Option<Band> {
+        let bands = self.plausible.clone().filter_map(|step| self.band(step));
+        bands.filter(|band| band.stands_out).max_by(|a, b| a.rarity.total_cmp(&b.rarity))
+    }
+
+    fn inside(&self, step: usize) -> f64 {
+        self.within.get(step).map_or(0.0, |[below, above]| below + above)
+    }
+
+    /// Whether the band at `step` still has nearly all of the `wider` one's tokens, and is more than
+    /// four times their median distance: 2.7 standard deviations.
+    fn only_trims_tails(&self, step: usize, wider: usize) -> bool {
+        let all = self.inside(wider);
+        self.inside(step) > 0.93 * all && self.inside(step + 4) > 0.5 * all
+    }
+
+    /// Whether the band at `step` has most of the `wider` one's tokens, and few beside it. The rest are
+    /// then those of another surface that runs close by.
+    fn is_core(&self, step: usize, wider: usize) -> bool {
+        let inside = |step| self.inside(step);
+        // Among few tokens, chance leaves such gaps.
+        let is_populous = inside(step) >= 200.0;
+        is_populous && inside(step) > 0.7 * inside(wider) && inside(step - 2) < 1.1 * inside(step)
     }
 
     fn band(&self, step: usize) -> Option<Band> {

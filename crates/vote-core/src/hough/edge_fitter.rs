@@ -1,18 +1,25 @@
 //! Fitting to the edges of a picture. They come in chains even in noise, so they are judged by their
 //! directions and not by how they crowd.
 
+use super::centers::LEAST_RADIUS;
 use super::chance::log_rarity;
 use super::fitter::{Fitted, Fitter, reweighted_fit};
 use super::pool::{Near, Pool};
-use super::{Scene, Shape, Token};
+use super::{Extent, Scene, Shape, Token};
 
 /// The share of edges that agree with a shape's direction by chance.
 const AGREE_BY_CHANCE: f64 = 0.2;
 /// Edge tokens this many pixels apart are about independent.
 const INDEPENDENT_RUN: f64 = 3.0;
+/// Each of these shares narrows both the band and the angle that edges must be within.
+const PRECISIONS: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
 /// Real outlines stray by about this share of their radius, within these pixels.
 const WOBBLE: f64 = 0.045;
 const TOLERANCES: [f64; 2] = [0.8, 2.0];
+/// Cells and seeds stray by more. They are sought in the smaller sizes of a picture, once the true
+/// circles have their edges.
+const WOBBLE_WHEN_SHRUNK: f64 = 0.1;
+const LEAST_RADIUS_WHEN_SHRUNK: f64 = 10.0;
 /// A rim or a shadow doubles an outline by up to this share of its radius, and these pixels.
 const RIM_SHARE: f64 = 0.25;
 const RIM_PIXELS: f64 = 7.0;
@@ -22,6 +29,83 @@ pub(super) struct EdgeFitter<const N: usize> {
     pub(super) pixel: f64,
     /// The caller's tolerance, if it gave one.
     pub(super) tolerance: Option<f64>,
+    /// Whether the picture was searched at a larger size before.
+    pub(super) is_shrunk: bool,
+}
+
+impl<const N: usize> EdgeFitter<N> {
+    fn tolerance_of<S: Shape<N>>(&self, shape: &S) -> f64 {
+        let [least, most] = TOLERANCES.map(|pixels| pixels * self.pixel);
+        let wobble = if self.is_shrunk { WOBBLE_WHEN_SHRUNK } else { WOBBLE };
+        self.tolerance.unwrap_or((wobble * shape.bend()).clamp(least, most))
+    }
+
+    /// Shrinking rounds off squares and letters, and what is that small has been sought already.
+    fn is_large_enough<S: Shape<N>>(&self, shape: &S) -> bool {
+        shape.bend()
+            >= self.pixel * if self.is_shrunk { LEAST_RADIUS_WHEN_SHRUNK } else { LEAST_RADIUS }
+    }
+
+    /// Fits `shape` to the edges near it, and gives those near the result. A closed one that was voted
+    /// for by a part of its outline can find more of that with each fit.
+    fn approach<S: Shape<N>>(
+        &self,
+        pool: &Pool<N>,
+        mut shape: S,
+        reach: f64,
+    ) -> Option<(S, Vec<Near>)> {
+        const MAX_ROUNDS: usize = 5;
+        let agrees = |near: &&Near| near.agreement >= Self::MIN_COSINE;
+        let mut band = pool.near(&shape, reach);
+        // Most peaks are clutter, or have lost their edges to a better shape.
+        (Self::rarity(&band, reach, 1.0) > self.log_tests::<S>(pool) / 3.0).then_some(())?;
+        for _ in 0..if S::EXTENT == Extent::Closed { MAX_ROUNDS } else { 1 } {
+            let before = band.iter().filter(agrees).count();
+            shape = reweighted_fit(pool, band.iter().filter(agrees), reach, |_| 1.0)?;
+            band = pool.near(&shape, reach);
+            if band.iter().filter(agrees).count() <= before + before / 10 {
+                break;
+            }
+        }
+        Some((shape, band))
+    }
+
+    /// The edges that a shape can grow by. Beside a crossing they bend towards the other stroke, so
+    /// they may be further off than its inliers.
+    fn leading_on<S: Shape<N>>(pool: &Pool<N>, shape: &S, tolerance: f64) -> Vec<Token<N>> {
+        /// 32 degrees.
+        const MIN_COSINE: f64 = 0.85;
+        let mut near = pool.near(shape, 1.4 * tolerance);
+        near.retain(|near| near.agreement >= MIN_COSINE);
+        pool.tokens(&near)
+    }
+
+    /// From how many of the edges in a `band` agree with the shape, against how many would by chance.
+    fn significance<S: Shape<N>>(&self, pool: &Pool<N>, band: &[Near], tolerance: f64) -> f64 {
+        let precisions = if S::EXTENT == Extent::Endless { &PRECISIONS[..1] } else { &PRECISIONS };
+        let rarities = precisions.iter().map(|&precision| Self::rarity(band, tolerance, precision));
+        rarities.fold(0.0, f64::max) - self.log_tests::<S>(pool)
+    }
+
+    fn rarity(band: &[Near], tolerance: f64, precision: f64) -> f64 {
+        let min_cosine = (precision * Self::MIN_COSINE.acos()).cos();
+        let is_hit = |near: &&Near| {
+            (near.agreement >= min_cosine) & (near.offset.abs() <= precision * tolerance)
+        };
+        let hits = band.iter().filter(is_hit).count() as f64 / INDEPENDENT_RUN;
+        let trials = band.len() as f64 / INDEPENDENT_RUN;
+        log_rarity(hits, trials, AGREE_BY_CHANCE * precision * precision)
+    }
+
+    /// The logarithm of the number of shapes that could have been tested.
+    fn log_tests<S: Shape<N>>(&self, pool: &Pool<N>) -> f64 {
+        if S::EXTENT == Extent::Endless {
+            return S::SAMPLE as f64 * (self.scene.radius / self.pixel).max(100.0).log10();
+        }
+        // An edge fixes two of a shape's numbers, and each of the others has some ten values.
+        let starts = (pool.len().max(1000) * PRECISIONS.len()) as f64 / INDEPENDENT_RUN;
+        starts.log10() + S::SAMPLE.saturating_sub(2).max(1) as f64
+    }
 }
 
 impl<const N: usize> Fitter<N> for EdgeFitter<N> {
@@ -29,36 +113,49 @@ impl<const N: usize> Fitter<N> for EdgeFitter<N> {
     const MIN_COSINE: f64 = 0.951;
 
     fn refit<S: Shape<N>>(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>> {
-        let [least, most] = TOLERANCES.map(|pixels| pixels * self.pixel);
-        let tolerance = self.tolerance.unwrap_or((WOBBLE * peak.bend()).clamp(least, most));
+        if self.is_shrunk && !self.is_large_enough(&peak) {
+            return None;
+        }
+        let tolerance = self.tolerance_of(&peak);
         let agrees = |near: &&Near| near.agreement >= Self::MIN_COSINE;
 
         let reach = 2.0 * tolerance;
-        let mut shape: S = reweighted_fit(pool, &Self::support(pool, &peak, reach), reach)?;
-        // From here on it moves little, so one search of the pool is enough.
-        let mut band = pool.near(&shape, reach);
+        // From there on it moves little, so the pool is not searched again.
+        let (mut shape, mut band) = self.approach(pool, peak, reach)?;
         for reach in [1.6 * tolerance, 1.3 * tolerance] {
-            shape = reweighted_fit(pool, band.iter().filter(agrees), reach)?;
+            shape = reweighted_fit(pool, band.iter().filter(agrees), reach, |_| 1.0)?;
             band.iter_mut().for_each(|near| *near = pool.measure(&shape, near.slot));
         }
+        if S::EXTENT == Extent::Ended {
+            let on = |shape: &S| Self::leading_on(pool, shape, tolerance);
+            shape = shape.grown(on, Some(self.pixel))?;
+            band = pool.near(&shape, tolerance);
+        }
+        self.is_large_enough(&shape).then_some(())?;
         band.retain(|near| near.offset.abs() <= tolerance);
 
-        let hits = band.iter().filter(agrees).count() as f64 / INDEPENDENT_RUN;
-        let trials = band.len() as f64 / INDEPENDENT_RUN;
-        let log_tests = S::SAMPLE as f64 * (self.scene.radius / self.pixel).max(100.0).log10();
-        let significance = log_rarity(hits, trials, AGREE_BY_CHANCE) - log_tests;
-        let merit = band.iter().filter(agrees).map(|near| pool.token(near.slot).weight).sum();
+        let significance = self.significance::<S>(pool, &band, tolerance);
+        let merit = pool.weight(band.iter().filter(agrees));
         Some(Fitted { shape, tolerance, significance, merit })
+    }
+
+    /// The merit is a weight of edges, so it is quicker to count them than to fit again.
+    fn is_intact<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> bool {
+        pool.weight(&Self::support(pool, &fitted.shape, fitted.tolerance)) >= 0.98 * fitted.merit
     }
 
     fn is_traced<S: Shape<N>>(
         &self,
-        _: &Pool<N>,
+        pool: &Pool<N>,
         fitted: &Fitted<S>,
-        _: &[Near],
-        inliers: &[Token<N>],
+        support: &[Near],
+        limits: &S::Limits,
     ) -> bool {
-        fitted.shape.is_traced_by_edges(inliers, self.pixel)
+        fitted.shape.is_traced_within(&pool.tokens(support), self.pixel, limits)
+    }
+
+    fn beside<S: Shape<N>>(&self, pool: &Pool<N>, later: &Fitted<S>, _: usize) -> Vec<usize> {
+        pool.owners_near(&later.shape, (RIM_PIXELS * self.pixel).max(2.0 * later.tolerance))
     }
 
     fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
@@ -66,7 +163,7 @@ impl<const N: usize> Fitter<N> for EdgeFitter<N> {
         rim.max(earlier.tolerance + later.tolerance)
     }
 
-    fn claimed<S: Shape<N>>(&self, _: &Pool<N>, _: &Fitted<S>, support: Vec<Near>) -> Vec<Near> {
-        support
+    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
+        Self::support(pool, &fitted.shape, fitted.tolerance)
     }
 }

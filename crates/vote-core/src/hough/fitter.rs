@@ -20,25 +20,28 @@ pub(super) trait Fitter<const N: usize> {
     /// The shape that the tokens near `peak` fit, with its tolerance and significance.
     fn refit<S: Shape<N>>(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>>;
 
-    /// Whether `support`, whose tokens are `inliers`, traces the shape and does not just touch it.
+    /// Whether `fitted` is known to have lost no tokens since it was fitted.
+    fn is_intact<S: Shape<N>>(&self, _pool: &Pool<N>, _fitted: &Fitted<S>) -> bool {
+        false
+    }
+
+    /// Whether `support` traces the shape and does not just touch it.
     fn is_traced<S: Shape<N>>(
         &self,
         pool: &Pool<N>,
         fitted: &Fitted<S>,
         support: &[Near],
-        inliers: &[Token<N>],
+        limits: &S::Limits,
     ) -> bool;
+
+    /// The numbers of those of the `taken` shapes so far that `later` could be an echo of.
+    fn beside<S: Shape<N>>(&self, pool: &Pool<N>, later: &Fitted<S>, taken: usize) -> Vec<usize>;
 
     /// How far from `earlier` a shape that runs along it is only its echo.
     fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64;
 
-    /// The tokens that a shape with this `support` takes out of the pool.
-    fn claimed<S: Shape<N>>(
-        &self,
-        pool: &Pool<N>,
-        fitted: &Fitted<S>,
-        support: Vec<Near>,
-    ) -> Vec<Near>;
+    /// The tokens that a shape takes out of the pool.
+    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near>;
 
     /// The free tokens within `reach` of `shape` whose normals do not contradict it.
     fn support<S: Shape<N>>(pool: &Pool<N>, shape: &S, reach: f64) -> Vec<Near> {
@@ -49,18 +52,19 @@ pub(super) trait Fitter<const N: usize> {
 }
 
 /// One step of iteratively reweighted least squares, with Tukey's biweight: tokens lose their say
-/// towards `reach`.
+/// towards `reach`, and each has only its share `trust` of that.
 pub(super) fn reweighted_fit<'a, S: Shape<N>, const N: usize>(
     pool: &Pool<N>,
     near: impl IntoIterator<Item = &'a Near>,
     reach: f64,
+    trust: impl Fn(&Near) -> f64,
 ) -> Option<S> {
-    let weighed = |near: &Near| {
-        let token = pool.token(near.slot);
-        Token { weight: token.weight * (1.0 - (near.offset / reach).powi(2)).powi(2), ..*token }
-    };
     let near = near.into_iter();
     let mut tokens = Vec::with_capacity(near.size_hint().1.unwrap_or(0));
-    tokens.extend(near.filter(|near| near.offset.abs() < reach).map(weighed));
+    for near in near.filter(|near| near.offset.abs() < reach) {
+        let (token, biweight) =
+            (pool.token(near.slot), (1.0 - (near.offset / reach).powi(2)).powi(2));
+        tokens.push(Token { weight: token.weight * biweight * trust(near), ..*token });
+    }
     (tokens.len() > S::SAMPLE).then(|| S::fit(&tokens))?
 }

@@ -4,10 +4,15 @@ use std::f64::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::{add_outer, centroid, dot, eigen, length, mean, minus, plus_scaled};
-use super::{Round, Scene, Shape, Token};
-use crate::accumulator::{Accumulator, Axis, Dense};
+use super::linear::{
+    Eigen, add_outer, centroid, dot, eigen, length, mean, median, minus, plus_scaled, turned,
+};
+use super::outline::{fits_better, only_touches};
+use super::{Round, Scene, Shape, Token, line_space};
 use crate::{ParamError, check_range};
+
+/// In radians. With more of a [`Flat::turn`], tokens are on something curved.
+const MAX_TURN: f64 = 0.09;
 
 /// The points where `normal . x + offset = 0`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -41,47 +46,50 @@ impl Default for Angles {
 }
 
 impl<const N: usize> Flat<N> {
-    fn through(point: [f64; N], normal: [f64; N]) -> Self {
+    pub(super) fn through(point: [f64; N], normal: [f64; N]) -> Self {
         let offset = -dot(normal, point);
         Self { normal: normal.map(|part| part * 1f64.copysign(offset) + 0.0), offset: offset.abs() }
     }
 
     /// Total least squares; `None` if the tokens leave it open, as points on a line do a plane.
     fn fit_to(tokens: &[Token<N>]) -> Option<Self> {
-        let center = centroid(tokens)?;
-        let mut spread = [[0.0; N]; N];
-        tokens
-            .iter()
-            .for_each(|token| add_outer(&mut spread, minus(token.at, center), token.weight));
-        let axes = eigen(spread);
+        let (center, axes) = principal_axes(tokens)?;
         (axes[1].0 > 1e-10 * axes[N - 1].0).then(|| Self::through(center, axes[0].1))
     }
 
-    /// Whether `inliers` lie on a cap or an arc that this only grazes.
-    fn grazes(&self, inliers: &[Token<N>]) -> bool {
+    /// Whether `inliers`, the [`middle`] ones, lie on something curved that this only grazes.
+    fn grazes(&self, inliers: &[Token<N>]) -> bool
+    where
+        Self: Shape<N>,
+    {
         /// The angle, in radians, by which the usual inlier must have turned from the middle.
         const CURVED: f64 = 0.07;
-        // Strays far along the band would straighten any fit, so the furthest quarter is left out.
-        let Some(middle) = centroid(inliers) else { return false };
-        let mut inliers = inliers.to_vec();
-        let kept = inliers.len() - inliers.len() / 4;
-        inliers.select_nth_unstable_by_key(kept - 1, |token| {
-            length(minus(token.at, middle)).to_bits()
+        let Some((center, axes)) = principal_axes(inliers) else { return false };
+        let narrow_side =
+            (axes[1].0 / inliers.iter().map(|token| token.weight).sum::<f64>()).sqrt();
+        let flat = Self::through(center, axes[0].1);
+        let is_turning = axes[1..].iter().any(|&(_, along)| flat.turn(inliers, along) > MAX_TURN);
+        if is_turning || only_touches(&flat, inliers, CURVED * narrow_side) {
+            return true;
+        }
+        let Some(round) = Round::fit(inliers) else { return false };
+        let mut reaches: Vec<f64> =
+            inliers.iter().map(|token| length(minus(token.at, center))).collect();
+        let is_curved = median(&mut reaches) > Some(CURVED * round.radius);
+        inliers.len() > 4 * N && is_curved && fits_better(&round, self, inliers)
+    }
+
+    /// By how much the normals of `inliers` turn steadily in the direction `along`: the angle, in
+    /// radians, at one standard deviation from their middle. Those of an arc do.
+    fn turn(&self, inliers: &[Token<N>], along: [f64; N]) -> f64 {
+        let Some(center) = centroid(inliers) else { return 0.0 };
+        let [spread, turn, oriented] = mean(inliers, |token| {
+            let Some(normal) = token.normal else { return [0.0; 3] };
+            let tilt = dot(normal, along) * dot(normal, self.normal);
+            let place = dot(along, minus(token.at, center));
+            [place * place, place * tilt, 1.0]
         });
-        let inliers = &inliers[..kept];
-        let median = |value: &dyn Fn([f64; N]) -> f64| {
-            let mut values: Vec<f64> = inliers.iter().map(|token| value(token.at).abs()).collect();
-            *values.select_nth_unstable_by(inliers.len() / 2, f64::total_cmp).1
-        };
-        let (Some(center), Some(round)) = (centroid(inliers), Round::fit(inliers)) else {
-            return false;
-        };
-        let is_curved = || median(&|at| length(minus(at, center))) > CURVED * round.radius;
-        let round_fits_better = || {
-            median(&|at| round.offset(at).0)
-                < 0.7 * median(&|at| dot(self.normal, at) + self.offset)
-        };
-        inliers.len() > 4 * N && is_curved() && round_fits_better()
+        if oriented < 0.25 { 0.0 } else { turn.abs() / (spread * oriented).sqrt() }
     }
 
     /// The normal and the offset from the scene's centre, with the sign that makes the normal's last part positive.
@@ -91,10 +99,38 @@ impl<const N: usize> Flat<N> {
     }
 }
 
+/// `inliers` without the furthest quarter. Strays far along a band would make anything look flat and wide.
+fn middle<const N: usize>(inliers: &[Token<N>]) -> Vec<Token<N>> {
+    let mut inliers = inliers.to_vec();
+    if let Some(center) = centroid(&inliers) {
+        let kept = inliers.len() - inliers.len() / 4;
+        inliers.select_nth_unstable_by_key(kept - 1, |token| {
+            length(minus(token.at, center)).to_bits()
+        });
+        inliers.truncate(kept);
+    }
+    inliers
+}
+
+/// The centroid of `tokens`, and the eigenvalues and eigenvectors of their scatter, the least first.
+fn principal_axes<const N: usize>(tokens: &[Token<N>]) -> Option<([f64; N], Eigen<N>)> {
+    let center = centroid(tokens)?;
+    let mut spread = [[0.0; N]; N];
+    for token in tokens {
+        add_outer(&mut spread, minus(token.at, center), token.weight);
+    }
+    Some((center, eigen(spread)))
+}
+
 impl Line {
     /// The angle of the normal, from 0 to 2 pi.
     pub fn theta(&self) -> f64 {
         (self.normal[1].atan2(self.normal[0]) + TAU) % TAU
+    }
+
+    /// Its direction, from -pi/2 to pi/2, from the x axis towards the y axis.
+    pub fn angle(&self) -> f64 {
+        (-self.normal[0] / self.normal[1]).atan() + 0.0
     }
 
     /// The distance from the origin.
@@ -124,7 +160,7 @@ impl Shape<2> for Line {
         Self::fit_to(tokens)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offset(&self, point: [f64; 2]) -> (f64, [f64; 2]) {
         (dot(self.normal, point) + self.offset, self.normal)
     }
@@ -138,71 +174,21 @@ impl Shape<2> for Line {
         Some(Self::through(tokens[0].at, tokens[0].normal?))
     }
 
-    /// Each edge votes only for the lines within a few degrees of its own direction.
     fn edge_peaks(
         edges: &[Token<2>],
         scene: &Scene<2>,
         pixel: f64,
         _: &Angles,
     ) -> Option<Vec<(Self, f64)>> {
-        const MIN_VOTES: f32 = 18.0;
-        let cell = 2.0 * pixel;
-        let reach = 2.0 * scene.radius;
-        let angles = ((0.8 * PI * scene.radius / cell) as i32).clamp(90, 720);
-        let thetas = Axis::bounded(0.0, PI, angles as usize).ok()?;
-        let offsets = Axis::bounded(-reach, reach, (2.0 * reach / cell) as usize + 1).ok()?;
-        let mut lines = Dense::new([thetas, offsets]).ok()?;
-        let normal_at = |angle: i32| [thetas.center(angle).cos(), thetas.center(angle).sin()];
-        let normals: Vec<_> = (0..angles).map(normal_at).collect();
-        let spread = angles / 60;
-        let per_cell = 1.0 / offsets.cell_size();
-        let [_, cells] = lines.shape();
-        let totals = lines.totals_mut();
-        for edge in edges {
-            let Some([x, y]) = edge.normal else { continue };
-            let at = minus(edge.at, scene.center);
-            let own = ((y as f32).atan2(x as f32) * (angles as f32 / PI as f32)
-                + 2.0 * angles as f32) as i32;
-            let mut angle = (own - spread) % angles;
-            for _ in 0..=2 * spread {
-                let offset =
-                    ((dot(normals[angle as usize], at) + reach) * per_cell) as i32 as usize;
-                if offset < cells {
-                    totals[angle as usize * cells + offset] += edge.weight as f32;
-                }
-                angle = if angle + 1 == angles { 0 } else { angle + 1 };
-            }
-        }
-        let peaks = lines.peaks(MIN_VOTES).into_iter().take(2000).map(|peak| {
-            let normal = normals[peak.cell[0] as usize];
-            // A line's band is two cells wide.
-            (
-                Self::through(
-                    plus_scaled(scene.center, normal, offsets.center(peak.cell[1])),
-                    normal,
-                ),
-                1.5 * f64::from(peak.votes),
-            )
-        });
-        Some(peaks.collect())
+        line_space::peaks(edges, scene, pixel)
     }
 
     fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        !self.grazes(inliers)
+        !self.grazes(&middle(inliers))
     }
 
-    /// The edges of an arc turn steadily along it.
     fn is_traced_by_edges(&self, inliers: &[Token<2>], _: f64) -> bool {
-        const MAX_TURN: f64 = 0.09;
-        let Some(center) = centroid(inliers) else { return false };
-        let along = [self.normal[1], -self.normal[0]];
-        let [spread, turn] = mean(inliers, |token| {
-            let tilt =
-                token.normal.map_or(0.0, |normal| dot(normal, along) * dot(normal, self.normal));
-            let place = dot(along, minus(token.at, center));
-            [place * place, place * tilt]
-        });
-        turn.abs() <= MAX_TURN * spread.sqrt()
+        !inliers.is_empty() && self.turn(inliers, turned(self.normal)) <= MAX_TURN
     }
 
     fn check(&Angles { from, to }: &Angles) -> Result<(), ParamError> {
@@ -240,7 +226,7 @@ impl Shape<3> for Plane {
         Self::fit_to(tokens)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offset(&self, point: [f64; 3]) -> (f64, [f64; 3]) {
         (dot(self.normal, point) + self.offset, self.normal)
     }
@@ -258,10 +244,10 @@ impl Shape<3> for Plane {
 
     /// A rod lies in many planes, and traces none.
     fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
-        let Some(center) = centroid(inliers) else { return false };
-        let mut spread = [[0.0; 3]; 3];
-        inliers.iter().for_each(|token| add_outer(&mut spread, minus(token.at, center), 1.0));
-        let [(across, _), (narrow, _), (long, _)] = eigen(spread);
+        let inliers = &middle(inliers);
+        let Some((_, [(across, _), (narrow, _), (long, _)])) = principal_axes(inliers) else {
+            return false;
+        };
         // These are variances: it is 5 times as wide as thick, and at most 100 times as long as wide.
         let is_sheet = narrow > 25.0 * across && narrow > 1e-4 * long;
         is_sheet && !self.grazes(inliers)

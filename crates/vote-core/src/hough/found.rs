@@ -7,7 +7,7 @@ use crate::{Cancelled, ParamError, check_range};
 /// The settings of [`detect`](super::detect). None needs tuning.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct HoughParams<Limits> {
-    /// The most shapes to find.
+    /// The most shapes to find. By default, all are.
     pub max: usize,
     /// How far a token may be from its shape. If not given, each shape gets its own.
     pub tolerance: Option<f64>,
@@ -22,7 +22,7 @@ pub struct HoughParams<Limits> {
 impl<Limits: Default> Default for HoughParams<Limits> {
     fn default() -> Self {
         Self {
-            max: 100,
+            max: usize::MAX,
             tolerance: None,
             min_significance: 1.0,
             limits: Limits::default(),
@@ -33,7 +33,9 @@ impl<Limits: Default> Default for HoughParams<Limits> {
 
 impl<Limits> HoughParams<Limits> {
     pub(super) fn check(&self) -> Result<(), ParamError> {
-        check_range("max", self.max, 1..=100_000)?;
+        if self.max == 0 {
+            return Err(ParamError::new("max", 0, "at least 1"));
+        }
         check_range("min_significance", self.min_significance, -10.0..=1e9)?;
         self.tolerance
             .map_or(Ok(()), |tolerance| check_range("tolerance", tolerance, 1e-100..=1e100))

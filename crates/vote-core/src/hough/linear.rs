@@ -5,30 +5,51 @@ use std::array::from_fn;
 use super::Token;
 
 pub(super) type Matrix<const N: usize> = [[f64; N]; N];
+/// Eigenvalues, each with its eigenvector.
+pub(super) type Eigen<const N: usize> = [(f64, [f64; N]); N];
 
-#[inline]
+// These are plain loops, since the closures of array methods are not inlined in every build.
+
+#[inline(always)]
 pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
-    (0..N).map(|i| a[i] * b[i]).sum()
+    let mut sum = -0.0;
+    for i in 0..N {
+        sum += a[i] * b[i];
+    }
+    sum
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn minus<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
-    from_fn(|i| a[i] - b[i])
+    plus_scaled(a, b, -1.0)
 }
 
-#[inline]
-pub(super) fn plus_scaled<const N: usize>(a: [f64; N], b: [f64; N], scale: f64) -> [f64; N] {
-    from_fn(|i| a[i] + b[i] * scale)
+#[inline(always)]
+pub(super) fn plus_scaled<const N: usize>(mut a: [f64; N], b: [f64; N], scale: f64) -> [f64; N] {
+    for i in 0..N {
+        a[i] += b[i] * scale;
+    }
+    a
 }
 
-#[inline]
+#[inline(always)]
+pub(super) fn scaled<const N: usize>(mut a: [f64; N], scale: f64) -> [f64; N] {
+    for part in &mut a {
+        *part *= scale;
+    }
+    a
+}
+
+#[inline(always)]
 pub(super) fn length<const N: usize>(a: [f64; N]) -> f64 {
     dot(a, a).sqrt()
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn add_outer<const N: usize>(sum: &mut Matrix<N>, vector: [f64; N], weight: f64) {
-    (0..N).for_each(|row| sum[row] = plus_scaled(sum[row], vector, vector[row] * weight));
+    for row in 0..N {
+        sum[row] = plus_scaled(sum[row], vector, vector[row] * weight);
+    }
 }
 
 /// The share of `whole` that `part` is; NaN of nothing.
@@ -36,15 +57,43 @@ pub(super) fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole as f64
 }
 
+/// The middle one of `values`, which it reorders.
+pub(super) fn median(values: &mut [f64]) -> Option<f64> {
+    let middle = values.len() / 2;
+    (middle < values.len()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// At most `count` of `items`, evenly spread.
+pub(super) fn thinned<T>(items: &[T], count: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
+    items.iter().step_by(items.len().div_ceil(count).max(1))
+}
+
+pub(super) fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+/// A quarter turn from the x axis towards the y axis.
+#[inline(always)]
+pub(super) fn turned([x, y]: [f64; 2]) -> [f64; 2] {
+    [-y, x]
+}
+
+/// `vector` with a length of 1, unless it has none.
+#[inline(always)]
+pub(super) fn normalized<const N: usize>(vector: [f64; N]) -> [f64; N] {
+    scaled(vector, 1.0 / length(vector).max(1e-150))
+}
+
 /// The weighted mean of `value` over `tokens`.
 pub(super) fn mean<const N: usize, const M: usize>(
     tokens: &[Token<N>],
     value: impl Fn(&Token<N>) -> [f64; M],
 ) -> [f64; M] {
-    let add = |(sum, total), token: &Token<N>| {
-        (plus_scaled(sum, value(token), token.weight), total + token.weight)
-    };
-    let (sum, total) = tokens.iter().fold(([0.0; M], 0.0), add);
+    let (mut sum, mut total) = ([0.0; M], 0.0);
+    for token in tokens {
+        sum = plus_scaled(sum, value(token), token.weight);
+        total += token.weight;
+    }
     sum.map(|sum| sum / total)
 }
 
@@ -72,7 +121,7 @@ pub(super) fn solve<const N: usize>(
 }
 
 /// The eigenvalues of a symmetric matrix, least first, with their eigenvectors. By Jacobi rotations.
-pub(super) fn eigen<const N: usize>(mut matrix: Matrix<N>) -> [(f64, [f64; N]); N] {
+pub(super) fn eigen<const N: usize>(mut matrix: Matrix<N>) -> Eigen<N> {
     let mut vectors: Matrix<N> = from_fn(|row| from_fn(|column| f64::from(row == column)));
     for _ in 0..if N == 2 { 1 } else { 5 } {
         for (p, q) in (0..N).flat_map(|q| (0..q).map(move |p| (p, q))) {

@@ -5,6 +5,9 @@
 //! shape stays only if chance would rarely give it its support. No cell size suits both, so each
 //! shape's tolerance is taken from its own tokens.
 //!
+//! The shapes are [`Line`], [`Segment`], [`Circle`] and [`Ellipse`] in the plane, and [`Plane`],
+//! [`Sphere`] and [`Cylinder`] in space. [`detect_in_pyramid`] also finds blurred and rough ones in a picture.
+//!
 //! ```
 //! use vote_core::hough::{HoughParams, Line, Tokens, detect};
 //!
@@ -15,30 +18,44 @@
 //! # Ok::<(), vote_core::ParamError>(())
 //! ```
 
+mod among_points;
+mod arcs;
 mod band;
 mod centers;
+mod chains;
 mod chance;
+mod cylinder;
 mod detect;
 mod edge_fitter;
+mod ellipse;
 mod fitter;
 mod flat;
 mod found;
+mod line_space;
 mod linear;
+mod outline;
+mod patches;
 mod plain;
 mod point_fitter;
 mod pool;
 mod rays;
 mod round;
+mod runs;
 mod sampled;
 mod search;
+mod segment;
 mod shape;
 mod tokens;
+mod tree;
 
-pub use detect::{detect, detect_with};
+pub use cylinder::Cylinder;
+pub use detect::{detect, detect_in_pyramid, detect_with};
+pub use ellipse::Ellipse;
 pub use flat::{Angles, Flat, Line, Plane};
 pub use found::{Found, HoughError, HoughParams};
 pub use plain::plain_lines;
 pub use round::{Circle, Radii, Round, Sphere};
 pub use sampled::sampled_votes;
-pub use shape::{Scene, Shape};
-pub use tokens::{Token, Tokens};
+pub use segment::Segment;
+pub use shape::{Extent, Scene, Shape};
+pub use tokens::{Pyramid, Token, Tokens};

@@ -3,13 +3,18 @@
 use super::band::Profile;
 use super::chance::log_choices;
 use super::fitter::{Fitted, Fitter, reweighted_fit};
-use super::linear::share;
+use super::linear::{dot, share};
 use super::pool::{Near, Pool};
-use super::{Scene, Shape, Token};
+use super::{Extent, Scene, Shape, Token};
 
 /// The widest tolerance and the widest surroundings, as shares of the scene's radius.
 const WIDEST: f64 = 0.06;
 const SURROUNDINGS: f64 = 0.24;
+/// A band that is wider than this many deviations of its surfaces' noise may hold several of them, as
+/// a plane through both sides of a roof does.
+const MAX_DEVIATIONS: f64 = 8.0;
+/// A cambered road has no band that narrow which stands out from the rest of it.
+const MAX_DEVIATIONS_IF_WARPED: f64 = 40.0;
 const MAX_ROUNDS: usize = 12;
 /// A fit reaches this many tolerances, since the biweight gives its outer part little say.
 pub(super) const FIT_REACH: f64 = 1.6;
@@ -18,23 +23,95 @@ pub(super) struct PointFitter<const N: usize> {
     pub(super) scene: Scene<N>,
     /// The caller's tolerance, if it gave one.
     pub(super) tolerance: Option<f64>,
+    /// The step that coordinates are rounded to. Any thinner band would fit a layer of that grid.
+    pub(super) grid: f64,
 }
 
 impl<const N: usize> Fitter<N> for PointFitter<N> {
     /// 35 degrees: normals estimated from points are rough.
     const MIN_COSINE: f64 = 0.82;
 
-    /// Alternates between the best tolerance and a fit within it.
-    fn refit<S: Shape<N>>(&self, pool: &Pool<N>, mut shape: S) -> Option<Fitted<S>> {
-        let log_tests = log_choices(pool.len(), S::SAMPLE) + 1.0;
+    fn refit<S: Shape<N>>(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>> {
+        let tight = self.converge(pool, peak.clone(), MAX_DEVIATIONS);
+        let stands_out = |fitted: &Fitted<S>| fitted.significance > 0.0;
+        let may_be_warped = N == 3 && peak.bend().is_infinite() && self.tolerance.is_none();
+        if tight.as_ref().is_some_and(stands_out) || !may_be_warped {
+            return tight;
+        }
+        // Only a large surface is allowed that much.
+        let is_large = |fitted: &Fitted<S>| fitted.merit > 10.0 * log_tests::<S, N>(pool);
+        let Some(warped) = self.converge(pool, peak, MAX_DEVIATIONS_IF_WARPED).filter(is_large)
+        else {
+            return tight;
+        };
+        let within = self.converge(pool, warped.shape.clone(), MAX_DEVIATIONS);
+        // It ranks as its best slice does, so that the true planes within it come first.
+        let merit = within.as_ref().map_or(0.0, |slice| slice.merit);
+        within.filter(stands_out).or(Some(Fitted { merit, ..warped }))
+    }
+
+    fn is_traced<S: Shape<N>>(
+        &self,
+        pool: &Pool<N>,
+        fitted: &Fitted<S>,
+        support: &[Near],
+        _: &S::Limits,
+    ) -> bool {
+        // A patch that wraps far around a thin pipe has no normal to judge the pipe by. A ball is
+        // not spared the test, or such a pipe would be a string of them.
+        let is_pipe = S::EXTENT == Extent::Ended;
+        let widest_patch = if is_pipe { 0.55 * fitted.shape.bend() } else { f64::INFINITY };
+        let judge = |near: &Near| {
+            let (token, patch) = (*pool.token(near.slot), pool.patch(near.slot));
+            let is_sharp = patch.is_none_or(|patch| patch.radius < widest_patch);
+            Token { normal: token.normal.filter(|_| is_sharp), ..token }
+        };
+        let inliers: Vec<Token<N>> = support.iter().map(judge).collect();
+        fitted.shape.is_traced_by_points(&inliers)
+            && !self.is_slab_of_clutter(pool, fitted, &inliers)
+            && !Self::is_lump(pool, fitted, &inliers)
+    }
+
+    fn beside<S: Shape<N>>(&self, _: &Pool<N>, _: &Fitted<S>, taken: usize) -> Vec<usize> {
+        (0..taken).collect()
+    }
+
+    fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
+        3.0 * (earlier.tolerance + later.tolerance)
+    }
+
+    /// The tails of the noise go too, and the points on creases, whose normals are off. They would
+    /// make shapes of their own.
+    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
+        pool.near(&fitted.shape, 1.5 * fitted.tolerance)
+    }
+}
+
+fn log_tests<S: Shape<N>, const N: usize>(pool: &Pool<N>) -> f64 {
+    log_choices(pool.len(), S::SAMPLE) + 1.0
+}
+
+impl<const N: usize> PointFitter<N> {
+    /// Alternates between the best tolerance, of at most so many `deviations`, and a fit within it.
+    fn converge<S: Shape<N>>(
+        &self,
+        pool: &Pool<N>,
+        mut shape: S,
+        deviations: f64,
+    ) -> Option<Fitted<S>> {
+        let log_tests = log_tests::<S, N>(pool);
         let mut best: Option<Fitted<S>> = None;
         for round in 0..MAX_ROUNDS {
             let own = (SURROUNDINGS * self.scene.radius).min(shape.bend());
             let reach = self.tolerance.map_or(own, |tolerance| own.max(4.0 * tolerance));
             let near = Self::support(pool, &shape, reach);
+            let widest = self.tolerance.unwrap_or(reach * WIDEST / SURROUNDINGS);
+            let profile =
+                Profile::of(pool, &near, [0.7 * self.grid, widest], deviations, S::SAMPLE);
             let band = match self.tolerance {
-                Some(tolerance) => Profile::of(&near, tolerance, S::SAMPLE).widest_band(),
-                None => Profile::of(&near, reach * WIDEST / SURROUNDINGS, S::SAMPLE).best_band(),
+                Some(_) => profile.widest_band(),
+                None if deviations > MAX_DEVIATIONS => profile.best_standing_out(),
+                None => profile.best_band(),
             };
             let merit = band.map_or(0.0, |band| band.rarity);
             let has_settled =
@@ -53,54 +130,76 @@ impl<const N: usize> Fitter<N> for PointFitter<N> {
             if has_settled || is_hopeless {
                 break;
             }
-            let tolerance = band.map_or(reach / 4.0, |band| band.tolerance);
-            let Some(next) = reweighted_fit(pool, &near, FIT_REACH * tolerance) else { break };
+            let tolerance = band.map(|band| band.tolerance).or(self.tolerance);
+            let reach = FIT_REACH * tolerance.unwrap_or_else(|| profile.widest_plausible());
+            let on = |shape: &S| pool.tokens(&Self::support(pool, shape, reach));
+            // Growing is slow, and most peaks are no band at all.
+            let grow =
+                |next: S| if merit > log_tests / 3.0 { next.grown(on, None) } else { Some(next) };
+            let next = Self::fit(pool, &near, reach).and_then(grow);
+            let Some(next) = next else { break };
             shape = next;
         }
         best
     }
 
-    fn is_traced<S: Shape<N>>(
+    /// One step of reweighted least squares. Where two surfaces meet, the points of the other one would
+    /// tilt the fit. Their normals are off, or they have none, so such points count for less.
+    pub(super) fn fit<S: Shape<N>>(pool: &Pool<N>, near: &[Near], reach: f64) -> Option<S> {
+        const LEAST_TRUST: f64 = 0.1;
+        // Where many have no normal, that is no sign of a crease.
+        let close = near.iter().filter(|near| near.offset.abs() < reach);
+        let bare = close.clone().filter(|near| pool.token(near.slot).normal.is_none());
+        let least = share(bare.count(), close.count()).max(LEAST_TRUST);
+        let trust = |near: &Near| {
+            let agreement = (near.agreement - Self::MIN_COSINE) / (1.0 - Self::MIN_COSINE);
+            pool.token(near.slot).normal.map_or(least, |_| agreement.powi(4).max(least))
+        };
+        reweighted_fit(pool, near, reach, trust)
+    }
+
+    /// Some shape passes close to any rounded things, but few of the normals bear it out. Only a large
+    /// plane is believed without them.
+    fn is_lump<S: Shape<N>>(pool: &Pool<N>, fitted: &Fitted<S>, inliers: &[Token<N>]) -> bool {
+        /// Of the inliers that have normals.
+        const MIN_CONFIRMING: f64 = 0.6;
+        const MIN_ORIENTED: usize = 12;
+        let oriented = inliers.iter().filter(|token| token.normal.is_some()).count();
+        let is_flat = fitted.shape.bend().is_infinite();
+        let is_large_plane = is_flat && share(inliers.len(), pool.len()) > 0.15;
+        let is_contradicted = share(confirming(&fitted.shape, inliers), oriented) < MIN_CONFIRMING;
+        !is_large_plane && oriented >= MIN_ORIENTED && is_contradicted
+    }
+
+    /// A thick band can catch several objects at once. Unless it is a large part of the scene, the
+    /// normals must bear it out, if tokens have any.
+    fn is_slab_of_clutter<S: Shape<N>>(
         &self,
         pool: &Pool<N>,
         fitted: &Fitted<S>,
-        support: &[Near],
         inliers: &[Token<N>],
     ) -> bool {
-        fitted.shape.is_traced_by_points(inliers)
-            && !self.is_slab_of_clutter(pool, fitted.tolerance, support)
-    }
-
-    fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
-        3.0 * (earlier.tolerance + later.tolerance)
-    }
-
-    /// The tails of the noise go too, or they would make shapes of their own.
-    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>, _: Vec<Near>) -> Vec<Near> {
-        Self::support(pool, &fitted.shape, 1.5 * fitted.tolerance)
-    }
-}
-
-impl<const N: usize> PointFitter<N> {
-    /// A thick band can catch several objects at once. Unless it is a large part of the scene, the
-    /// normals must bear it out, if tokens have any.
-    fn is_slab_of_clutter(&self, pool: &Pool<N>, tolerance: f64, support: &[Near]) -> bool {
         /// As a share of the scene's radius. The walls of an indoor scan are thinner.
         const THICK: f64 = 0.0075;
         const LARGE_SHARE: f64 = 0.1;
-        /// 15 degrees, which this share of the support must be within.
-        const CLOSE: f64 = 0.966;
-        const CONFIRMING_SHARE: f64 = 0.4;
+        const CONFIRMING_SHARE: f64 = 0.5;
 
-        let is_thick = self.tolerance.is_none() && tolerance > THICK * self.scene.radius;
-        let is_large = share(support.len(), pool.len()) >= LARGE_SHARE;
+        let is_thick = self.tolerance.is_none() && fitted.tolerance > THICK * self.scene.radius;
+        let is_large = share(inliers.len(), pool.len()) >= LARGE_SHARE;
         if !is_thick || is_large {
             return false;
         }
-        let is_oriented = |slot: usize| pool.token(slot).normal.is_some();
-        let confirms = |near: &&Near| is_oriented(near.slot) && near.agreement > CLOSE;
         let is_confirmed =
-            share(support.iter().filter(confirms).count(), support.len()) >= CONFIRMING_SHARE;
+            share(confirming(&fitted.shape, inliers), inliers.len()) >= CONFIRMING_SHARE;
         !is_confirmed && pool.is_mostly_oriented()
     }
+}
+
+/// How many of `inliers` have a normal within 15 degrees of the shape's.
+fn confirming<const N: usize>(shape: &impl Shape<N>, inliers: &[Token<N>]) -> usize {
+    const CLOSE: f64 = 0.966;
+    let confirms = |token: &&Token<N>| {
+        token.normal.is_some_and(|own| dot(own, shape.offset(token.at).1).abs() > CLOSE)
+    };
+    inliers.iter().filter(confirms).count()
 }

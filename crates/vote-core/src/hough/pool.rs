@@ -1,18 +1,35 @@
-//! The tokens that no shape has claimed yet, in compact blocks so that most can be skipped.
+//! The tokens of a search, and which shape has claimed each.
 
-use super::linear::{centroid, length, minus, share};
+use std::ops::Range;
+
+use super::linear::{centroid, dot, length, minus, share, thinned};
+use super::patches::Patch;
+use super::tree::{BLOCK, Tree};
 use super::{Scene, Shape, Token};
-
-const BLOCK: usize = 32;
 
 /// A token, and its position in the input.
 pub(super) type Entry<const N: usize> = (Token<N>, usize);
 
+/// A point that is listed twice is no more evidence than once.
+pub(super) fn without_copies<const N: usize>(
+    points: impl Iterator<Item = Entry<N>>,
+) -> impl Iterator<Item = Entry<N>> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    points.filter(move |(token, _)| seen.insert(token.at.map(f64::to_bits)))
+}
+
 pub(super) struct Pool<const N: usize> {
     /// Neighbours in this order are neighbours in space.
     entries: Vec<Entry<N>>,
-    /// For each block: its centre, its radius, and a bit for each token that is free.
-    blocks: Vec<([f64; N], f64, u32)>,
+    /// Where they are, close together in memory for scanning.
+    places: Vec<[f64; N]>,
+    tree: Tree<N>,
+    /// For each block, a bit for each token that is free.
+    free: Vec<u32>,
+    /// For each token that is not, the number of its shape.
+    owners: Vec<u32>,
+    /// For each token, the piece of surface that it lies on. Empty if none were sought.
+    patches: Vec<Option<Patch<N>>>,
 }
 
 /// A free token near a shape.
@@ -27,25 +44,53 @@ pub(super) struct Near {
 
 impl<const N: usize> Pool<N> {
     pub(super) fn new(mut entries: Vec<Entry<N>>) -> Self {
-        arrange(&mut entries);
-        Self::in_given_order(entries)
+        Self::of(Tree::arranging(&mut entries, |entry| entry.0.at), entries)
     }
 
     /// For so few searches that arranging the tokens would not pay.
     pub(super) fn in_given_order(entries: Vec<Entry<N>>) -> Self {
-        let block = |entries: &[Entry<N>]| {
-            let (low, high) = bounds(entries.iter());
-            (
-                std::array::from_fn(|i| low[i].midpoint(high[i])),
-                length(minus(high, low)) / 2.0,
-                u32::MAX >> (BLOCK - entries.len()),
-            )
-        };
-        Self { blocks: entries.chunks(BLOCK).map(block).collect(), entries }
+        Self::of(Tree::over(&entries, |entry| entry.0.at), entries)
+    }
+
+    fn of(tree: Tree<N>, entries: Vec<Entry<N>>) -> Self {
+        let free = entries.chunks(BLOCK).map(|block| u32::MAX >> (BLOCK - block.len())).collect();
+        let places = entries.iter().map(|(token, _)| token.at).collect();
+        Self { places, tree, free, owners: vec![0; entries.len()], patches: Vec::new(), entries }
+    }
+
+    /// Gives each token its patch, and the patch's normal if it has none.
+    pub(super) fn set_patches(&mut self, patches: Vec<Option<Patch<N>>>) {
+        for ((token, _), patch) in self.entries.iter_mut().zip(&patches) {
+            token.normal = token.normal.or(patch.map(|patch| patch.normal));
+        }
+        self.patches = patches;
+    }
+
+    #[inline]
+    pub(super) fn patch(&self, slot: usize) -> Option<&Patch<N>> {
+        self.patches.get(slot)?.as_ref()
+    }
+
+    /// The patch of a token that is close to `point`.
+    pub(super) fn patch_beside(&self, point: [f64; N]) -> Option<&Patch<N>> {
+        let mut nearest = None;
+        self.tree.around(point, |slots| {
+            nearest = slots.min_by_key(|&slot| {
+                let apart = minus(self.places[slot], point);
+                dot(apart, apart).to_bits()
+            });
+            0.0
+        });
+        self.patch(nearest?)
     }
 
     pub(super) fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// The tokens at the slots of `near`.
+    pub(super) fn tokens(&self, near: &[Near]) -> Vec<Token<N>> {
+        near.iter().map(|near| *self.token(near.slot)).collect()
     }
 
     #[inline]
@@ -58,7 +103,11 @@ impl<const N: usize> Pool<N> {
         let mut positions: Vec<usize> =
             support.iter().map(|near| self.entries[near.slot].1).collect();
         positions.sort_unstable();
-        (positions, support.iter().map(|near| self.token(near.slot).weight).sum())
+        (positions, self.weight(support))
+    }
+
+    pub(super) fn weight<'a>(&self, support: impl IntoIterator<Item = &'a Near>) -> f64 {
+        support.into_iter().map(|near| self.token(near.slot).weight).sum()
     }
 
     pub(super) fn is_mostly_oriented(&self) -> bool {
@@ -70,49 +119,78 @@ impl<const N: usize> Pool<N> {
             > 0.5
     }
 
-    pub(super) fn free(&self) -> Vec<Token<N>> {
-        let is_free = |slot: &usize| self.blocks[slot / BLOCK].2 >> (slot % BLOCK) & 1 == 1;
-        (0..self.len()).filter(is_free).map(|slot| *self.token(slot)).collect()
+    fn is_free(&self, slot: usize) -> bool {
+        self.free[slot / BLOCK] >> (slot % BLOCK) & 1 == 1
     }
 
-    pub(super) fn claim(&mut self, slot: usize) {
-        self.blocks[slot / BLOCK].2 &= !(1 << (slot % BLOCK));
+    pub(super) fn free(&self) -> Vec<Token<N>> {
+        let mut free = Vec::with_capacity(self.len());
+        free.extend(
+            (0..self.len()).filter(|&slot| self.is_free(slot)).map(|slot| self.token(slot)),
+        );
+        free
+    }
+
+    /// Gives `tokens` to the shape with the number `owner`.
+    pub(super) fn claim(&mut self, tokens: &[Near], owner: usize) {
+        for &Near { slot, .. } in tokens {
+            self.free[slot / BLOCK] &= !(1 << (slot % BLOCK));
+            self.owners[slot] = owner as u32;
+        }
     }
 
     /// The free tokens within `reach` of `shape`.
     pub(super) fn near<S: Shape<N>>(&self, shape: &S, reach: f64) -> Vec<Near> {
         let mut near = Vec::with_capacity(512);
-        for (block, &(center, radius, mut free)) in self.blocks.iter().enumerate() {
-            if free == 0 || shape.offset(center).0.abs() > radius + reach {
-                continue;
+        let visit = |slots: Range<usize>| {
+            if self.free[slots.start / BLOCK] == 0 {
+                return;
             }
-            while free != 0 {
-                let slot = block * BLOCK + free.trailing_zeros() as usize;
-                free &= free - 1;
-                let measured = self.measure(shape, slot);
+            // Without a branch, since which ones are near cannot be predicted.
+            let mut hits = 0u32;
+            for (bit, &place) in self.places[slots.clone()].iter().enumerate() {
+                hits |= u32::from(shape.clearance(place) <= reach) << bit;
+            }
+            hits &= self.free[slots.start / BLOCK];
+            while hits != 0 {
+                let measured = self.measure(shape, slots.start + hits.trailing_zeros() as usize);
                 if measured.offset.abs() <= reach {
                     near.push(measured);
                 }
+                hits &= hits - 1;
             }
-        }
+        };
+        self.tree.within(reach, |point| shape.clearance(point), visit);
         near
+    }
+
+    /// The numbers of the shapes that may have claimed a token within `reach` of `shape`.
+    pub(super) fn owners_near<S: Shape<N>>(&self, shape: &S, reach: f64) -> Vec<usize> {
+        let mut owners = Vec::new();
+        let visit = |slots: Range<usize>| {
+            for owner in slots.filter(|&slot| !self.is_free(slot)).map(|slot| self.owners[slot]) {
+                if !owners.contains(&(owner as usize)) {
+                    owners.push(owner as usize);
+                }
+            }
+        };
+        self.tree.within(reach, |point| shape.clearance(point), visit);
+        owners
     }
 
     #[inline(always)]
     pub(super) fn measure<S: Shape<N>>(&self, shape: &S, slot: usize) -> Near {
         let token = self.token(slot);
         let (offset, normal) = shape.offset(token.at);
-        Near {
-            slot,
-            offset,
-            agreement: token.normal.map_or(1.0, |own| super::linear::dot(own, normal).abs()),
-        }
+        Near { slot, offset, agreement: token.normal.map_or(1.0, |own| dot(own, normal).abs()) }
     }
 }
 
 impl<const N: usize> Scene<N> {
     /// `None` if the tokens are all in one place.
     pub(super) fn of(tokens: &[Token<N>]) -> Option<Self> {
+        const MAX_MEASURED: usize = 2000;
+        let tokens = &thinned(tokens, MAX_MEASURED).copied().collect::<Vec<_>>()[..];
         // Twice, the second time without the wild few that would drag the centre away.
         let radius_about = |center| {
             let mut distances: Vec<f64> =
@@ -132,27 +210,4 @@ impl<const N: usize> Scene<N> {
         let radius = radius_about(center);
         (radius > 1e-100).then_some(Self { center, radius })
     }
-}
-
-fn bounds<'a, const N: usize>(entries: impl Iterator<Item = &'a Entry<N>>) -> ([f64; N], [f64; N]) {
-    entries.fold(([f64::MAX; N], [f64::MIN; N]), |(low, high), (token, _)| {
-        (
-            std::array::from_fn(|i| low[i].min(token.at[i])),
-            std::array::from_fn(|i| high[i].max(token.at[i])),
-        )
-    })
-}
-
-/// Halves along the longest side, again and again, at whole blocks.
-fn arrange<const N: usize>(entries: &mut [Entry<N>]) {
-    let middle = entries.len().div_ceil(BLOCK) / 2 * BLOCK;
-    if middle == 0 {
-        return;
-    }
-    let (low, high) = bounds(entries.iter().step_by(entries.len() / 16));
-    let axis = crate::classify::winner(&minus(high, low)) as usize;
-    entries.select_nth_unstable_by(middle, |a, b| a.0.at[axis].total_cmp(&b.0.at[axis]));
-    let (left, right) = entries.split_at_mut(middle);
-    arrange(left);
-    arrange(right);
 }

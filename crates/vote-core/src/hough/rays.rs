@@ -1,6 +1,6 @@
 //! The edges of a picture in single precision, for asking quickly which of them point at a centre.
 
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
 const LANES: usize = 8;
@@ -11,7 +11,7 @@ const VECTORS: usize = 4;
 pub(super) type Ray = [f32; 4];
 
 pub(super) struct Rays {
-    pub(super) list: Vec<Ray>,
+    list: Vec<Ray>,
     /// Each part of eight rays at a time, filled up with NaN.
     vectors: Vec<[[f32; LANES]; 4]>,
     /// The circle around each block, for eight blocks at a time: x, y and radius.
@@ -41,6 +41,22 @@ impl Rays {
         Self { vectors: transposed(&list), circles: transposed(&circles), list }
     }
 
+    /// Adds a vote to the square `totals`, by x and then y, at each of `steps` along each ray. The cells
+    /// begin at `origin`, and `steps` are in cells. Votes beyond the square pile up on its rim.
+    /// `SIDE` is a power of two.
+    pub(super) fn cast<const SIDE: usize>(
+        &self,
+        origin: [f32; 2],
+        cells_a_pixel: f32,
+        steps: &[f32],
+        totals: &mut [[i16; SIDE]],
+    ) {
+        let totals = &mut totals.as_flattened_mut()[..SIDE * SIDE];
+        dispatch!(crate::simd::level(), simd => {
+            cast::<_, SIDE>(simd, self, origin, cells_a_pixel, steps, totals)
+        });
+    }
+
     /// Fills `found` with the rays in `ring` that point along its radius, to within `min_cosine`.
     pub(super) fn pointing_into(&self, ring: Ring, min_cosine: f32, found: &mut Vec<Ray>) {
         found.clear();
@@ -49,11 +65,41 @@ impl Rays {
 }
 
 fn transposed<const N: usize>(items: &[[f32; N]]) -> Vec<[[f32; LANES]; N]> {
-    use std::array::from_fn;
-    let lanes = |items: &[[f32; N]]| {
-        from_fn(|part| from_fn(|lane| items.get(lane).map_or(f32::NAN, |item| item[part])))
-    };
-    items.chunks(LANES).map(lanes).collect()
+    let mut vectors = vec![[[f32::NAN; LANES]; N]; items.len().div_ceil(LANES)];
+    for (position, item) in items.iter().enumerate() {
+        for (lanes, &part) in vectors[position / LANES].iter_mut().zip(item) {
+            lanes[position % LANES] = part;
+        }
+    }
+    vectors
+}
+
+#[simd]
+fn cast<S: Simd, const SIDE: usize>(
+    simd: S,
+    rays: &Rays,
+    origin: [f32; 2],
+    cells_a_pixel: f32,
+    steps: &[f32],
+    totals: &mut [i16],
+) {
+    let load = |lanes| f32x8::load_array_ref(simd, lanes);
+    let (first, last) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, (SIDE - 1) as f32));
+    for (vector, [x, y, dx, dy]) in rays.vectors.iter().enumerate() {
+        let lanes = (rays.list.len() - vector * LANES).min(LANES);
+        let (x, y) = ((load(x) - origin[0]) * cells_a_pixel, (load(y) - origin[1]) * cells_a_pixel);
+        let (dx, dy) = (load(dx), load(dy));
+        for &along in steps {
+            let column = (x + dx * along).max(first).min(last).floor();
+            let row = (y + dy * along).max(first).min(last).floor();
+            // Adding 2^23 leaves a whole number in a float's low bits.
+            let cells: u32x8<S> = (column * SIDE as f32 + row + 8_388_608.0).bitcast();
+            for &cell in &cells.as_slice()[..lanes] {
+                let total = &mut totals[cell as usize % (SIDE * SIDE)];
+                *total = total.wrapping_add(1);
+            }
+        }
+    }
 }
 
 #[simd]

@@ -1,12 +1,15 @@
 //! Circles and spheres.
 
-use std::f64::consts::TAU;
-
 use serde::{Deserialize, Serialize};
 
 use super::centers::{self, needed_arc};
-use super::linear::{add_outer, centroid, dot, length, mean, minus, plus_scaled, share, solve};
-use super::{Scene, Shape, Token};
+use super::linear::{
+    add_outer, centroid, dot, length, mean, minus, normalized, plus_scaled, share, solve,
+};
+use super::outline::{
+    TURNING_EDGES, TURNING_POINTS, median_distance, only_touches, seen_share, turns_with,
+};
+use super::{Extent, Scene, Shape, Token};
 use crate::{ParamError, check_range};
 
 /// The points at one distance from a centre.
@@ -39,9 +42,29 @@ impl Default for Radii {
     }
 }
 
+impl Radii {
+    /// Whether they say how large the shapes are, and do not just rule some out.
+    pub(super) fn is_narrow(&self) -> bool {
+        self.max <= 3.0 * self.min
+    }
+
+    /// `radius` if it is wanted, moved into the range if it misses by less than `slack`.
+    pub(super) fn admit(&self, radius: f64, slack: f64) -> Option<f64> {
+        Some(radius.clamp(self.min, self.max)).filter(|wanted| (wanted - radius).abs() <= slack)
+    }
+}
+
+impl<const N: usize> Round<N> {
+    /// The first two coordinates of `token`, from the centre.
+    fn place(&self, token: &Token<N>) -> [f64; 2] {
+        [token.at[0] - self.center[0], token.at[1] - self.center[1]]
+    }
+}
+
 impl<const N: usize> Shape<N> for Round<N> {
     type Limits = Radii;
     const SAMPLE: usize = N + 1;
+    const EXTENT: Extent = Extent::Closed;
 
     /// Kasa's algebraic fit, and then Gauss-Newton steps on the true distances.
     fn fit(tokens: &[Token<N>]) -> Option<Self> {
@@ -70,12 +93,10 @@ impl<const N: usize> Shape<N> for Round<N> {
         round.radius.is_normal().then_some(round)
     }
 
-    #[inline]
+    #[inline(always)]
     fn offset(&self, point: [f64; N]) -> (f64, [f64; N]) {
         let outwards = minus(point, self.center);
-        let distance = length(outwards);
-        let scale = 1.0 / distance.max(1e-150);
-        (distance - self.radius, outwards.map(|part| part * scale))
+        (length(outwards) - self.radius, normalized(outwards))
     }
 
     fn key(&self, scene: &Scene<N>) -> [f64; 4] {
@@ -99,7 +120,7 @@ impl<const N: usize> Shape<N> for Round<N> {
         limits: &Radii,
     ) -> Option<Vec<(Self, f64)>> {
         let peak = |(center, radius)| (Self { center, radius }, f64::INFINITY);
-        let circles = || centers::circles(edges, scene, pixel, limits.min..=limits.max);
+        let circles = || centers::circles(edges, scene, pixel, limits);
         (N == 2).then(|| circles().into_iter().map(peak).collect())
     }
 
@@ -107,26 +128,50 @@ impl<const N: usize> Shape<N> for Round<N> {
         self.radius
     }
 
-    /// Straight edges and flat ground graze large circles and spheres, so enough must be seen.
     fn is_traced_by_points(&self, inliers: &[Token<N>]) -> bool {
-        /// Half of the inliers must be more than 25 degrees from their middle.
-        const MAX_COSINE: f64 = 0.906;
-        let middle = mean(inliers, |token| self.offset(token.at).1);
-        let is_apart =
-            |token: &&Token<N>| dot(self.offset(token.at).1, middle) <= MAX_COSINE * length(middle);
-        share(inliers.iter().filter(is_apart).count(), inliers.len()) > 0.5
+        is_spread_around(self, inliers)
+            && turns_with(self, inliers, TURNING_POINTS)
+            && !only_touches(self, inliers, 0.0)
     }
 
     fn is_traced_by_edges(&self, inliers: &[Token<N>], pixel: f64) -> bool {
-        let mut seen =
-            vec![false; ((TAU * self.radius / (2.0 * pixel)) as usize).clamp(1, 100_000)];
-        let sectors = seen.len();
-        for outwards in inliers.iter().map(|token| minus(token.at, self.center)) {
-            seen[((outwards[1].atan2(outwards[0]) / TAU + 0.5) * sectors as f64) as usize
-                % sectors] = true;
-        }
-        seen.iter().filter(|&&seen| seen).count() as f64
-            >= needed_arc(self.radius / pixel) * sectors as f64
+        self.is_traced_within(inliers, pixel, &Radii::default())
+    }
+
+    fn is_traced_within(&self, inliers: &[Token<N>], pixel: f64, limits: &Radii) -> bool {
+        /// 9 degrees.
+        const EXACT_COSINE: f64 = 0.988;
+        const EXACT_PIXELS: f64 = 0.4;
+        let place = |token| self.place(token);
+        let radius = self.radius / pixel;
+        let is_exact = |token: &&Token<N>| {
+            let (offset, normal) = self.offset(token.at);
+            let agrees = token.normal.is_some_and(|own| dot(own, normal).abs() > EXACT_COSINE);
+            agrees && offset.abs() < EXACT_PIXELS * pixel
+        };
+        // Corners and letters are roughly round at a small radius, so a small circle must be
+        // nearly whole, or else exact.
+        let needed = needed_arc(limits);
+        let for_size = (4.0 / radius).powi(2).min(0.3);
+        // Clutter fills much of a wide band, so the same goes for a rough one of any size.
+        let is_rough = median_distance(self, inliers) / pixel > (0.018 * radius).max(0.6);
+        let for_roughness = if is_rough && !limits.is_narrow() { 0.15 } else { 0.0 };
+        let seen = seen_share(inliers.iter().map(place), radius);
+        let is_whole = seen >= needed + for_size.max(for_roughness);
+        let exact = inliers.iter().filter(is_exact).map(place);
+        let is_exact = || seen_share(exact, radius) >= needed + 0.05;
+        (is_whole || is_exact()) && turns_with(self, inliers, TURNING_EDGES)
+    }
+
+    /// Each end of a thing that is out of round fits a circle of its own, and so does its shadow.
+    fn is_part_of(&self, other: &Self, inliers: &[Token<N>]) -> bool {
+        /// So few sectors that any run of tokens fills them.
+        const COARSE: f64 = 8.0;
+        let apart = length(minus(self.center, other.center));
+        let crosses = apart > (self.radius - other.radius).abs();
+        let shift = apart / self.radius.min(other.radius);
+        let is_an_end = || seen_share(inliers.iter().map(|token| self.place(token)), COARSE) < 0.55;
+        N == 2 && crosses && (shift < 0.1 || shift < 0.6 && is_an_end())
     }
 
     fn check(&Radii { min, max }: &Radii) -> Result<(), ParamError> {
@@ -135,9 +180,21 @@ impl<const N: usize> Shape<N> for Round<N> {
     }
 
     fn within(self, limits: &Radii, slack: f64, _: &[Token<N>]) -> Option<Self> {
-        let radius = self.radius.clamp(limits.min, limits.max);
-        ((radius - self.radius).abs() <= slack).then_some(Self { radius, ..self })
+        Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
     }
+}
+
+/// Straight edges and flat ground graze whatever is large and round, so enough of it must be seen.
+pub(super) fn is_spread_around<const N: usize>(
+    shape: &impl Shape<N>,
+    inliers: &[Token<N>],
+) -> bool {
+    /// Half of the inliers must be more than 25 degrees from their middle.
+    const MAX_COSINE: f64 = 0.906;
+    let middle = mean(inliers, |token| shape.offset(token.at).1);
+    let is_apart =
+        |token: &&Token<N>| dot(shape.offset(token.at).1, middle) <= MAX_COSINE * length(middle);
+    share(inliers.iter().filter(is_apart).count(), inliers.len()) > 0.5
 }
 
 /// The point nearest to the lines along the tokens' normals.

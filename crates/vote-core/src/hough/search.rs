@@ -1,7 +1,10 @@
 //! The one detection loop: take the best peak, refit it, test it against chance, subtract its tokens.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use super::fitter::{Fitted, Fitter};
-use super::linear::{dot, share};
+use super::linear::{dot, share, thinned};
 use super::pool::Pool;
 use super::{Found, HoughParams, Scene, Shape, Token, sampled};
 use crate::progress::Stage;
@@ -19,6 +22,8 @@ pub(super) struct Search<'a, S: Shape<N>, F, const N: usize> {
     /// Every shape that has claimed tokens, even one outside the limits.
     taken: Vec<Fitted<S>>,
     pub(super) found: Vec<Found<S>>,
+    /// How many of them were found among earlier pools.
+    found_before: usize,
 }
 
 impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
@@ -28,7 +33,22 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
         params: &'a HoughParams<S::Limits>,
         stage: &'a Stage,
     ) -> Self {
-        Self { pool, fitter, params, stage, taken: Vec::new(), found: Vec::new() }
+        Self { pool, fitter, params, stage, taken: Vec::new(), found: Vec::new(), found_before: 0 }
+    }
+
+    /// Goes on among other tokens of the same scene, less those of the shapes so far.
+    pub(super) fn go_on_among(&mut self, pool: Pool<N>, fitter: F) {
+        (self.pool, self.fitter, self.found_before) = (pool, fitter, self.found.len());
+        for (number, fitted) in self.taken.iter().enumerate() {
+            // In a smaller picture, close outlines merge into one that lies beside them.
+            let reach = self.fitter.echo_reach(fitted, fitted);
+            let claimed = F::support(&self.pool, &fitted.shape, reach);
+            self.pool.claim(&claimed, number);
+        }
+    }
+
+    pub(super) fn pool(&self) -> &Pool<N> {
+        &self.pool
     }
 
     /// Each round votes without the tokens of the shapes so far, so smaller ones stand out.
@@ -49,21 +69,27 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
 
     /// Takes peaks best first. Each comes with a guess at its merit; one that has lost tokens to
     /// a better shape since goes back into the queue with what it has left.
-    pub(super) fn take_peaks(&mut self, mut queue: Vec<(S, f64)>) -> Result<(), Cancelled> {
-        queue.reverse();
-        queue.sort_by(|a, b| a.1.total_cmp(&b.1));
-        while let Some((peak, guess)) = queue.pop().filter(|_| !self.is_full()) {
+    pub(super) fn take_peaks(&mut self, peaks: Vec<(S, f64)>) -> Result<(), Cancelled> {
+        // The bits of floats that are not negative are in the floats' order.
+        let place =
+            |(number, (_, guess)): (usize, &(S, f64))| (guess.max(0.0).to_bits(), Reverse(number));
+        let mut queue: BinaryHeap<_> = peaks.iter().enumerate().map(place).collect();
+        let mut fits: Vec<Option<Fitted<S>>> = vec![None; peaks.len()];
+        while let Some((guess, Reverse(number))) = queue.pop().filter(|_| !self.is_full()) {
             self.stage.check()?;
             let is_significant =
                 |fitted: &Fitted<S>| fitted.significance >= self.params.min_significance;
-            let Some(fitted) = self.fitter.refit(&self.pool, peak).filter(is_significant) else {
-                continue;
+            let fitted = match fits[number].take() {
+                Some(fitted) if self.fitter.is_intact(&self.pool, &fitted) => Some(fitted),
+                Some(fitted) => self.fitter.refit(&self.pool, fitted.shape),
+                None => self.fitter.refit(&self.pool, peaks[number].0.clone()),
             };
-            let has_lost_tokens = fitted.merit < 0.95 * guess;
-            let is_overtaken = queue.last().is_some_and(|next| fitted.merit < next.1);
+            let Some(fitted) = fitted.filter(is_significant) else { continue };
+            let has_lost_tokens = fitted.merit < 0.95 * f64::from_bits(guess);
+            let is_overtaken = queue.peek().is_some_and(|next| fitted.merit.to_bits() < next.0);
             if has_lost_tokens && is_overtaken {
-                let place = queue.partition_point(|other| other.1 < fitted.merit);
-                queue.insert(place, (fitted.shape, fitted.merit));
+                queue.push((fitted.merit.to_bits(), Reverse(number)));
+                fits[number] = Some(fitted);
             } else {
                 self.take(fitted)?;
             }
@@ -72,17 +98,19 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
     }
 
     fn is_full(&self) -> bool {
-        self.found.len() >= self.params.max
+        self.found.len() - self.found_before >= self.params.max
     }
 
     fn take(&mut self, fitted: Fitted<S>) -> Result<(), Cancelled> {
         let support = F::support(&self.pool, &fitted.shape, fitted.tolerance);
-        let inliers: Vec<Token<N>> =
-            support.iter().map(|near| *self.pool.token(near.slot)).collect();
-        if !self.fitter.is_traced(&self.pool, &fitted, &support, &inliers) {
+        if !self.fitter.is_traced(&self.pool, &fitted, &support, &self.params.limits) {
             return Ok(());
         }
-        if !self.taken.iter().any(|earlier| self.is_echo(earlier, &fitted, &inliers)) {
+        let inliers = self.pool.tokens(&support);
+        let mut beside = self.fitter.beside(&self.pool, &fitted, self.taken.len()).into_iter();
+        let original =
+            beside.find(|&earlier| self.is_echo(&self.taken[earlier], &fitted, &inliers));
+        if original.is_none() {
             let Fitted { tolerance, significance, .. } = fitted;
             if let Some(shape) =
                 fitted.shape.clone().within(&self.params.limits, tolerance / 2.0, &inliers)
@@ -92,8 +120,8 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
             }
             self.taken.push(fitted.clone());
         }
-        let claimed = self.fitter.claimed(&self.pool, &fitted, support);
-        claimed.iter().for_each(|near| self.pool.claim(near.slot));
+        let claimed = self.fitter.claimed(&self.pool, &fitted);
+        self.pool.claim(&claimed, original.unwrap_or(self.taken.len() - 1));
         self.stage.advance(claimed.len())
     }
 
@@ -106,7 +134,8 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
             let (offset, normal) = earlier.shape.offset(token.at);
             offset.abs() < reach && dot(normal, later.shape.offset(token.at).1).abs() > PARALLEL
         };
-        let sample = inliers.iter().step_by(inliers.len() / 64 + 1);
-        share(sample.clone().filter(is_beside).count(), sample.len()) > 2.0 / 3.0
+        let sample = thinned(inliers, 64);
+        later.shape.is_part_of(&earlier.shape, inliers)
+            || share(sample.clone().filter(is_beside).count(), sample.len()) > 2.0 / 3.0
     }
 }

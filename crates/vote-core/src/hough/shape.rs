@@ -11,6 +11,9 @@ pub trait Shape<const N: usize>: Sized + Clone {
     /// How many bare tokens fix a shape.
     const SAMPLE: usize;
 
+    /// How far it reaches.
+    const EXTENT: Extent = Extent::Endless;
+
     /// The shape that fits at least [`SAMPLE`](Self::SAMPLE) tokens best, by their weights.
     fn fit(tokens: &[Token<N>]) -> Option<Self>;
 
@@ -20,6 +23,19 @@ pub trait Shape<const N: usize>: Sized + Clone {
     /// Its place in the accumulator: up to four numbers, each of which changes by about as much as
     /// the shape moves within `scene`.
     fn key(&self, scene: &Scene<N>) -> [f64; 4];
+
+    /// At most the distance from the shape to `point`. Needed if [`offset`](Self::offset) can
+    /// overstate that.
+    #[inline(always)]
+    fn clearance(&self, point: [f64; N]) -> f64 {
+        self.offset(point).0.abs()
+    }
+
+    /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a
+    /// shape. `pixel` is given if they are the edges of a picture.
+    fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>, _pixel: Option<f64>) -> Option<Self> {
+        Some(self)
+    }
 
     /// The shape through a few `tokens`, using their normals to do with fewer.
     fn through_oriented(_tokens: &[Token<N>]) -> Option<Self> {
@@ -52,6 +68,16 @@ pub trait Shape<const N: usize>: Sized + Clone {
         self.is_traced_by_points(inliers)
     }
 
+    /// The same when the caller has given `limits`, which can stand in for some of the evidence.
+    fn is_traced_within(&self, inliers: &[Token<N>], pixel: f64, _limits: &Self::Limits) -> bool {
+        self.is_traced_by_edges(inliers, pixel)
+    }
+
+    /// Whether this, with its `inliers`, is only another fit to the thing that `other` was found on.
+    fn is_part_of(&self, _other: &Self, _inliers: &[Token<N>]) -> bool {
+        false
+    }
+
     /// Checks that `limits` make sense.
     fn check(_limits: &Self::Limits) -> Result<(), ParamError> {
         Ok(())
@@ -61,6 +87,19 @@ pub trait Shape<const N: usize>: Sized + Clone {
     fn within(self, _limits: &Self::Limits, _slack: f64, _inliers: &[Token<N>]) -> Option<Self> {
         Some(self)
     }
+}
+
+/// How far a kind of shape reaches. A small shape has few edges, and one that is not endless can
+/// make up for that in precision.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Extent {
+    /// Through the whole scene, as a line does.
+    Endless,
+    /// Back to where it began, as a circle does.
+    Closed,
+    /// From one end to another, as a segment does. See [`Shape::grown`].
+    Ended,
 }
 
 /// Where the tokens are.

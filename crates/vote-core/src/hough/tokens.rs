@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::linear::dot;
 
 /// A local measurement that votes for the shapes through it.
@@ -33,12 +35,50 @@ impl<const N: usize> Tokens<N> {
 
     /// The tokens that can vote, with unit normals, each with its position in the list.
     pub(super) fn voters(&self) -> Vec<(Token<N>, usize)> {
-        let mut voters = Vec::with_capacity(self.list.len());
-        for (position, token) in self.list.iter().enumerate().filter(|(_, token)| token.can_vote())
-        {
-            voters.push((Token { normal: token.normal.and_then(unit), ..*token }, position));
+        self.voters_at(0..self.list.len())
+    }
+
+    pub(super) fn voters_at(&self, positions: Range<usize>) -> Vec<(Token<N>, usize)> {
+        let mut voters = Vec::with_capacity(positions.len());
+        for position in positions.filter(|&position| self.list[position].can_vote()) {
+            let token = self.list[position];
+            voters.push((Token { normal: token.normal.and_then(unit), ..token }, position));
         }
         voters
+    }
+}
+
+/// The edges of one picture at several sizes, the largest first.
+///
+/// What is blurred or a little out of shape is sharp and true at a smaller size.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Pyramid<const N: usize> {
+    tokens: Tokens<N>,
+    /// Where each level after the first begins among them, and its pixel.
+    shrunk: Vec<(usize, Option<f64>)>,
+}
+
+impl<const N: usize> Pyramid<N> {
+    /// Adds a smaller size, whose edges are in the coordinates of the first.
+    pub fn push(&mut self, level: Tokens<N>) {
+        self.shrunk.push((self.tokens.list.len(), level.pixel));
+        self.tokens.list.extend(level.list);
+    }
+
+    /// The tokens of all levels, one level after another, with the pixel of the first.
+    pub fn tokens(&self) -> &Tokens<N> {
+        &self.tokens
+    }
+
+    pub(super) fn shrunk(&self) -> &[(usize, Option<f64>)] {
+        &self.shrunk
+    }
+}
+
+impl<const N: usize> From<Tokens<N>> for Pyramid<N> {
+    /// A pyramid of one level.
+    fn from(tokens: Tokens<N>) -> Self {
+        Self { tokens, shrunk: Vec::new() }
     }
 }
 

@@ -3,19 +3,19 @@
 use std::marker::PhantomData;
 use std::path::Path;
 
-use tensor_voting::{VotingError, coarse_normals};
-use vote_features::edges;
+use vote_core::hough::{Pyramid, detect_in_pyramid};
+use vote_features::Channels;
 use vote_io::cloud::Cloud;
 
-use super::{Kind, Token, Tokens};
-use crate::picture::{self, GrayImage, Picture};
+use super::{Found, HoughParams, Kind, Token, Tokens};
+use crate::picture::{self, Picture};
 use crate::table::{Table, TableOptions};
-use crate::{Error, Progress, Rows};
+use crate::{Error, Progress, Rows, Watch};
 
 /// Tokens that were prepared for shapes of the kind `S`.
 #[derive(Debug, Clone)]
 pub struct Input<S, const N: usize> {
-    tokens: Tokens<N>,
+    tokens: Pyramid<N>,
     picture: Option<Picture>,
     kind: PhantomData<fn() -> S>,
 }
@@ -25,7 +25,7 @@ pub struct Input<S, const N: usize> {
 #[non_exhaustive]
 pub enum InputError {
     /// They have three dimensions.
-    #[error("planes and spheres are found in clouds, not in pictures")]
+    #[error("planes, spheres and cylinders are found in clouds, not in pictures")]
     Picture,
     /// The points have another number of coordinates.
     #[error("these shapes need {needed} coordinates, but the points have {found}; name them")]
@@ -38,50 +38,46 @@ pub enum InputError {
 }
 
 impl<S: Kind<N>, const N: usize> Input<S, N> {
-    /// Reads a picture, or else points as [`Cloud::read`] does.
+    /// Reads a picture, or else points as [`Cloud::read`] does. `watch` hears of further pages.
     pub fn read(
         path: &Path,
         axes: &[String],
         options: &TableOptions,
-        progress: Progress,
+        watch: Watch,
     ) -> Result<Self, Error> {
         if !picture::is_picture(path) {
-            return Self::of_cloud(&Cloud::read(path, axes, options)?, progress);
+            return Self::of_cloud(&Cloud::read(path, axes, options)?);
         }
         if N != 2 {
             return Err(Error::from(InputError::Picture).at(path));
         }
-        let picture = picture::read(path)?;
-        let edges = Self::of_picture(&picture.gray)?;
+        Self::keeping(picture::read_first(path, watch)?)
+    }
+
+    /// The edges of `picture`, which is kept to be drawn on.
+    pub fn keeping(picture: Picture) -> Result<Self, Error> {
+        let edges = Self::of_picture(&picture)?;
         Ok(Self { picture: Some(picture), ..edges })
     }
 
-    /// The edges of `image`.
-    pub fn of_picture(image: &GrayImage) -> Result<Self, Error> {
-        if N != 2 {
-            return Err(InputError::Picture.into());
-        }
-        let Tokens { list, pixel } = edges(image, &S::edge_params())?;
-        let token = |Token { at, normal, weight }: Token<2>| Token {
-            at: fixed(&at),
-            normal: normal.map(|normal| fixed(&normal)),
-            weight,
-        };
-        Ok(Self::new(Tokens { list: list.into_iter().map(token).collect(), pixel }))
+    /// The edges of a `&GrayImage`, or of a `&Picture` with its colour.
+    pub fn of_picture<'a>(picture: impl Into<Channels<'a>>) -> Result<Self, Error> {
+        Ok(Self::new(S::edges(picture.into())?))
     }
 
-    /// Bare points. In three dimensions they are given normals.
+    /// Bare points. `progress` can cancel before they are copied.
     pub fn of_points(points: Rows, progress: Progress) -> Result<Self, Error> {
         if points.width() != N {
             return Err(
                 InputError::Coordinates { needed: N, found: points.width().to_string() }.into()
             );
         }
-        Ok(Self::of_parts(points, &estimated_normals(points, progress)?, None))
+        progress.stage("voting", points.len())?;
+        Ok(Self::of_parts(points, &[], None))
     }
 
     /// The points of `cloud`, with its columns `nx`, `ny`, `nz` and `weight` if it has them.
-    pub fn of_cloud(cloud: &Cloud, progress: Progress) -> Result<Self, Error> {
+    pub fn of_cloud(cloud: &Cloud) -> Result<Self, Error> {
         let (table, points) = (cloud.table(), cloud.points());
         if points.width() != N {
             let found = cloud.axes().collect::<Vec<_>>().join(", ");
@@ -92,14 +88,23 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         let weights = column("weight").map(|column| given_weights(table, column)).transpose()?;
         let normals = match ["nx", "ny", "nz"].into_iter().take(N).map(column).collect() {
             Some(columns) => given_normals(table, columns)?,
-            None => estimated_normals(points, progress)?,
+            None => Vec::new(),
         };
         Ok(Self::of_parts(points, &normals, weights.as_deref()))
     }
 
     /// The tokens, which the inliers of a shape are positions among.
     pub fn tokens(&self) -> &Tokens<N> {
-        &self.tokens
+        self.tokens.tokens()
+    }
+
+    /// Its shapes, those with the most votes first.
+    pub fn find(
+        &self,
+        params: &HoughParams<S::Limits>,
+        progress: Progress,
+    ) -> Result<Vec<Found<S>>, Error> {
+        Ok(detect_in_pyramid(&self.tokens, params, progress)?)
     }
 
     /// The picture, if one was read.
@@ -113,10 +118,12 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
             normal: normals.as_chunks::<N>().0.get(row).map(|normal| normal.map(f64::from)),
             weight: weights.map_or(1.0, |weights| weights[row]),
         };
-        Self::new(Tokens { list: points.iter().enumerate().map(token).collect(), pixel: None })
+        Self::new(
+            Tokens { list: points.iter().enumerate().map(token).collect(), pixel: None }.into(),
+        )
     }
 
-    fn new(tokens: Tokens<N>) -> Self {
+    fn new(tokens: Pyramid<N>) -> Self {
         Self { tokens, picture: None, kind: PhantomData }
     }
 }
@@ -138,15 +145,4 @@ fn given_normals(table: &Table, columns: Vec<usize>) -> Result<Vec<f32>, Error> 
     let parts =
         columns.into_iter().map(|column| table.numbers(column)).collect::<Result<Vec<_>, _>>()?;
     Ok((0..table.rows()).flat_map(|row| parts.iter().map(move |part| part[row] as f32)).collect())
-}
-
-/// Row after row. Points in the plane, and those too few or too alike to vote, get none.
-fn estimated_normals(points: Rows, progress: Progress) -> Result<Vec<f32>, Error> {
-    if points.width() != 3 {
-        return Ok(Vec::new());
-    }
-    match coarse_normals(points, progress) {
-        Err(VotingError::Cancelled(cancelled)) => Err(cancelled.into()),
-        normals => Ok(normals.unwrap_or_default()),
-    }
 }

@@ -1,82 +1,79 @@
-//! Lines, circles, planes and spheres, in pictures and among points.
+//! Lines, segments, circles and ellipses in pictures and among points; planes, spheres and cylinders
+//! in clouds.
 
 mod input;
+mod kind;
 
 pub use input::{Input, InputError};
+pub use kind::Kind;
 pub use vote_core::accumulator::Dense;
+use vote_core::hough::detect;
 pub use vote_core::hough::{
-    Angles, Circle, Found, HoughParams, Line, Plane, Radii, Round, Shape, Sphere, Token, Tokens,
+    Angles, Circle, Cylinder, Ellipse, Found, HoughParams, Line, Plane, Pyramid, Radii, Round,
+    Segment, Shape, Sphere, Token, Tokens,
 };
-use vote_core::hough::{detect, detect_with, plain_lines, sampled_votes};
-use vote_features::EdgeParams;
+pub use vote_features::Channels;
+pub use vote_io::cloud::Cloud;
 
-use crate::picture::GrayImage;
-use crate::{Error, ParamError, Progress, Rows};
+use crate::{Error, Progress, Rows};
 
-/// The circles in `image`, those with the most votes first.
-pub fn circles(image: &GrayImage) -> Result<Vec<Found<Circle>>, Error> {
-    Input::of_picture(image)?.find(&HoughParams::default(), Progress::default())
+/// The circles in a `&Picture` or a `&GrayImage`, those with the most votes first.
+pub fn circles<'a>(picture: impl Into<Channels<'a>>) -> Result<Vec<Found<Circle>>, Error> {
+    all_in(Input::of_picture(picture)?)
 }
 
-/// The lines in `image`, those with the most votes first.
-pub fn lines(image: &GrayImage) -> Result<Vec<Found<Line>>, Error> {
-    Input::of_picture(image)?.find(&HoughParams::default(), Progress::default())
+/// The same for ellipses.
+pub fn ellipses<'a>(picture: impl Into<Channels<'a>>) -> Result<Vec<Found<Ellipse>>, Error> {
+    all_in(Input::of_picture(picture)?)
+}
+
+/// The same for lines.
+pub fn lines<'a>(picture: impl Into<Channels<'a>>) -> Result<Vec<Found<Line>>, Error> {
+    all_in(Input::of_picture(picture)?)
+}
+
+/// The same for line segments.
+pub fn segments<'a>(picture: impl Into<Channels<'a>>) -> Result<Vec<Found<Segment>>, Error> {
+    all_in(Input::of_picture(picture)?)
 }
 
 /// The planes among `points`, those with the most votes first.
 pub fn planes(points: &[[f64; 3]]) -> Result<Vec<Found<Plane>>, Error> {
-    Input::of_points(Rows::from(points), Progress::default())?
-        .find(&HoughParams::default(), Progress::default())
+    all_in(Input::of_points(Rows::from(points), Progress::default())?)
 }
 
-/// The spheres among `points`, those with the most votes first.
+/// The same for spheres.
 pub fn spheres(points: &[[f64; 3]]) -> Result<Vec<Found<Sphere>>, Error> {
-    Input::of_points(Rows::from(points), Progress::default())?
-        .find(&HoughParams::default(), Progress::default())
+    all_in(Input::of_points(Rows::from(points), Progress::default())?)
 }
 
-/// A kind of shape, with what suits it beyond its geometry.
-pub trait Kind<const N: usize>: Shape<N> {
-    /// How a picture's edges are found for it.
-    fn edge_params() -> EdgeParams {
-        EdgeParams::default()
-    }
-
-    /// Its accumulator, summed down to two axes, to be looked at.
-    fn accumulator(tokens: &Tokens<N>, seed: u64) -> Result<Dense<2>, ParamError> {
-        sampled_votes::<Self, N>(tokens, CELLS, seed)
-    }
+/// The same for cylinders.
+pub fn cylinders(points: &[[f64; 3]]) -> Result<Vec<Found<Cylinder>>, Error> {
+    all_in(Input::of_points(Rows::from(points), Progress::default())?)
 }
 
-/// The cells along each side of an accumulator that is looked at.
-const CELLS: usize = 360;
-
-impl Kind<2> for Line {
-    fn edge_params() -> EdgeParams {
-        EdgeParams::for_lines()
-    }
-
-    fn accumulator(tokens: &Tokens<2>, _: u64) -> Result<Dense<2>, ParamError> {
-        plain_lines(tokens, [CELLS; 2])
-    }
+fn all_in<S: Kind<N>, const N: usize>(input: Input<S, N>) -> Result<Vec<Found<S>>, Error> {
+    input.find(&HoughParams::default(), Progress::default())
 }
-
-impl Kind<3> for Plane {}
-
-impl<const N: usize> Kind<N> for Round<N> {}
 
 /// Refuses a bad setting, which is worth doing before a batch is read.
 pub fn check<S: Kind<N>, const N: usize>(params: &HoughParams<S::Limits>) -> Result<(), Error> {
     Ok(detect::<S, N>(&Tokens::default(), params).map(drop)?)
 }
 
-impl<S: Kind<N>, const N: usize> Input<S, N> {
-    /// Its shapes, those with the most votes first.
-    pub fn find(
-        &self,
-        params: &HoughParams<S::Limits>,
-        progress: Progress,
-    ) -> Result<Vec<Found<S>>, Error> {
-        Ok(detect_with(self.tokens(), params, progress)?)
+/// For each of so many `points`, its shape: 1 for the first of `found`, and 0 for none.
+pub fn labels<S>(found: &[Found<S>], points: usize) -> Vec<u32> {
+    let mut labels = vec![0; points];
+    for (number, found) in (1..).zip(found) {
+        for &point in found.inliers.iter().filter(|&&point| point < points) {
+            labels[point] = number;
+        }
     }
+    labels
+}
+
+/// Gives `cloud` the column `shape`, with the [`labels`] of the shapes that were `found` in it.
+pub fn annotate<S>(cloud: &mut Cloud, found: &[Found<S>]) {
+    let labels = labels(found, cloud.points().len());
+    cloud.push("shape", |point| labels[point].into());
 }

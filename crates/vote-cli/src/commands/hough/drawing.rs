@@ -2,11 +2,15 @@
 
 use anyhow::Result;
 use vote_jobs::Rows;
+use vote_jobs::picture::Picture;
 use vote_jobs::shapes::{Dense, Found, Input};
 
 use super::kinds::Shown;
-use crate::canvas::{self, Canvas};
+use crate::canvas::{self, Canvas, Color};
 use crate::scatter::{PANEL, View, heat};
+
+/// Among more shapes than this, what matters is which were missed, so lines are thin and all stand out.
+const CROWD: usize = 50;
 
 pub(super) fn shapes<S: Shown<N>, const N: usize>(
     input: &Input<S, N>,
@@ -28,11 +32,22 @@ pub(super) fn shapes<S: Shown<N>, const N: usize>(
     };
     let place =
         |point: &[f64; N]| view.as_ref().map_or([point[0], point[1]], |view| view.place(point, 0));
+    let crowded = input.picture().filter(|_| found.len() > CROWD);
     for (number, found) in found.iter().enumerate() {
         let outline = found.shape.outline(found.inliers.iter().map(|&token| points[token]));
-        canvas.line(&outline.iter().map(place).collect::<Vec<_>>(), 1.5, canvas::color(number));
+        let outline: Vec<_> = outline.iter().map(place).collect();
+        match crowded.zip(outline.first()) {
+            Some((picture, &at)) => canvas.line(&outline, 0.8, contrasting(picture, at)),
+            None => canvas.line(&outline, 1.5, canvas::color(number)),
+        }
     }
     Ok(canvas)
+}
+
+/// Blue or yellow, whichever stands out from `picture` at a place.
+fn contrasting(picture: &Picture, [x, y]: [f64; 2]) -> Color {
+    let [red, green, _] = picture.rgb_at(x as f32, y as f32);
+    if red + green > 200.0 { [0, 70, 255] } else { [255, 230, 0] }
 }
 
 /// Brighter cells have more votes. The first axis runs rightwards, and the second down unless `y_up`.

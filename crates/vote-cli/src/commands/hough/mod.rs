@@ -1,26 +1,30 @@
 mod drawing;
 mod kinds;
+mod labelled;
+mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
 use vote_jobs::batch::{self, Failure};
 use vote_jobs::picture::expand_folders;
 use vote_jobs::shapes::{
-    self, Angles, Circle, Found, HoughParams, Input, Line, Plane, Radii, Sphere,
+    self, Angles, Circle, Cloud, Cylinder, Ellipse, HoughParams, Input, Line, Plane, Radii,
+    Segment, Sphere,
 };
 use vote_jobs::{Progress, Watch};
 
-use crate::console::{Console, counted};
+use crate::console::Console;
 use crate::outputs::with_drawings;
 use crate::tables::Reading;
 use kinds::Shown;
+use labelled::Output;
+use report::{Format, describe};
 
-/// Find lines, circles, planes or spheres in pictures, tables of points and clouds
+/// Find lines, circles, planes and other shapes in pictures, tables of points and clouds
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  vote hough circles coins.png --draw drawn\n  vote hough planes room.pcd --max 6 --json"
+    after_help = "Examples:\n  vote hough circles coins.png --draw drawn\n  vote hough planes room.pcd --max 6 --json\n  vote hough cylinders plant.laz --csv -o labelled.ply"
 )]
 pub(crate) struct Args {
     shapes: Shapes,
@@ -30,16 +34,22 @@ pub(crate) struct Args {
     /// Print one JSON object for each input
     #[arg(long)]
     json: bool,
-    /// The most shapes to report
-    #[arg(long, value_name = "N", default_value_t = HoughParams::<()>::default().max)]
-    max: usize,
+    /// Print CSV, with a row for each shape
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    /// The most shapes to report [default: all]
+    #[arg(long, value_name = "N")]
+    max: Option<usize>,
+    /// Write the points to this .csv or .ply file, with a column `shape`: 1 for the first, 0 for none
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
     /// Write the shapes to DIR/NAME.SHAPES.jpg, and the accumulator to DIR/NAME.SHAPES-votes.jpg
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
-    /// Only circles or spheres with a radius in this range
+    /// Only round shapes with a radius in this range; of an ellipse, the major one
     #[arg(long, value_name = "MIN,MAX", value_parser = range, allow_hyphen_values = true)]
     radius: Option<[f64; 2]>,
-    /// Only lines whose direction is in this range, in degrees from the x axis towards the y axis
+    /// Only lines or segments whose direction is in this range, in degrees from the x axis towards the y axis
     #[arg(long, value_name = "FROM,TO", value_parser = range, allow_hyphen_values = true)]
     angle: Option<[f64; 2]>,
     /// How far a token may be from its shape [default: chosen for each shape]
@@ -55,9 +65,12 @@ pub(crate) struct Args {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Shapes {
     Lines,
+    Segments,
     Circles,
+    Ellipses,
     Planes,
     Spheres,
+    Cylinders,
 }
 
 fn range(text: &str) -> Result<[f64; 2], &'static str> {
@@ -67,11 +80,12 @@ fn range(text: &str) -> Result<[f64; 2], &'static str> {
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-    if args.angle.is_some() && args.shapes != Shapes::Lines {
-        bail!("--angle is for lines");
+    let is_straight = matches!(args.shapes, Shapes::Lines | Shapes::Segments);
+    if args.angle.is_some() && !is_straight {
+        bail!("--angle is for lines and segments");
     }
-    if args.radius.is_some() && matches!(args.shapes, Shapes::Lines | Shapes::Planes) {
-        bail!("--radius is for circles and spheres");
+    if args.radius.is_some() && (is_straight || args.shapes == Shapes::Planes) {
+        bail!("--radius is for circles, ellipses, spheres and cylinders");
     }
     let radii = args.radius.map_or_else(Radii::default, |[min, max]| Radii { min, max });
     let angles = args.angle.map_or_else(Angles::default, |[from, to]| Angles {
@@ -81,6 +95,9 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
     match args.shapes {
         Shapes::Lines => find::<Line, 2>(args, angles, console, watch, seed),
         Shapes::Circles => find::<Circle, 2>(args, radii, console, watch, seed),
+        Shapes::Segments => find::<Segment, 2>(args, angles, console, watch, seed),
+        Shapes::Ellipses => find::<Ellipse, 2>(args, radii, console, watch, seed),
+        Shapes::Cylinders => find::<Cylinder, 3>(args, radii, console, watch, seed),
         Shapes::Planes => find::<Plane, 3>(args, (), console, watch, seed),
         Shapes::Spheres => find::<Sphere, 3>(args, radii, console, watch, seed),
     }
@@ -94,7 +111,7 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
     seed: u64,
 ) -> Result<()> {
     let params = HoughParams {
-        max: args.max,
+        max: args.max.unwrap_or(usize::MAX),
         tolerance: args.tolerance,
         limits,
         seed,
@@ -102,6 +119,7 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
     };
     shapes::check::<S, N>(&params)?;
     let inputs = expand_folders(&args.inputs, watch)?;
+    let output = args.output.as_deref().map(|path| Output::new(path, &inputs)).transpose()?;
     let drawings = |suffix: &str| {
         with_drawings(&inputs, args.draw.as_deref(), &format!("{}{suffix}", S::NAME))
     };
@@ -112,10 +130,22 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
         .collect();
 
     let work = |(path, drawings): &(PathBuf, Option<(PathBuf, PathBuf)>), progress: Progress| {
-        let input = Input::<S, N>::read(path, &args.columns, &args.reading.options(), progress)
-            .map_err(Failure::Input)?;
+        let options = args.reading.options();
+        let (input, cloud) = match &output {
+            Some(output) => {
+                let cloud = Cloud::read(path, &args.columns, &options).map_err(Failure::input)?;
+                output.check(&cloud)?;
+                (Input::<S, N>::of_cloud(&cloud), Some(cloud))
+            }
+            None => (Input::read(path, &args.columns, &options, Watch { progress, ..watch }), None),
+        };
+        let input = input.map_err(Failure::Input)?;
         let found =
             input.find(&params, progress).map_err(|error| Failure::Input(error.at(path)))?;
+        if let Some((output, mut cloud)) = output.as_ref().zip(cloud) {
+            shapes::annotate(&mut cloud, &found);
+            output.write(&cloud)?;
+        }
         if let Some((shapes, votes)) = drawings {
             drawing::shapes(&input, &found)?.save(shapes)?;
             drawing::accumulator(
@@ -124,55 +154,23 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
             )
             .save(votes)?;
         }
-        let describe = |found: &Found<S>| {
-            let mut fields = found
-                .shape
-                .fields(found.inliers.iter().map(|&token| input.tokens().list[token].at));
-            fields["votes"] = if found.votes.fract() == 0.0 && found.votes < 1e15 {
-                json!(found.votes as u64)
-            } else {
-                json!(found.votes)
-            };
-            (fields["tolerance"], fields["significance"]) =
-                (json!(found.tolerance), json!(found.significance));
-            fields
-        };
-        Ok(found.iter().map(describe).collect::<Vec<Value>>())
+        Ok(found.iter().map(|found| describe(found, input.tokens())).collect::<Vec<_>>())
     };
+    let format = match (args.json, args.csv) {
+        (true, _) => Format::Json,
+        (_, true) => Format::Csv,
+        _ => Format::Table,
+    };
+    format.begin::<S, N>(console)?;
     batch::run("voting", &jobs, watch, work, |(path, drawings), found| {
-        match args.json {
-            true => console.json(&json!({"input": path.to_string_lossy(), S::NAME: found}))?,
-            false => print(console, path, S::NAME, &found)?,
+        format.print::<S, N>(console, path, &found)?;
+        if found.len() == params.max {
+            let (path, max) = (path.display(), params.max);
+            console.note(format_args!("{path}: stopped at --max {max}; there may be more"));
         }
         drawings.iter().for_each(|(shapes, votes)| {
             console.note(format_args!("drew {} and {}", shapes.display(), votes.display()))
         });
         Ok(())
     })
-}
-
-fn print(console: &Console, path: &Path, name: &str, found: &[Value]) -> std::io::Result<()> {
-    fn short(value: &Value) -> String {
-        match value {
-            Value::Array(items) => {
-                format!("({})", items.iter().map(short).collect::<Vec<_>>().join(", "))
-            }
-            Value::Number(number) if number.is_f64() => {
-                let number = number.as_f64().unwrap_or_default();
-                format!("{number:.0$}", if number.abs() < 10.0 { 4 } else { 2 })
-            }
-            other => other.to_string(),
-        }
-    }
-    console.line(format_args!(
-        "{}: {}",
-        path.display(),
-        counted(found.len(), name.trim_end_matches('s'))
-    ))?;
-    let indented = |cells: &mut dyn Iterator<Item = String>| {
-        [String::new()].into_iter().chain(cells).collect()
-    };
-    let objects = || found.iter().filter_map(Value::as_object);
-    let header = objects().take(1).map(|fields| indented(&mut fields.keys().cloned()));
-    console.table(header.chain(objects().map(|fields| indented(&mut fields.values().map(short)))))
 }

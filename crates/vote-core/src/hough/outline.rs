@@ -1,0 +1,96 @@
+//! Whether tokens trace a curved shape, or only touch it.
+
+use std::array::from_fn;
+use std::f64::consts::TAU;
+
+use super::linear::{dot, median, minus, share, thinned};
+use super::{Shape, Token};
+
+/// The share of a closed outline that has edges. `places` are theirs as seen from its centre, where it
+/// is a circle, and its `radius` is in pixels.
+pub(super) fn seen_share(places: impl Iterator<Item = [f64; 2]>, radius: f64) -> f64 {
+    let sectors = ((TAU * radius / 2.0) as usize).clamp(1, 100_000);
+    let mut seen = vec![false; sectors];
+    for [x, y] in places {
+        seen[((y.atan2(x) / TAU + 0.5) * sectors as f64) as usize % sectors] = true;
+    }
+    share(seen.iter().filter(|&&seen| seen).count(), sectors)
+}
+
+/// For [`turns_with`]. Outlines in pictures are often dented, and a scanned pipe or ball is not.
+pub(super) const TURNING_EDGES: f64 = 0.4;
+pub(super) const TURNING_POINTS: f64 = 0.65;
+
+/// Whether the normals of `inliers` turn as the shape's do, in `least_share` of the close pairs.
+/// Those on the sides of a polygon or the
+/// faces of a box stay the same where they touch it.
+pub(super) fn turns_with<S: Shape<N>, const N: usize>(
+    shape: &S,
+    inliers: &[Token<N>],
+    least_share: f64,
+) -> bool {
+    /// Two tokens are compared if the shape turns by 6 to 25 degrees between them.
+    const SQUARED_TURNS: std::ops::Range<f64> = 0.011..0.19;
+    const MIN_PAIRS: usize = 8;
+    let both_normals = |token: &Token<N>| {
+        let (own, normal) = (token.normal?, shape.offset(token.at).1);
+        Some((own.map(|part| part * dot(own, normal).signum()), normal))
+    };
+    let normals: Vec<_> = thinned(inliers, 96).filter_map(both_normals).collect();
+    let (mut pairs, mut following) = (0, 0);
+    for (position, a) in normals.iter().enumerate() {
+        for b in &normals[..position] {
+            let turn = minus(a.1, b.1);
+            if SQUARED_TURNS.contains(&dot(turn, turn)) {
+                pairs += 1;
+                following += usize::from(dot(minus(a.0, b.0), turn) > 0.5 * dot(turn, turn));
+            }
+        }
+    }
+    pairs < MIN_PAIRS || share(following, pairs) > least_share
+}
+
+/// Whether `inliers` are on a surface of another shape, as a plane or a ball touches a pipe. Then those
+/// whose normals are furthest off have left the shape, all to one side and by more than `slack`.
+pub(super) fn only_touches<S: Shape<N>, const N: usize>(
+    shape: &S,
+    inliers: &[Token<N>],
+    slack: f64,
+) -> bool {
+    const MIN_ORIENTED: usize = 45;
+    /// 5 degrees. A surface that turns less is only a little warped.
+    const WARPED: f64 = 0.996;
+    let measure = |token: &Token<N>| {
+        let (offset, normal) = shape.offset(token.at);
+        Some((dot(token.normal?, normal).abs(), offset))
+    };
+    let mut measured: Vec<(f64, f64)> = thinned(inliers, 2000).filter_map(measure).collect();
+    measured.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let third = measured.len() / 3;
+    if measured.len() < MIN_ORIENTED || measured[third / 2].0 > WARPED {
+        return false;
+    }
+    let mut offsets: Vec<f64> = measured.into_iter().map(|(_, offset)| offset).collect();
+    let [tilted, _, straight] =
+        from_fn(|part| median(&mut offsets[part * third..][..third]).unwrap_or(0.0));
+    let middle = median(&mut offsets).unwrap_or(0.0);
+    offsets.iter_mut().for_each(|offset| *offset = (*offset - middle).abs());
+    // In median deviations. Touching gives about three; among few tokens chance gives more than one.
+    let clear = (13.0 / (offsets.len() as f64).sqrt()).max(1.2);
+    (tilted - straight).abs() > slack.max(clear * median(&mut offsets).unwrap_or(0.0))
+}
+
+/// Whether `rival` is clearly closer to `inliers` than `shape` is.
+pub(super) fn fits_better<const N: usize>(
+    rival: &impl Shape<N>,
+    shape: &impl Shape<N>,
+    inliers: &[Token<N>],
+) -> bool {
+    median_distance(rival, inliers) < 0.7 * median_distance(shape, inliers)
+}
+
+pub(super) fn median_distance<const N: usize>(shape: &impl Shape<N>, tokens: &[Token<N>]) -> f64 {
+    let mut distances: Vec<f64> =
+        tokens.iter().map(|token| shape.offset(token.at).0.abs()).collect();
+    median(&mut distances).unwrap_or(f64::INFINITY)
+}

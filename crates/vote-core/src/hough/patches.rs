@@ -1,0 +1,117 @@
+//! The piece of surface that each point of a cloud lies on: its normal, and the noise across it.
+
+use super::linear::{add_outer, dot, eigen, median, minus, plus_scaled};
+use super::pool::{Entry, without_copies};
+use super::tree::Tree;
+use crate::Stream;
+
+const NEIGHBOURS: usize = 24;
+/// The most points that neighbours are drawn from.
+const MAX_POINTS: usize = 48_000;
+/// Where noise or scan lines hide the surface, neighbours are drawn from this many times fewer.
+const THINNING: usize = 6;
+/// The most noise at each of these scales, as a share of a patch's deviation along its narrower side.
+/// From far enough away even a pipe is a ribbon, so large patches must be flatter.
+const FLAT: [f64; 3] = [0.4, 0.3, 0.2];
+/// No surface is taken to be smoother than this share.
+const SMOOTHEST: f64 = 0.02;
+/// The least ratio of the variances along a patch's sides. Below it, the points are on a curve.
+const WIDE: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub(super) struct Patch<const N: usize> {
+    center: [f64; N],
+    pub(super) normal: [f64; N],
+    /// The standard deviation of the points across it.
+    pub(super) noise: f64,
+    /// How far it reaches along its longer side.
+    pub(super) radius: f64,
+}
+
+impl<const N: usize> Patch<N> {
+    pub(super) fn holds(&self, point: [f64; N]) -> bool {
+        dot(minus(point, self.center), self.normal).abs() <= 3.0 * self.noise
+    }
+
+    /// Principal components, reweighted so that strays and the far side of an edge lose their say.
+    /// `offsets` lead from `origin` to its neighbours.
+    fn fit(origin: [f64; N], offsets: &[[f64; N]; NEIGHBOURS], flat: f64) -> Option<Self> {
+        /// From the median residual to the deviation of Gaussian noise, of which the fit hides some.
+        const DEVIATIONS_A_MEDIAN: f64 = 1.7;
+        let mut weights = [1.0; NEIGHBOURS];
+        let mut fitted = None;
+        for _ in 0..3 {
+            let total: f64 = weights.iter().sum();
+            let (mut center, mut spread) = ([0.0; N], [[0.0; N]; N]);
+            for (&offset, weight) in offsets.iter().zip(weights) {
+                center = plus_scaled(center, offset, weight / total);
+                add_outer(&mut spread, offset, weight / total);
+            }
+            add_outer(&mut spread, center, -1.0);
+            let axes = eigen(spread);
+            let (normal, narrow, long) = (axes[0].1, axes[1].0, axes[N - 1].0);
+            (narrow > WIDE * long).then_some(())?;
+            let residuals = offsets.map(|offset| dot(minus(offset, center), normal).abs());
+            let noise = DEVIATIONS_A_MEDIAN * median(&mut residuals.clone())?;
+            let noise = noise.max(SMOOTHEST * narrow.sqrt());
+            weights = residuals.map(|off| (1.0 - (off / (3.0 * noise)).powi(2)).max(0.0).powi(2));
+            let center = plus_scaled(origin, center, 1.0);
+            let patch = Self { center, normal, noise, radius: 2.0 * long.sqrt() };
+            fitted = (noise < flat * narrow.sqrt()).then_some(patch);
+        }
+        fitted
+    }
+}
+
+/// Samples of a cloud, each thinner than the last.
+pub(super) struct Surfaces<const N: usize> {
+    scales: Vec<(Tree<N>, Vec<[f64; N]>)>,
+}
+
+impl<const N: usize> Surfaces<N> {
+    pub(super) fn of(points: &[Entry<N>], stream: &mut Stream) -> Self {
+        let sample = stream.sample(points.len(), MAX_POINTS).into_iter().map(|point| points[point]);
+        let mut places: Vec<_> = without_copies(sample).map(|(token, _)| token.at).collect();
+        let mut scales = Vec::new();
+        while scales.len() < FLAT.len() && places.len() >= 4 * NEIGHBOURS {
+            let tree = Tree::arranging(&mut places, |&at| at);
+            let thinner = places.iter().step_by(THINNING).copied().collect();
+            scales.push((tree, std::mem::replace(&mut places, thinner)));
+        }
+        Self { scales }
+    }
+
+    /// The smallest flat patch around `point`, if the point lies on it.
+    pub(super) fn patch_at(&self, point: [f64; N]) -> Option<Patch<N>> {
+        let fit = |((tree, places), flat): (&(_, Vec<_>), f64)| {
+            Patch::fit(point, &neighbours(tree, places, point), flat)
+        };
+        self.scales.iter().zip(FLAT).find_map(fit).filter(|patch| patch.holds(point))
+    }
+}
+
+/// The offsets from `point` to the nearest of `places`.
+fn neighbours<const N: usize>(
+    tree: &Tree<N>,
+    places: &[[f64; N]],
+    point: [f64; N],
+) -> [[f64; N]; NEIGHBOURS] {
+    let mut nearest: Vec<(u64, usize)> = Vec::with_capacity(3 * NEIGHBOURS);
+    let mut bound = f64::INFINITY;
+    tree.around(point, |block| {
+        for place in block {
+            let offset = minus(places[place], point);
+            let squared = dot(offset, offset);
+            if squared < bound {
+                nearest.push((squared.to_bits(), place));
+            }
+        }
+        if nearest.len() > NEIGHBOURS {
+            bound =
+                f64::from_bits(nearest.select_nth_unstable_by_key(NEIGHBOURS - 1, |one| one.0).1.0);
+            nearest.truncate(NEIGHBOURS);
+        }
+        bound
+    });
+    std::array::from_fn(|rank| minus(places[nearest[rank].1], point))
+}

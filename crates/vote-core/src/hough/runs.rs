@@ -1,0 +1,113 @@
+//! Where a shape with ends begins and ends: at the ends of its run of tokens.
+
+use super::linear::{dot, length, minus, normalized, plus_scaled};
+use super::{Shape, Token};
+
+/// A stretch belongs to a run if it is at least this share as dense as the run's middle.
+const SPARSEST: f64 = 0.25;
+/// In pixels: the gap that a wide crossing stroke leaves among edges, and how much of each end is
+/// rounded off by smoothing.
+const WIDEST_GAP: f64 = 20.0;
+const ROUNDED_OFF: f64 = 1.0;
+/// Each round can double the length.
+const MAX_ROUNDS: usize = 16;
+
+/// A shape that is drawn out between two ends.
+pub(super) trait Elongated<const N: usize>: Shape<N> {
+    fn ends(&self) -> [[f64; N]; 2];
+
+    fn with_ends(&self, ends: [[f64; N]; 2]) -> Self;
+
+    /// A gap that is bridged however close the tokens are.
+    fn least_gap(&self) -> f64 {
+        0.0
+    }
+}
+
+/// [`Shape::grown`]: looks beyond both ends, and fits the run that is there, until it grows no more.
+pub(super) fn grown<S: Elongated<N>, const N: usize>(
+    mut shape: S,
+    support: impl Fn(&S) -> Vec<Token<N>>,
+    pixel: Option<f64>,
+) -> Option<S> {
+    let gap = pixel.map(|pixel| WIDEST_GAP * pixel);
+    let mut count = 0;
+    for _ in 0..MAX_ROUNDS {
+        let [start, end] = shape.ends();
+        let (along, span) = (normalized(minus(end, start)), length(minus(end, start)));
+        let further = (span / 2.0).max(2.0 * gap.unwrap_or(shape.least_gap()));
+        let place = |token: Token<N>| (dot(minus(token.at, start), along), token);
+        let mut placed: Vec<_> =
+            support(&prolonged(&shape, further)).into_iter().map(place).collect();
+        placed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+
+        let is_old = |(place, _): &&(f64, Token<N>)| (0.0..=span).contains(place);
+        let old: Vec<f64> = placed.iter().filter(is_old).map(|(place, _)| *place).collect();
+        let spacing = spacing(&old)?;
+        // Among points that fall at random, one run in 400 has a wider gap.
+        let by_chance = spacing * (6.0 + (old.len() as f64).ln());
+        let gaps = gap.map_or([by_chance.max(shape.least_gap()); 2], |gap| [gap / 4.0, gap]);
+        let runs = runs(&placed, gaps).into_iter();
+        let run = runs.max_by_key(|run| run.iter().filter(is_old).count())?;
+        let run: Vec<_> = densest(run, SPARSEST / spacing).iter().map(|one| one.1).collect();
+        shape = (run.len() > S::SAMPLE).then(|| S::fit(&run))??;
+        if run.len() <= count.max(old.len()) + count / 50 {
+            break;
+        }
+        count = run.len();
+    }
+    Some(prolonged(&shape, pixel.map_or(0.0, |pixel| ROUNDED_OFF * pixel)))
+}
+
+fn prolonged<S: Elongated<N>, const N: usize>(shape: &S, by: f64) -> S {
+    let [start, end] = shape.ends();
+    let along = normalized(minus(end, start));
+    shape.with_ends([plus_scaled(start, along, -by), plus_scaled(end, along, by)])
+}
+
+/// `placed`, cut at its gaps. A `narrow` one is always bridged, and a `wide` one beside a long piece.
+/// That joins a line across another, and leaves dashes apart.
+fn runs<T>(placed: &[(f64, T)], [narrow, wide]: [f64; 2]) -> Vec<&[(f64, T)]> {
+    const GAP_SHARE: f64 = 0.45;
+    let span = |piece: &[(f64, T)]| piece[piece.len() - 1].0 - piece[0].0;
+    let pieces: Vec<_> = placed.chunk_by(|a, b| b.0 - a.0 <= narrow).collect();
+    let is_bridged = |a: &&[(f64, T)], b: &&[(f64, T)]| {
+        b[0].0 - a[a.len() - 1].0 <= wide.min(GAP_SHARE * span(a).max(span(b)))
+    };
+    let mut rest = placed;
+    let joined = |pieces: &[&[_]]| rest.split_off(..pieces.iter().map(|piece| piece.len()).sum());
+    pieces.chunk_by(is_bridged).filter_map(joined).collect()
+}
+
+/// The ends of `tokens` on the line through `center` in the direction `along`.
+pub(super) fn extremes<const N: usize>(
+    tokens: &[Token<N>],
+    center: [f64; N],
+    along: [f64; N],
+) -> [[f64; N]; 2] {
+    let places = tokens.iter().map(|token| dot(minus(token.at, center), along));
+    [places.clone().fold(f64::MAX, f64::min), places.fold(f64::MIN, f64::max)]
+        .map(|place| plus_scaled(center, along, place))
+}
+
+/// The mean step between the middle ones of `places`, which ascend.
+fn spacing(places: &[f64]) -> Option<f64> {
+    let middle = &places[places.len() / 8..places.len() - places.len() / 8];
+    let spacing = (middle.last()? - middle.first()?) / (middle.len() - 1) as f64;
+    spacing.is_normal().then_some(spacing)
+}
+
+/// The stretch with the most tokens beyond `density` times its length, by Kadane's algorithm.
+fn densest<T>(placed: &[(f64, T)], density: f64) -> &[(f64, T)] {
+    let (mut best, mut most) = (0..0, 0.0);
+    let mut first = 0;
+    for last in 0..placed.len() {
+        let excess = (last - first) as f64 - density * (placed[last].0 - placed[first].0);
+        if excess < 0.0 {
+            first = last;
+        } else if excess > most {
+            (best, most) = (first..last + 1, excess);
+        }
+    }
+    &placed[best]
+}

@@ -1,0 +1,161 @@
+//! Edge tokens for Hough transforms: Canny's edges, placed to a fraction of a pixel.
+
+mod channels;
+mod gradients;
+mod strokes;
+mod threshold;
+
+use std::borrow::Cow;
+
+use vote_core::hough::{Pyramid, Token, Tokens};
+use vote_core::{GrayImage, ParamError, check_range};
+
+pub use channels::Channels;
+use channels::halved;
+use gradients::Gradients;
+use strokes::join_strokes;
+use threshold::Sample;
+
+/// A larger picture is done in strips of this many pixels, which bounds the memory.
+const STRIP_PIXELS: usize = 3_000_000;
+/// A pyramid has no level with a shorter side.
+const LEAST_SIDE: usize = 48;
+
+/// The settings of [`edges`]. The default is for circles and other closed outlines.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct EdgeParams {
+    /// The sigma of the smoothing, in pixels.
+    pub sigma: f32,
+    /// The least gradient, in shades for each pixel. If not given, it is chosen from the picture.
+    pub threshold: Option<f32>,
+    /// The two sides of a stroke up to this many pixels wide give one token, in its middle.
+    pub stroke: f32,
+    /// A larger picture is shrunk to this many pixels first. Tokens are still in its own coordinates.
+    pub max_pixels: usize,
+}
+
+impl Default for EdgeParams {
+    fn default() -> Self {
+        Self { sigma: 1.2, threshold: None, stroke: 4.0, max_pixels: 250_000_000 }
+    }
+}
+
+impl EdgeParams {
+    /// The settings for finding lines, which are drawn with wider strokes than the rims of circles, and
+    /// are long enough to be found in a picture of 2.1 megapixels.
+    pub fn for_lines() -> Self {
+        Self { stroke: 9.0, max_pixels: 2_100_000, ..Self::default() }
+    }
+
+    fn check(&self) -> Result<(), ParamError> {
+        check_range("sigma", self.sigma, 0.5..=3.3)?;
+        check_range("stroke", self.stroke, 0.0..=100.0)?;
+        check_range("max_pixels", self.max_pixels, 1024..=250_000_000)?;
+        self.threshold.map_or(Ok(()), |threshold| check_range("threshold", threshold, 0.01..=255.0))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    at: [f32; 2],
+    /// A unit vector; in a grey picture, towards the brighter side.
+    normal: [f32; 2],
+    strength: f32,
+}
+
+/// The edges of `image`, about a pixel apart, each with its direction.
+pub fn edges(image: &GrayImage, params: &EdgeParams) -> Result<Tokens<2>, ParamError> {
+    color_edges(image, params)
+}
+
+/// [`edges`], with those between colours of equal brightness if `picture` has colour.
+pub fn color_edges<'a>(
+    picture: impl Into<Channels<'a>>,
+    params: &EdgeParams,
+) -> Result<Tokens<2>, ParamError> {
+    params.check()?;
+    Ok(Level::first(picture.into(), params).tokens(params))
+}
+
+/// [`color_edges`] of `picture`, and of it halved again and again. An edge weighs as much as those of
+/// the first level that it stands for.
+pub fn edge_pyramid<'a>(
+    picture: impl Into<Channels<'a>>,
+    params: &EdgeParams,
+) -> Result<Pyramid<2>, ParamError> {
+    params.check()?;
+    let mut level = Level::first(picture.into(), params);
+    let mut pyramid = Pyramid::from(level.tokens(params));
+    while level.size().iter().all(|side| side / 2 >= LEAST_SIDE) {
+        level = Level {
+            planes: level.planes.iter().map(|plane| Cow::Owned(halved(plane))).collect(),
+            pitch: level.pitch.map(|pitch| 2.0 * pitch),
+            weight: 2.0 * level.weight,
+        };
+        pyramid.push(level.tokens(params));
+    }
+    Ok(pyramid)
+}
+
+/// A picture at one size.
+struct Level<'a> {
+    planes: Vec<Cow<'a, GrayImage>>,
+    /// The width and height of its pixels, in those of the picture.
+    pitch: [f64; 2],
+    weight: f64,
+}
+
+impl<'a> Level<'a> {
+    fn first(picture: Channels<'a>, params: &EdgeParams) -> Self {
+        let full_size = [picture.gray.width(), picture.gray.height()];
+        let zoom = (params.max_pixels as f64 / picture.gray.pixels().len() as f64).sqrt().min(1.0);
+        let size = full_size.map(|side| ((side as f64 * zoom) as usize).max(1));
+        let pitch = [0, 1].map(|axis| full_size[axis] as f64 / size[axis] as f64);
+        Self { planes: picture.planes(size), pitch, weight: 1.0 }
+    }
+
+    fn size(&self) -> [usize; 2] {
+        [self.planes[0].width(), self.planes[0].height()]
+    }
+
+    fn tokens(&self, params: &EdgeParams) -> Tokens<2> {
+        let pitch = self.pitch;
+        let place = |edge: Edge, axis: usize| (f64::from(edge.at[axis]) + 0.5) * pitch[axis] - 0.5;
+        let token = |edge: Edge| Token {
+            at: [place(edge, 0), place(edge, 1)],
+            normal: Some([edge.normal[0].into(), edge.normal[1].into()]),
+            weight: self.weight,
+        };
+        let crests = self.crests(params);
+        let mut list = Vec::with_capacity(crests.len());
+        list.extend(join_strokes(&crests, self.size(), params.stroke).map(token));
+        Tokens { list, pixel: Some(pitch[0]) }
+    }
+
+    fn crests(&self, params: &EdgeParams) -> Vec<Edge> {
+        let [width, height] = self.size();
+        let mut edges = Vec::new();
+        if width.min(height) < 5 {
+            return edges;
+        }
+        let rows = (STRIP_PIXELS / width).max(64);
+        let strips = || (0..height).step_by(rows).map(|top| top..(top + rows).min(height));
+        let mut gradients = Gradients::default();
+        let threshold = params.threshold.unwrap_or_else(|| {
+            let mut sample = Sample::new(width * height);
+            // Backwards, which leaves the first strip ready.
+            for strip in strips().rev() {
+                gradients.compute(&self.planes, strip, params.sigma);
+                sample.add(&gradients);
+            }
+            sample.threshold()
+        });
+        for strip in strips() {
+            if strip.start > 0 || params.threshold.is_some() {
+                gradients.compute(&self.planes, strip, params.sigma);
+            }
+            gradients.crests(threshold, &mut edges);
+        }
+        edges
+    }
+}
