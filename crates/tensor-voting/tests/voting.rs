@@ -59,16 +59,18 @@ fn rotation_shift_and_order_change_nothing() {
         points.iter().rev().map(|&point| turn(point).map(|part| part + 5e6)).collect();
     let (before, after) = (vote(&points), vote(&moved));
     assert!((before.sigmas()[0] / after.sigmas()[0] - 1.0).abs() < 1e-6);
+    // Distant voters are lumped by boxes, and a few points are on the verge of another scale.
+    let mut changed = 0;
     for (point, a) in before.tensors().iter().enumerate() {
         let b = after.tensors().get(points.len() - 1 - point);
-        assert!((a.saliency() / b.saliency() - 1.0).abs() < 1e-3);
-        assert!(
-            degrees_off(
-                b.eigenvector(0),
-                &turn([0, 1, 2].map(|axis| a.eigenvector(0)[axis].into()))
-            ) < 0.1
+        let off = degrees_off(
+            b.eigenvector(0),
+            &turn([0, 1, 2].map(|axis| a.eigenvector(0)[axis].into())),
         );
+        assert!(off < 2.0);
+        changed += usize::from(off > 0.1 || (a.saliency() / b.saliency() - 1.0).abs() > 0.01);
     }
+    assert!(changed < 60, "{changed}");
 }
 
 #[test]

@@ -2,15 +2,19 @@
 //! learned.
 
 mod decay;
+mod distinct;
 mod field;
 pub(crate) mod general;
+mod levels;
+mod local;
 mod scale;
 pub(crate) mod tensors;
 mod tuned;
 
 use vote_core::{Cancelled, ParamError, Progress, Rows, check_range};
 
-pub use field::{Field, coarse_normals};
+pub use field::Field;
+pub use levels::coarse_normals;
 pub use tensors::{Tensor, Tensors};
 
 /// The most coordinates that a point may have.
@@ -22,10 +26,9 @@ pub const MAX_TENSOR_ENTRIES: usize = 1 << 30;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct VotingParams {
     /// The scale of voting, in the units of the points; votes reach three times as far. If not
-    /// given, it is chosen to suit the spacing and the noise of the points, and sparser parts of the
-    /// cloud get larger scales of their own.
+    /// given, each point gets one that suits the spacing and the noise around it.
     pub sigma: Option<f64>,
-    /// How many passes follow the ball votes.
+    /// How many passes follow the first, in which no point has a direction yet.
     pub oriented_passes: usize,
 }
 
@@ -98,12 +101,17 @@ pub fn cast_votes_with(
     let tensors = tensors.map(|tensors| tensors.selected(&voters.positions));
     let stage = progress.stage("voting", receivers.positions.len())?;
     Ok(receivers.spread(match voters.rows().width() {
-        ..=3 => tuned::Cloud::new(voters.rows()).cast(
-            tensors.as_ref(),
-            &tuned::Cloud::new(receivers.rows()),
-            sigma,
-            &stage,
-        )?,
+        ..=3 => {
+            let frame =
+                tuned::Frame::around(voters.rows(), 0..voters.rows().len()).with_unit(sigma);
+            let places = tuned::Tree::of_all(receivers.rows(), frame);
+            tuned::Tree::of_all(voters.rows(), frame).cast(
+                tensors.as_ref(),
+                &places,
+                sigma,
+                &stage,
+            )?
+        }
         _ => general::Voters::new(voters.rows()).cast(
             tensors.as_ref(),
             receivers.rows(),

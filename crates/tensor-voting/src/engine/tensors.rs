@@ -1,4 +1,5 @@
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::{Rows, check_range};
 
@@ -90,6 +91,13 @@ impl Tensors {
         (0..self.len()).map(|point| self.get(point))
     }
 
+    /// Each point's [`intrinsic_dimension`](Tensor::intrinsic_dimension), or 0 if it has none.
+    pub fn dimensions(&self) -> Vec<u8> {
+        let dimension = |point| self.get(point).intrinsic_dimension().unwrap_or(0) as u8;
+        (0..self.len()).into_par_iter().map(dimension).collect()
+    }
+
+    #[inline]
     pub(super) fn stride(dimension: usize) -> usize {
         dimension * (dimension + 1)
     }
@@ -131,6 +139,16 @@ impl Tensors {
         Self { entries, ..*self }
     }
 
+    /// Those at `places`, and NaN for a place past the end.
+    pub(super) fn at(&self, places: &[u32]) -> Self {
+        let missing = vec![f32::NAN; Self::stride(self.dimension)];
+        let slot = |&place: &u32| match (place as usize) < self.len() {
+            true => self.slot(place as usize),
+            false => &missing,
+        };
+        Self { entries: places.iter().flat_map(slot).copied().collect(), ..*self }
+    }
+
     /// Gives point number `point` the tensor that `other` has for `source`.
     pub(super) fn copy_from(&mut self, point: usize, other: &Self, source: usize) {
         let stride = Self::stride(self.dimension);
@@ -150,26 +168,31 @@ impl<'a> Tensor<'a> {
     }
 
     /// The unit eigenvector of eigenvalue number `rank`. Number 0 is the leading normal.
+    #[inline]
     pub fn eigenvector(&self, rank: usize) -> &'a [f32] {
         &self.vectors[rank * self.values.len()..][..self.values.len()]
     }
 
-    /// The leading normal, either way; `None` for a point that got no vote.
+    /// The leading normal; `None` for a point that got no vote.
+    #[inline]
     pub fn normal(&self) -> Option<&'a [f32]> {
         (self.support() > 0.0).then(|| self.eigenvector(0))
     }
 
     /// The largest eigenvalue: how much the point was voted for, by anything.
+    #[inline]
     pub fn support(&self) -> f32 {
         self.values[0]
     }
 
     /// The gap below each eigenvalue but the last: the evidence for one normal, for two, and so on.
+    #[inline]
     pub fn saliencies(&self) -> impl Iterator<Item = f32> + use<'a> {
         self.values.windows(2).map(|pair| pair[0] - pair[1])
     }
 
     /// The largest of the [`saliencies`](Self::saliencies).
+    #[inline]
     pub fn saliency(&self) -> f32 {
         self.saliencies().fold(f32::NAN, f32::max)
     }

@@ -3,11 +3,11 @@
 use fearless_simd::{f32x8, prelude::*};
 
 /// xx, yy, zz, then the entries opposite x, y and z: yz, xz, xy.
-pub(super) type Symmetric<S> = [f32x8<S>; 6];
+pub(in crate::engine) type Symmetric<S> = [f32x8<S>; 6];
 
 /// Three eigenvalues, largest first, and then their eigenvectors. With `planar`, only x and y count.
 #[inline(always)]
-pub(super) fn decompose<S: Simd>(
+pub(in crate::engine) fn decompose<S: Simd>(
     simd: S,
     mut matrix: Symmetric<S>,
     planar: bool,

@@ -1,14 +1,14 @@
 //! The votes of `general.rs`, with a receiver in each lane.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::cloud::{Bounds, Cloud, Point};
 use super::eigen::{Symmetric, decompose};
+use super::lanes::{add_outer, add_scaled, by_lane, dot, each, exp_minus, scaled, splat};
+use super::search::{Group, Heard};
+use super::tree::{Site, Tree};
 use super::{Decomposed, LANES};
 use crate::engine::decay::{BENDING, EASING, REACH_SQUARED};
-
-type Vector<S> = [f32x8<S>; 3];
 
 /// A tensor split into a stick, a plate and a ball.
 #[derive(Debug, Clone, Copy)]
@@ -33,74 +33,53 @@ impl Voter {
     }
 }
 
-/// Writes the sum of the votes of `cloud` at each of `receivers` into `out`.
+/// Writes the sum of the votes of `tree` at the `receivers` from `first` on into `out`, each at its sigma.
+/// Voters within `lump` sigmas of each other may vote as one.
 #[simd]
 pub(super) fn gather<S: Simd>(
     simd: S,
-    cloud: &Cloud,
+    tree: &Tree,
     voters: Option<&[Voter]>,
-    receivers: &[Point],
-    sigma: f64,
+    (first, receivers): (usize, &[Site]),
+    sigmas: &[f32],
+    lump: f32,
     out: &mut [Decomposed],
 ) {
-    let (squared_reach, per_sigma) = (REACH_SQUARED * sigma * sigma, 1.0 / sigma);
-    let (mut leaves, mut heard) = (Vec::new(), Vec::new());
-    for (run, out) in receivers.chunks(LANES).zip(out.chunks_mut(LANES)) {
-        // Scattered receivers share no voters, and no origin that is near enough for `f32`.
-        let is_scattered = Bounds::of(run.iter().map(|point| point.at)).longest().1 > 30.0 * sigma;
-        let group_size = if is_scattered { 1 } else { LANES };
-        for (group, out) in run.chunks(group_size).zip(out.chunks_mut(group_size)) {
-            let bounds = Bounds::of(group.iter().map(|point| point.at));
-            let local = |point: &Point, axis: usize| {
-                ((point.at[axis] - bounds.low[axis]) * per_sigma) as f32
-            };
-            let mut places = [f32x8::splat(simd, 0.0); 3];
-            for (axis, place) in places.iter_mut().enumerate() {
-                *place =
-                    f32x8::from_fn(simd, |lane| local(&group[lane.min(group.len() - 1)], axis));
-            }
-
-            leaves.clear();
-            cloud.leaves_near(&bounds, squared_reach, &mut leaves);
-            heard.resize(heard.len().max(leaves.len() * LANES), ([0.0; 3], 0));
-            let mut count = 0;
-            for &leaf in &leaves {
-                for voter in cloud.leaf(leaf).0 {
-                    let point = &cloud.points[voter];
-                    let at = [local(point, 0), local(point, 1), local(point, 2)];
-                    let offset = offset_from(&places, at);
-                    heard[count] = (at, voter as u32);
-                    count +=
-                        usize::from(dot(&offset, &offset).simd_le(REACH_SQUARED as f32).any_true());
-                }
-            }
-
-            let sum = sum_votes(simd, &places, &heard[..count], voters);
-            for (entry, lanes) in decompose(simd, sum, cloud.dimension == 2).into_iter().enumerate()
-            {
-                out.iter_mut()
-                    .zip(lanes.to_array())
-                    .for_each(|(tensor, value)| tensor[entry] = value);
-            }
-        }
+    let mut room = Vec::new();
+    let runs = receivers.chunks(LANES).zip(sigmas.chunks(LANES));
+    for (leaf, ((receivers, sigmas), out)) in (first / LANES..).zip(runs.zip(out.chunks_mut(LANES)))
+    {
+        let group = Group::new(simd, receivers, leaf);
+        let sigma = each(simd, sigmas, |&sigma| sigma);
+        let squared = sigma * sigma;
+        let heard =
+            group.listen(tree, squared * REACH_SQUARED as f32, squared * (lump * lump), &mut room);
+        let sum = sum_votes(&group, sigma, heard, voters);
+        out.copy_from_slice(&by_lane(decompose(simd, sum, tree.dimension == 2))[..out.len()]);
     }
 }
 
 #[inline(always)]
 fn sum_votes<S: Simd>(
-    simd: S,
-    places: &Vector<S>,
-    heard: &[([f32; 3], u32)],
+    group: &Group<S>,
+    sigma: f32x8<S>,
+    heard: &[Heard],
     voters: Option<&[Voter]>,
 ) -> Symmetric<S> {
+    let simd = group.simd;
     let zero = f32x8::splat(simd, 0.0);
     let (mut sum, mut identity) = ([zero; 6], zero);
-    for &(at, voter) in heard {
-        let offset = offset_from(places, at);
+    let per_sigma = (zero + 1.0) / sigma;
+    for &Heard { site, voter, count } in heard {
+        // Another lane's voter may be so far from this one that its powers would overflow.
+        let mut offset = scaled(&group.minus(&site), per_sigma);
+        for part in &mut offset {
+            *part = part.max(-4.0).min(4.0);
+        }
         let length = dot(&offset, &offset);
         let in_reach = length.simd_gt(1e-12) & length.simd_le(REACH_SQUARED as f32);
         let inverse = in_reach.select((zero + 1.0) / length, zero);
-        let decayed = in_reach.select(exp_minus(length), zero);
+        let decayed = in_reach.select(exp_minus(length) * count, zero);
         let Some(voter) = voters.map(|voters| &voters[voter as usize]) else {
             identity += decayed;
             add_outer(&mut sum, &offset, -decayed * inverse);
@@ -115,7 +94,7 @@ fn sum_votes<S: Simd>(
         let height = dot(&normal, &offset);
         let turned = add_scaled(&normal, &offset, height * turn);
         let strength = stick_decay(length, height * height * inverse, inverse);
-        add_outer(&mut sum, &turned, in_reach.select(strength * voter.stick, zero));
+        add_outer(&mut sum, &turned, in_reach.select(strength * (voter.stick * count), zero));
 
         // A plate's normals are all that is across its tangent. The one towards the receiver turns.
         let tangent = splat(simd, voter.tangent);
@@ -126,7 +105,7 @@ fn sum_votes<S: Simd>(
         let strength = stick_decay(length, height * inverse, inverse);
         add_outer(&mut sum, &tangent, decayed * -voter.plate);
         add_outer(&mut sum, &across, -decayed * weight);
-        add_outer(&mut sum, &turned, in_reach.select(strength * weight, zero));
+        add_outer(&mut sum, &turned, in_reach.select(strength * weight * count, zero));
     }
     for diagonal in &mut sum[..3] {
         *diagonal += identity;
@@ -140,51 +119,4 @@ fn stick_decay<S: Simd>(length: f32x8<S>, sine_squared: f32x8<S>, inverse: f32x8
     let arc = sine_squared.mul_add(sine_squared.mul_add(0.25, 1.0 / 3.0), 1.0) * length;
     exp_minus((sine_squared * inverse).mul_add(4.0 * BENDING as f32, arc))
         * sine_squared.mul_add(-8.0, 4.0).max(0.0).min(1.0)
-}
-
-/// exp(-x) for x of at least 0, to within two parts in ten million.
-#[inline(always)]
-fn exp_minus<S: Simd>(x: f32x8<S>) -> f32x8<S> {
-    // Stopping well short of subnormal numbers, which are slow.
-    let power = x.min(30.0) * -std::f32::consts::LOG2_E;
-    let whole = power.round_ties_even();
-    let rest = (power - whole) * std::f32::consts::LN_2;
-    let mut series = rest.mul_add(1.0 / 720.0, 1.0 / 120.0);
-    for term in [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(rest, term);
-    }
-    (series.bitcast::<i32x8<S>>() + (whole.to_int::<i32x8<S>>() << 23)).bitcast()
-}
-
-#[inline(always)]
-fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> Vector<S> {
-    [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z)]
-}
-
-#[inline(always)]
-fn offset_from<S: Simd>(places: &Vector<S>, voter: [f32; 3]) -> Vector<S> {
-    [places[0] - voter[0], places[1] - voter[1], places[2] - voter[2]]
-}
-
-#[inline(always)]
-fn dot<S: Simd>(a: &Vector<S>, b: &Vector<S>) -> f32x8<S> {
-    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
-}
-
-#[inline(always)]
-fn add_scaled<S: Simd>(a: &Vector<S>, b: &Vector<S>, scale: f32x8<S>) -> Vector<S> {
-    [b[0].mul_add(scale, a[0]), b[1].mul_add(scale, a[1]), b[2].mul_add(scale, a[2])]
-}
-
-#[inline(always)]
-fn add_outer<S: Simd>(sum: &mut Symmetric<S>, &[x, y, z]: &Vector<S>, weight: f32x8<S>) {
-    let (wx, wy) = (x * weight, y * weight);
-    *sum = [
-        wx.mul_add(x, sum[0]),
-        wy.mul_add(y, sum[1]),
-        (z * weight).mul_add(z, sum[2]),
-        wy.mul_add(z, sum[3]),
-        wx.mul_add(z, sum[4]),
-        wx.mul_add(y, sum[5]),
-    ];
 }

@@ -1,8 +1,10 @@
 //! Voting in two and three dimensions, for eight neighbouring receivers at a time.
 
-mod cloud;
-mod eigen;
+pub(super) mod eigen;
 mod kernel;
+pub(super) mod lanes;
+pub(super) mod search;
+mod tree;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -10,23 +12,26 @@ use vote_core::Cancelled;
 use vote_core::progress::Stage;
 
 use super::Tensors;
-pub(super) use cloud::Cloud;
 use kernel::Voter;
+pub(super) use tree::{Frame, Site, Tree};
 
-const LANES: usize = 8;
+pub(super) const LANES: usize = 8;
+/// The points that a thread takes at a time.
+pub(super) const TASK: usize = 64 * LANES;
 
 /// Three eigenvalues, largest first, and their eigenvectors. In 2-D the last of each is unused.
-type Decomposed = [f32; 12];
+pub(super) type Decomposed = [f32; 12];
 
-impl Cloud {
-    /// The tensors of the points after voting for each other.
+impl Tree {
+    /// The tensors of the points, in the tree's order, after voting for each other. Each listens at
+    /// its own one of `sigmas`.
     pub(super) fn vote(
         &self,
-        sigma: f64,
+        sigmas: &[f32],
         oriented_passes: usize,
         stage: &Stage,
-    ) -> Result<Tensors, Cancelled> {
-        let mut received = self.pass(None, self, sigma, stage)?;
+    ) -> Result<Vec<Decomposed>, Cancelled> {
+        let mut received = self.pass(None, self, sigmas, search::LUMP, stage)?;
         for _ in 0..oriented_passes {
             // As `Tensors::into_voters` does.
             let total: f64 = received.iter().map(|tensor| f64::from(tensor[0])).sum();
@@ -35,12 +40,12 @@ impl Cloud {
                 .into_par_iter()
                 .map(|tensor| Voter { ball: 0.0, ..Voter::new(&tensor, scale, self.dimension) })
                 .collect();
-            received = self.pass(Some(&voters), self, sigma, stage)?;
+            received = self.pass(Some(&voters), self, sigmas, search::LUMP, stage)?;
         }
-        Ok(self.in_given_order(&received))
+        Ok(received)
     }
 
-    /// The votes that these points, as balls or with `tensors`, cast at `receivers`.
+    /// The votes that these points, as balls or with `tensors`, cast at `receivers`. None are lumped.
     pub(super) fn cast(
         &self,
         tensors: Option<&Tensors>,
@@ -58,37 +63,61 @@ impl Cloud {
             Voter::new(&padded, 1.0, size)
         };
         let voters: Option<Vec<Voter>> = tensors
-            .map(|tensors| self.points.iter().map(|p| voter(tensors, p.given as usize)).collect());
-        Ok(receivers.in_given_order(&self.pass(voters.as_deref(), receivers, sigma, stage)?))
+            .map(|tensors| self.given.iter().map(|&row| voter(tensors, row as usize)).collect());
+        let sigmas = vec![self.frame.length(sigma); receivers.sites.len()];
+        let received = self.pass(voters.as_deref(), receivers, &sigmas, 0.0, stage)?;
+        Ok(receivers.in_given_order(&received))
+    }
+
+    /// For a tree of all rows, the tensors that its points `received`.
+    pub(super) fn in_given_order(&self, received: &[Decomposed]) -> Tensors {
+        tensors_at(&self.places(received.len()), received, self.dimension)
+    }
+
+    /// Where each of so many `rows` is in the tree; past its end for a row that is not.
+    pub(super) fn places(&self, rows: usize) -> Vec<u32> {
+        let mut places = vec![u32::MAX; rows];
+        (0..).zip(&self.given).for_each(|(place, &row)| places[row as usize] = place);
+        places
     }
 
     fn pass(
         &self,
         voters: Option<&[Voter]>,
         receivers: &Self,
-        sigma: f64,
+        sigmas: &[f32],
+        lump: f32,
         stage: &Stage,
     ) -> Result<Vec<Decomposed>, Cancelled> {
-        const TASK: usize = 64 * LANES;
-        let mut received = vec![[0.0; 12]; receivers.points.len()];
-        received.par_chunks_mut(TASK).zip(receivers.points.par_chunks(TASK)).try_for_each(|(out, receivers)| {
-            dispatch!(vote_core::simd::level(), simd => kernel::gather(simd, self, voters, receivers, sigma, out));
+        let mut received = vec![[0.0; 12]; receivers.sites.len()];
+        let tasks = (
+            received.par_chunks_mut(TASK),
+            receivers.sites.par_chunks(TASK),
+            sigmas.par_chunks(TASK),
+        );
+        tasks.into_par_iter().enumerate().try_for_each(|(task, (out, receivers, sigmas))| {
+            dispatch!(vote_core::simd::level(), simd => kernel::gather(simd, self, voters, (task * TASK, receivers), sigmas, lump, out));
             stage.advance(receivers.len())
         })?;
         Ok(received)
     }
+}
 
-    fn in_given_order(&self, received: &[Decomposed]) -> Tensors {
-        let (size, mut places) = (self.dimension, vec![0u32; received.len()]);
-        (0..).zip(&self.points).for_each(|(place, point)| places[point.given as usize] = place);
-        let mut tensors = Tensors::zeroed(size, received.len());
-        tensors.entries.par_chunks_mut(Tensors::stride(size)).zip(places).for_each(
-            |(slot, place)| {
-                for (out, part) in slot.chunks_mut(size).zip(received[place as usize].chunks(3)) {
-                    out.copy_from_slice(&part[..size]);
-                }
-            },
-        );
-        tensors
-    }
+/// Those of `received` at `places`, and NaN for a place past their end.
+pub(super) fn tensors_at(places: &[u32], received: &[Decomposed], dimension: usize) -> Tensors {
+    let mut tensors = Tensors::zeroed(dimension, places.len());
+    let slots = tensors.entries.par_chunks_mut(Tensors::stride(dimension));
+    slots.zip(places).for_each(|(slot, &place)| {
+        let tensor = received.get(place as usize).unwrap_or(&[f32::NAN; 12]);
+        match dimension {
+            3 => slot.copy_from_slice(tensor),
+            _ => slot.copy_from_slice(&[0, 1, 3, 4, 6, 7].map(|entry| tensor[entry])),
+        }
+    });
+    tensors
+}
+
+#[inline(always)]
+pub(super) fn by_axis<T>(value: impl Fn(usize) -> T) -> [T; 3] {
+    [value(0), value(1), value(2)]
 }
