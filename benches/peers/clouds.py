@@ -86,10 +86,34 @@ def on_mesh(bench: Bench, path: Path) -> Iterator[Row]:
         yield Row(f"normals, {path.stem}, {condition}", "Open3D", ours, theirs)
 
 
+def on_tile(bench: Bench) -> Row:
+    """Strays 10 to 60 m above rolling ground with crowns on it."""
+    random = np.random.default_rng(0)
+    ground = random.uniform(0, 200, (40_000, 2))
+    trees = np.c_[random.uniform(0, 200, (200, 2)), random.uniform(6, 14, 200)]
+    crowns = trees.repeat(150, 0) + random.uniform(-3, 3, (30_000, 3))
+    real = np.vstack([np.c_[ground, np.sin(ground / 20).sum(1)], crowns])
+    points = np.vstack([real, random.uniform([0, 0, 27], [200, 200, 77], (300, 3))])
+
+    def scored(is_stray: Floats, seconds: float) -> Run:
+        lost, found = np.split(is_stray, [len(real)])
+        return Run(seconds, {"lost, %": 100 * lost.mean(), "strays found, %": 100 * found.mean()})
+
+    source, result = bench.scratch / "in.ply", bench.scratch / "out.csv"
+    open3d.io.write_point_cloud(source, as_cloud(points))
+    _, our_seconds = timed(bench.vote, 3, "tensor", source, "-o", result)
+    (_, kept), their_seconds = timed(as_cloud(points).remove_statistical_outlier, 3, 8, 3.0)
+    theirs = np.ones(len(points))
+    theirs[kept] = 0
+    ours = scored(pd.read_csv(result)["stray"].to_numpy(), our_seconds)
+    return Row("normals, strays above a tile", "Open3D", ours, scored(theirs, their_seconds))
+
+
 def compare(bench: Bench) -> Iterator[Row]:
     open3d.utility.random.seed(0)
     for path in sorted(bench.folder("clouds/meshes", stand_ins.meshes).glob("*.obj")):
         yield from on_mesh(bench, path)
+    yield on_tile(bench)
 
     random, job = np.random.default_rng(0), "normals, a million on a sphere"
     truth = np.asarray(random.normal(size=(1_000_000, 3)))

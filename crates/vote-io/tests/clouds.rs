@@ -1,7 +1,7 @@
 //! Point clouds in each format.
 #![cfg(all(feature = "las", feature = "pcd", feature = "ply"))]
 
-use vote_io::cloud::Cloud;
+use vote_io::cloud::{Cloud, CloudFormat};
 use vote_io::table::TableError;
 
 const POINTS: [[f64; 3]; 2] = [[1.5, -2.0, 3.25], [4.0, 5.5, -6.0]];
@@ -66,6 +66,17 @@ fn every_format_gives_the_same_points() {
         ("text.pcd", pcd("ascii", TEXT.as_bytes())),
         ("coloured.xyz", TEXT.replace('\n', " 255 0 9\n").into()),
         ("mesh.obj", "# a\nv 1.5 -2 3.25\nvn 0 0 1\nv 4 5.5 -6 1\nf 1 2 1\n".into()),
+        ("piped", "mtllib a.mtl\nv 1.5 -2 3.25\nv 4 5.5 -6\n".into()),
+        ("counted.xyz", format!("2\r\n{TEXT}").into()),
+        ("compare.asc", format!("//X Y Z\n2\n{TEXT}").into()),
+        ("scans.pts", "1\n1.5 -2 3.25 -916 1 2 3\n1\n4 5.5 -6 -700 4 5 6\n".into()),
+        (
+            "frame.bin",
+            [1.5f32, -2.0, 3.25, 0.5, 4.0, 5.5, -6.0, 0.0]
+                .into_iter()
+                .flat_map(f32::to_le_bytes)
+                .collect(),
+        ),
         ("table.csv", "name;Z;X;Y\na;3,25;1,5;-2\nb;-6;4;5,5\n".into()),
     ]);
     for (name, bytes) in files {
@@ -143,4 +154,195 @@ fn damaged_files_give_an_error_or_points_but_never_a_panic() {
         };
         assert!((0..1500).filter(damaged).count() > 50, "{name}");
     }
+}
+
+fn written(cloud: &Cloud, format: CloudFormat) -> Vec<u8> {
+    let (rows, mut bytes): (Vec<usize>, _) = ((0..cloud.points().len()).collect(), Vec::new());
+    cloud.write(format, &rows, &mut bytes).unwrap();
+    bytes
+}
+
+fn csv(cloud: &Cloud) -> String {
+    String::from_utf8(written(cloud, CloudFormat::Csv)).unwrap()
+}
+
+fn through(cloud: &Cloud, format: CloudFormat) -> Cloud {
+    read("again", &written(cloud, format)).unwrap()
+}
+
+fn numbers(cloud: &Cloud, name: &str) -> Vec<f64> {
+    cloud.table().numbers(cloud.table().column(name).unwrap()).unwrap()
+}
+
+#[test]
+fn ply_is_read_as_pcl_and_cloudcompare_write_it() {
+    let bytes = b"ply\nformat ascii 1.0\ncomment Cr\xe9\xe9\nelement vertex 2\nproperty float x\nproperty float y\n\
+        property list uchar int near\nproperty float z\nproperty float scalar_Roughness_(0.5)\nelement face 0\n\
+        element camera 1\nproperty float view_px\nproperty float view_py\nproperty float view_pz\nend_header\n\
+        1. .5 2 7 8 3 1\nnan nan 0 -nan(ind) 2\n4 5 6\n";
+    let cloud = read("a.ply", bytes).unwrap();
+    assert_eq!(csv(&cloud), "x,y,z,scalar_Roughness_(0.5)\n1,0.5,3,1\n,,,2\n");
+    assert_eq!(cloud.viewpoint(), Some([4.0, 5.0, 6.0]));
+}
+
+#[test]
+fn a_grid_of_heights_gives_a_point_for_each_cell() {
+    let grid =
+        "NCOLS 2\nNROWS 2\nXLLCORNER 10\nYLLCORNER 20\nCELLSIZE 2\nNODATA_VALUE -1\n5 6\n-1 8\n";
+    assert_eq!(
+        csv(&read("a.asc", grid.as_bytes()).unwrap()),
+        "x,y,z\n11,23,5\n13,23,6\n11,21,\n13,21,8\n"
+    );
+}
+
+#[test]
+fn formats_that_are_not_read_are_named() {
+    let files: [(&[u8], &str); 4] = [
+        (b"ASTM-E57\0\0", "E57"),
+        (b"2\n3\n0 0 0\n1 0 0\n", "PTX"),
+        (b"II*\0\0\0", "TIFF"),
+        (&[1; 32], "KITTI"),
+    ];
+    for (bytes, format) in files {
+        assert!(read("a.bin", bytes).unwrap_err().to_string().contains(format), "{format}");
+    }
+}
+
+#[test]
+fn ids_and_stamps_come_back_as_they_were() {
+    let text = "x,y,z,tag\n1,2,3,007\n4,5,6,\n7,8,9,9007199254740993\n";
+    assert_eq!(csv(&read("a.csv", text.as_bytes()).unwrap()), text);
+
+    let text = "x,y,z,t\n1,2,3,1700000000123456789\n4,5,6,18446744073709551615\n";
+    let cloud = through(&read("a.csv", text.as_bytes()).unwrap(), CloudFormat::Pcd);
+    assert_eq!(csv(&cloud), text);
+    assert!(csv(&through(&cloud, CloudFormat::Laz)).contains(",1700000000123456789\n"));
+    let halves = "x,y,z,t_high,t_low\n1,2,3,395812094,1032178965\n4,5,6,4294967295,4294967295\n";
+    assert_eq!(csv(&through(&cloud, CloudFormat::Ply)), halves);
+}
+
+#[test]
+fn colours_of_any_range_reach_viewers_as_bytes() {
+    for colours in ["1,0.2,0", "255,51,0", "65535,13107,0"] {
+        let cloud = read("a.csv", format!("x,y,z,R,G,B\n1,2,3,{colours}\n").as_bytes()).unwrap();
+        for format in [CloudFormat::Ply, CloudFormat::Pcd] {
+            assert_eq!(csv(&through(&cloud, format)), "x,y,z,red,green,blue\n1,2,3,255,51,0\n");
+        }
+        assert_eq!(numbers(&through(&cloud, CloudFormat::Las), "green"), [13107.0]);
+    }
+}
+
+/// Two points of class 12, with a near-infrared of 0 and 9, and a scaled extra dimension.
+fn survey(format: u8, system: &str) -> Vec<u8> {
+    let mut descriptor = vec![0; 192];
+    descriptor[2..10].copy_from_slice(b"\x04\x08Height");
+    descriptor[112..120].copy_from_slice(&0.25f64.to_le_bytes());
+    let record = |user: &str, record_id, data| las::Vlr {
+        user_id: user.into(),
+        record_id,
+        description: String::new(),
+        data,
+    };
+    let mut builder = las::Builder::from((1, 4));
+    builder.point_format =
+        las::point::Format { extra_bytes: 3, ..las::point::Format::new(format).unwrap() };
+    builder.vlrs.push(record("LASF_Spec", 4, descriptor));
+    builder.evlrs =
+        vec![record("other", 1, vec![1]), record("LASF_Projection", 2112, system.into())];
+    let header = builder.into_header().unwrap();
+    let length = usize::from(header.point_format().len());
+    let mut bytes = vec![0; 2 * length];
+    for (point, record) in (0..).zip(bytes.chunks_mut(length)) {
+        record[0] = 100 * point;
+        record[length - 5] = 9 * point;
+        record[length - 3] = 50;
+        record[if format < 6 { 15 } else { 16 }] = 12;
+    }
+    let points = las::PointDataBuilder::new().for_header(&header).build_from_bytes(bytes).unwrap();
+    let mut writer = las::Writer::new(std::io::Cursor::new(Vec::new()), header).unwrap();
+    writer.write_points(&points).unwrap();
+    writer.into_inner().unwrap().into_inner()
+}
+
+#[test]
+fn las_comes_back_whole_with_added_columns_and_marked_noise() {
+    const SYSTEM: &str = "PROJCS[\"a\",GEOGCS[\"b\"]]";
+    for (point_format, format) in
+        [(8, CloudFormat::Las), (8, CloudFormat::Laz), (3, CloudFormat::Laz)]
+    {
+        let mut cloud = read("a.las", &survey(point_format, SYSTEM)).unwrap();
+        assert_eq!(numbers(&cloud, if point_format == 8 { "nir" } else { "blue" }), [0.0, 9.0]);
+        assert_eq!(
+            [numbers(&cloud, "classification"), numbers(&cloud, "Height")],
+            [[12.0; 2], [12.5; 2]]
+        );
+        cloud.push_floats("Height", |point| point as f32);
+        cloud.mark_noise(|point| point == 1).unwrap();
+        let again = through(&cloud, format);
+        assert_eq!(csv(&again), csv(&cloud));
+        assert_eq!(
+            [numbers(&again, "classification"), numbers(&again, "input_Height")],
+            [[12.0, 7.0], [12.5; 2]]
+        );
+        assert!(written(&again, format).ends_with(SYSTEM.as_bytes()) && !again.is_geographic());
+    }
+}
+
+#[test]
+fn other_clouds_become_las_with_their_attributes_in_place() {
+    let text = "x,y,z,intensity,return_number,classification\n512762.45,5403711.59,355.1,0.5,2,6\n512763,5403712,356,1,1,2\n";
+    let cloud = read("a.csv", text.as_bytes()).unwrap();
+    let again = through(&cloud, CloudFormat::Las);
+    assert!(
+        again
+            .points()
+            .values()
+            .iter()
+            .zip(cloud.points().values())
+            .all(|(a, b)| (a - b).abs() < 1e-8)
+    );
+    let columns = ["input_intensity", "return_number", "number_of_returns", "classification"];
+    assert_eq!(
+        columns.map(|name| numbers(&again, name)),
+        [[0.5, 1.0], [2.0, 1.0], [1.0, 1.0], [6.0, 2.0]]
+    );
+}
+
+#[test]
+fn degrees_become_metres_or_are_refused() {
+    let cloud = read("a.las", &survey(6, "COMPD_CS[\"a\",GEOGCS[\"b\"]]")).unwrap();
+    assert!((cloud.lengths()[3] - cloud.lengths()[0] - 11_131.9).abs() < 0.1);
+
+    let row = |i: i32| {
+        format!(
+            "{},{},{}\n",
+            60.0 + 1e-5 * f64::from(i / 20),
+            10.0 + 1e-5 * f64::from(i % 20),
+            i % 7
+        )
+    };
+    let rows: String = (0..400).map(row).collect();
+    let named = read("a.csv", format!("lat,lon,alt\n{rows}").as_bytes()).unwrap();
+    let lengths = named.lengths();
+    assert!(
+        (lengths[3] - lengths[0] - 0.558).abs() < 1e-3
+            && (lengths[61] - lengths[1] - 1.114).abs() < 1e-3
+    );
+    assert!(read("a.xyz", rows.as_bytes()).unwrap_err().to_string().contains("degrees"));
+}
+
+#[test]
+fn a_sixth_return_is_written_back_to_old_las() {
+    let mut bytes = las(false);
+    let last = bytes.len() - 20;
+    bytes[last + 14] = 6 << 3 | 6;
+    let cloud = read("a.las", &bytes).unwrap();
+    for format in [CloudFormat::Las, CloudFormat::Laz] {
+        assert_eq!(numbers(&through(&cloud, format), "return_number"), [0.0, 6.0]);
+    }
+}
+
+#[test]
+fn a_first_row_of_nan_is_a_point() {
+    assert_eq!(csv(&read("a.xyz", b"nan nan nan\n1 2 3\n").unwrap()), "x,y,z\n,,\n1,2,3\n");
 }

@@ -1,10 +1,8 @@
-use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use vote_jobs::Watch;
-use vote_jobs::clouds::{self, Cloud, Field, VotingParams};
+use vote_jobs::clouds::{self, Cloud, CloudFormat, Field, VotingParams};
+use vote_jobs::{Rows, Watch};
 
 use crate::canvas::{self, Canvas};
 use crate::console::{Console, counted};
@@ -12,29 +10,38 @@ use crate::outputs::{refuse_overwrite, with_drawings, write_whole};
 use crate::scatter::{PANEL, View, heat};
 use crate::tables::Reading;
 
-/// Give each point of a cloud a normal, a dimension and a saliency, by tensor voting
+/// Give each point of a cloud a normal, a dimension and a saliency, and find strays, by tensor voting
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  vote tensor scan.laz -o normals.ply --draw drawn\n  vote tensor scan.ply -o clean.ply --denoise"
+    after_help = "Examples:\n  vote tensor scan.laz -o normals.ply --draw drawn\n  vote tensor scan.ply -o clean.ply --denoise\n  vote tensor tile.laz -o marked.laz --mark-noise\n  vote tensor room.pcd -o normals.pcd --viewpoint 0,0,1.5"
 )]
 pub(crate) struct Args {
-    /// PLY, PCD, LAS, LAZ, OBJ, XYZ, or a table of any dimension
+    /// PLY, PCD, LAS, LAZ, OBJ, XYZ, PTS, a KITTI frame, or a table of any dimension; - for standard input
     cloud: PathBuf,
-    /// The .csv or .ply file to write
+    /// The .csv, .ply, .pcd, .las or .laz file to write
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The coordinates [default: x, y and z, or else all columns of numbers]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     columns: Vec<String>,
-    /// The scale of voting, in the units of the points [default: chosen from their spacing and noise]
+    /// The scale of voting, in the units of the points [default: chosen for each point from the spacing and noise around it]
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     sigma: Option<f64>,
-    /// The oriented passes that follow the ball votes
+    /// The oriented passes that follow the first
     #[arg(long, value_name = "N", default_value_t = VotingParams::default().oriented_passes)]
     passes: usize,
-    /// Write only the salient points
+    /// Turn normals towards this place [default: the file's own viewpoint, or else upwards or outwards]
+    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', allow_hyphen_values = true)]
+    viewpoint: Option<Vec<f64>>,
+    /// Leave out the strays
     #[arg(long)]
     denoise: bool,
+    /// Keep the strays, and give them the classification 7, which is noise in LAS
+    #[arg(long)]
+    mark_noise: bool,
+    /// Read CLOUD as if it had this extension, as a pipe of XYZ, PTS or KITTI needs
+    #[arg(long, value_name = "EXTENSION")]
+    format: Option<String>,
     /// Draw saliency and dimension to DIR/NAME.tensor.jpg
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
@@ -44,74 +51,80 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     refuse_overwrite(&args.output, [&args.cloud])?;
-    let is_ply = match args.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("ply") => true,
-        Some("csv") => false,
-        _ => bail!("{}: the output must end in .csv or .ply", args.output.display()),
+    let Some(format) = CloudFormat::of(&args.output) else {
+        bail!("{}: the output must end in .csv, .ply, .pcd, .las or .laz", args.output.display());
     };
     let drawing =
         with_drawings(std::slice::from_ref(&args.cloud), args.draw.as_deref(), "tensor.jpg")?
             .remove(0)
             .1;
-    let read = || Cloud::read(&args.cloud, &args.columns, &args.reading.options());
-    let mut cloud = console.spinning("reading", read)?;
-    if is_ply {
-        cloud.check_ply()?;
-    }
-    let params = VotingParams { sigma: args.sigma, oriented_passes: args.passes };
-    let field = clouds::annotate(&mut cloud, &params, watch.progress)?;
-
-    let salient = args.denoise.then(|| field.salient());
-    let rows: Vec<usize> = (0..cloud.points().len())
-        .filter(|&row| salient.as_ref().is_none_or(|salient| salient[row]))
-        .collect();
-    let write = |out: &mut dyn Write| {
-        Ok(if is_ply { cloud.write_ply(&rows, out) } else { cloud.write_csv(&rows, out) }?)
+    let read = || {
+        Cloud::read_as(&args.cloud, args.format.as_deref(), &args.columns, &args.reading.options())
     };
-    console.spinning("writing", || write_whole(&args.output, write))?;
-    if let Some(drawing) = drawing {
-        draw(&cloud, &field).save(&drawing)?;
-        console.note(format_args!("drew {}", drawing.display()));
+    let mut cloud = console.spinning("reading", read)?;
+    cloud.check(format)?;
+    let params = VotingParams { sigma: args.sigma, oriented_passes: args.passes };
+    let field = clouds::vote(&cloud, &params, args.viewpoint.as_deref(), watch.progress)?;
+    clouds::add_columns(&mut cloud, &field);
+    if args.mark_noise {
+        cloud.mark_noise(|point| !field.salient()[point])?;
     }
-    report(&cloud, &field, rows.len(), console)
+    let rows =
+        clouds::rows_to_write(&cloud, format, (args.denoise && !args.mark_noise).then_some(&field));
+    let report = report(&cloud, &field, rows.len());
+    let drawing = drawing.map(|path| (draw(&cloud, &field), path));
+    // Writing LAS takes about as much memory as the field.
+    drop(field);
+
+    console.spinning("writing", || {
+        write_whole(&args.output, |out| Ok(cloud.write(format, &rows, out)?))
+    })?;
+    if let Some((canvas, path)) = drawing {
+        canvas.save(&path)?;
+        console.note(format_args!("drew {}", path.display()));
+    }
+    Ok(console.table(report)?)
 }
 
-fn report(cloud: &Cloud, field: &Field, written: usize, console: &Console) -> Result<()> {
-    let mut dimensions = BTreeMap::<_, usize>::new();
-    field.tensors().iter().for_each(|tensor| {
-        *dimensions.entry((tensor.support().is_nan(), tensor.intrinsic_dimension())).or_default() +=
-            1
-    });
+fn report(cloud: &Cloud, field: &Field, written: usize) -> Vec<Vec<String>> {
+    let unit = if cloud.is_geographic() { " (degrees, taken to metres)" } else { "" };
+    let rounded = |sigma: f64| format!("{sigma:.2e}").parse().unwrap_or(sigma);
     let mut rows = vec![
-        vec!["coordinates".into(), cloud.axes().collect::<Vec<_>>().join(", ")],
-        vec![
-            "sigma".into(),
-            field
-                .sigmas()
-                .iter()
-                .map(|&sigma| (sigma as f32).to_string())
-                .collect::<Vec<_>>()
-                .join(", "),
-        ],
+        vec!["coordinates".into(), cloud.axes().collect::<Vec<_>>().join(", ") + unit],
+        vec!["sigma".into(), rounded(field.sigmas()[0]).to_string()],
     ];
-    for (kind, count) in dimensions {
-        let name = match kind {
-            (true, _) => "not finite".to_owned(),
-            (_, None) => "isolated".to_owned(),
-            (_, Some(dimension)) => format!("dimension {dimension}"),
-        };
-        rows.push(vec![name, counted(count, "point")]);
-    }
+    let not_finite = field.tensors().iter().filter(|tensor| tensor.support().is_nan()).count();
+    let mut counts = [0; 256];
+    field
+        .tensors()
+        .dimensions()
+        .into_iter()
+        .for_each(|dimension| counts[usize::from(dimension)] += 1);
+    let strays = field.salient().iter().filter(|&&is_salient| !is_salient).count() - not_finite;
+    let kinds = [("isolated".to_owned(), counts[0] - not_finite)]
+        .into_iter()
+        .chain(
+            (1..counts.len())
+                .map(|dimension| (format!("dimension {dimension}"), counts[dimension])),
+        )
+        .chain([("not finite".to_owned(), not_finite), ("strays".to_owned(), strays)]);
+    rows.extend(
+        kinds
+            .filter(|&(_, count)| count > 0)
+            .map(|(name, count)| vec![name, counted(count, "point")]),
+    );
     rows.push(vec![
         "written".into(),
         format!("{written} of {}", counted(cloud.points().len(), "point")),
     ]);
-    Ok(console.table(rows)?)
+    rows
 }
 
 fn draw(cloud: &Cloud, field: &Field) -> Canvas {
     let mut canvas = Canvas::blank(2 * PANEL, PANEL);
-    let view = View::of(cloud.points());
+    let lengths = cloud.lengths();
+    let points = Rows::new(&lengths, cloud.points().width()).expect("whole rows were read");
+    let view = View::of(points);
     let tensors = field.tensors();
     // By rank, since saliency spans orders of magnitude.
     let mut sorted: Vec<f32> = tensors
@@ -124,7 +137,7 @@ fn draw(cloud: &Cloud, field: &Field) -> Canvas {
         sorted.partition_point(|&other| other < tensors.get(point).saliency()) as f64
             / sorted.len() as f64
     };
-    view.draw(&mut canvas, 0, cloud.points(), |point| heat(rank(point)));
+    view.draw(&mut canvas, 0, points, |point| heat(rank(point)));
     canvas.tag(
         [f64::from(PANEL) / 2.0, 0.0],
         "saliency, by rank: dark is low, bright is high",
@@ -135,11 +148,11 @@ fn draw(cloud: &Cloud, field: &Field) -> Canvas {
     let dimension =
         |point: usize| tensors.get(point).intrinsic_dimension().filter(|_| salient[point]);
     let color = |dimension: Option<usize>| dimension.map_or([120; 3], canvas::color);
-    view.draw(&mut canvas, 1, cloud.points(), |point| color(dimension(point)));
+    view.draw(&mut canvas, 1, points, |point| color(dimension(point)));
     let present: std::collections::BTreeSet<_> = (0..tensors.len()).map(dimension).collect();
     for (place, dimension) in (0..7).zip(present) {
-        let name = dimension
-            .map_or("not salient".to_owned(), |dimension| format!("dimension {dimension}"));
+        let name =
+            dimension.map_or("stray".to_owned(), |dimension| format!("dimension {dimension}"));
         canvas.tag([f64::from(PANEL + 70 + 125 * place), 0.0], &name, color(dimension));
     }
     canvas

@@ -20,12 +20,12 @@ fn rows_stay_in_place_with_their_columns_and_get_right_normals() {
     let sandbox = survey();
     sandbox.ok("tensor in.csv -o out.csv --draw .");
     let rows = rows(&sandbox, "out.csv");
-    assert_eq!(rows[0].join(","), "name,x,y,z,dimension,saliency,support,nx,ny,nz");
-    assert_eq!(rows[1][4..].concat(), "");
+    assert_eq!(rows[0].join(","), "name,x,y,z,dimension,saliency,support,nx,ny,nz,stray,tx,ty,tz");
+    assert_eq!(rows[1][4..].join(","), ",,,,,,1,,,");
     assert_eq!(rows[2][..4], ["'=p0", "500000", "5000000.25", "7"]);
-    assert!(rows[2..602].iter().all(|row| row[9].trim_start_matches('-') == "1"));
+    assert!(rows[2..602].iter().all(|row| row[9] == "1" && row[10] == "0"));
     assert!(rows[2..602].iter().filter(|row| row[4] == "2").count() > 570);
-    assert_eq!(rows[602][4..].join(","), "0,0,0,,,");
+    assert_eq!(rows[602][4..].join(","), "0,0,0,,,,1,,,");
     assert!(sandbox.path("in.tensor.jpg").is_file());
 }
 
@@ -42,8 +42,59 @@ fn bad_requests_are_refused() {
     let sandbox = survey();
     sandbox.write("one.xyz", "1 2 3\n1 2 3\n");
     sandbox.refused("tensor in.csv -o in.csv", &["both an input and the output"]);
-    sandbox.refused("tensor in.csv -o out.las", &[".csv or .ply"]);
+    sandbox.refused("tensor in.csv -o out.e57", &[".las or .laz"]);
+    sandbox.refused("tensor in.csv -o out.csv --viewpoint 1,2", &["viewpoint", "must be 3"]);
     sandbox.refused("tensor in.csv -o out.ply", &["\"name\" holds text"]);
     sandbox.refused("tensor in.csv -o out.csv --sigma NaN", &["sigma is NaN, but must be from"]);
     sandbox.refused("tensor one.xyz -o out.csv", &["one.xyz", "two different points"]);
+}
+
+fn column(sandbox: &Sandbox, file: &str, name: &str) -> Vec<String> {
+    let rows = rows(sandbox, file);
+    let at = rows[0].iter().position(|own| own == name).expect(name);
+    rows[1..].iter().map(|row| row[at].clone()).collect()
+}
+
+fn floor() -> String {
+    (0..400).map(|i| format!("{} {} 7 {i}\n", i % 20, i / 20)).collect()
+}
+
+#[test]
+fn normals_face_the_given_viewpoint_or_the_files_own() {
+    let sandbox = Sandbox::new();
+    let header = "VERSION 0.7\nFIELDS x y z i\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\nWIDTH 400\nHEIGHT 1\n\
+                  VIEWPOINT 1 1 0 1 0 0 0\nPOINTS 400\nDATA ascii\n";
+    sandbox.write("in.pcd", header.to_owned() + &floor());
+    for (option, nz) in [("", "-1"), (" --viewpoint -3,0,9", "1")] {
+        sandbox.ok(&format!("tensor in.pcd -o out.csv{option}"));
+        assert_eq!(column(&sandbox, "out.csv", "nz"), [nz; 400]);
+    }
+}
+
+#[test]
+fn a_curve_gets_its_tangent() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.xyz", (0..50).map(|i| format!("1 {i} 2\n")).collect::<String>());
+    sandbox.ok("tensor in.xyz -o out.csv");
+    assert!(column(&sandbox, "out.csv", "ty").iter().all(|ty| ty.trim_start_matches('-') == "1"));
+}
+
+#[test]
+fn strays_can_be_marked_in_las() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.xyz", floor() + "nan nan nan 0\n5 5 90 0\n");
+    assert!(sandbox.ok("tensor in.xyz -o marked.laz --mark-noise").out.contains("401 of 402"));
+    sandbox.ok("tensor marked.laz -o out.csv");
+    assert_eq!(column(&sandbox, "out.csv", "classification").concat(), "1".repeat(400) + "7");
+}
+
+#[test]
+fn a_pipe_reads_as_the_file_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.xyz", floor());
+    sandbox.ok("tensor in.xyz -o file.csv");
+    let mut command = sandbox.command("tensor - -o piped.csv --format xyz");
+    let input = std::fs::File::open(sandbox.path("in.xyz")).unwrap();
+    assert!(command.stdin(input).output().unwrap().status.success());
+    assert_eq!(sandbox.read("piped.csv"), sandbox.read("file.csv"));
 }

@@ -1,147 +1,228 @@
-//! Point clouds: PLY, PCD, LAS, LAZ, OBJ, XYZ and any table. A cloud is a table, some of whose
-//! columns are coordinates.
+//! Point clouds: PLY, PCD, LAS, LAZ, OBJ, XYZ, PTS, KITTI frames, Esri grids and any table. A cloud
+//! is a table, some of whose columns are coordinates.
 
+mod axes;
+mod binary;
+mod csv;
+mod field;
+mod grid;
+mod kitti;
 #[cfg(feature = "las")]
 mod las;
-#[cfg(feature = "las")]
-mod las_sizes;
 mod obj;
 #[cfg(feature = "pcd")]
 mod pcd;
-#[cfg(feature = "ply")]
 mod ply;
+mod read;
+mod scalar;
 mod write;
+mod xyz;
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use vote_core::Rows;
 
-use crate::table::{Cells, Column, Table, TableError, TableOptions, TableProblem};
+use crate::source::Source;
+use crate::table::{Cells, Table, TableError, TableOptions, TableProblem};
+use field::{Field, Packed};
+use scalar::{Number, Scalar};
+pub use write::CloudFormat;
 
-/// Points in their file's order, with the file's other columns.
+/// Points in their file's order, with the file's other columns in their own types.
 #[derive(Debug)]
 pub struct Cloud {
-    table: Table,
+    path: PathBuf,
+    fields: Vec<Field>,
+    /// There from the start if the file was a table; otherwise made on request.
+    table: OnceLock<Table>,
     axes: Vec<usize>,
     coordinates: Vec<f64>,
+    /// Which coordinates are longitude and latitude, if any are.
+    degrees: Option<[usize; 2]>,
+    extras: Extras,
 }
 
-type Columns = Vec<(String, Vec<f64>)>;
+/// What a file says besides its columns.
+#[derive(Debug, Default)]
+struct Extras {
+    /// The sensor's place, and its rotation as a quaternion.
+    pose: Option<[f64; 7]>,
+    /// The length of a row of a depth picture.
+    #[cfg_attr(not(feature = "pcd"), allow(dead_code))]
+    grid_width: Option<usize>,
+    /// Whether x and y are degrees, if it says.
+    is_geographic: Option<bool>,
+    #[cfg(feature = "las")]
+    las: Option<las::Original>,
+}
 
 impl Cloud {
-    /// Reads the cloud at `path`. The coordinates are the columns named in `axes` or, if that is
-    /// empty, `x`, `y` and `z`; in a table without those, all columns of numbers but a row number.
+    /// Reads the cloud at `path`, which may be a pipe or `-`. The coordinates are the columns named in
+    /// `axes` or, if that is empty, `x`, `y` and `z`; in a table without those, longitude, latitude and
+    /// height, or else all columns of numbers but a row number.
     pub fn read(
         path: impl AsRef<Path>,
         axes: &[String],
         options: &TableOptions,
     ) -> Result<Self, TableError> {
-        let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| TableProblem::Io(error).at(path))?;
-        Self::parse(&bytes, path, axes, options)
+        Self::read_as(path, None, axes, options)
     }
 
-    /// Reads the contents of a cloud file. `name` is for messages, and its extension tells OBJ and XYZ.
+    /// [`read`](Self::read), as if the name ended in `extension`. Only that tells XYZ, PTS and KITTI
+    /// frames from other files, and a pipe has none.
+    pub fn read_as(
+        path: impl AsRef<Path>,
+        extension: Option<&str>,
+        axes: &[String],
+        options: &TableOptions,
+    ) -> Result<Self, TableError> {
+        let path = path.as_ref();
+        let bytes = Source::open(path).and_then(Source::into_bytes);
+        let bytes = bytes.map_err(|error| TableProblem::Io(error).at(path))?;
+        Self::of(read::contents(bytes.into(), path, extension, options)?, path, axes)
+    }
+
+    /// Reads the contents of a cloud file. `name` is for messages, and for its extension.
     pub fn parse(
         bytes: &[u8],
         name: impl AsRef<Path>,
         axes: &[String],
         options: &TableOptions,
     ) -> Result<Self, TableError> {
-        let table = parse_table(bytes, name.as_ref(), options)?;
-        let axes = match axes {
-            [] => find_axes(&table)?,
-            names => names.iter().map(|name| table.column(name)).collect::<Result<_, _>>()?,
-        };
-        if axes.len() < 2 {
-            return Err(TableProblem::NoAxes.at(table.path()));
-        }
-        let columns: Vec<_> =
-            axes.par_iter().map(|&axis| table.numbers_or_infinities(axis)).collect();
-        let columns: Vec<_> = columns.into_iter().collect::<Result<_, _>>()?;
-        let mut coordinates = Vec::with_capacity(table.rows() * axes.len());
-        (0..table.rows())
-            .for_each(|row| coordinates.extend(columns.iter().map(|column| column[row])));
-        drop(columns);
-        Ok(Self { table, axes, coordinates })
+        Self::of(read::contents(bytes.into(), name.as_ref(), None, options)?, name.as_ref(), axes)
     }
 
-    /// The coordinates. A missing one is NaN.
+    /// [`parse`](Self::parse), which keeps `bytes` in place of a copy.
+    pub fn from_bytes(
+        bytes: Vec<u8>,
+        name: impl AsRef<Path>,
+        axes: &[String],
+        options: &TableOptions,
+    ) -> Result<Self, TableError> {
+        Self::of(read::contents(bytes.into(), name.as_ref(), None, options)?, name.as_ref(), axes)
+    }
+
+    fn of(contents: read::Contents, path: &Path, axes: &[String]) -> Result<Self, TableError> {
+        let (fields, table, extras) = match contents {
+            read::Contents::Packed(fields, extras) => (fields, OnceLock::new(), *extras),
+            read::Contents::Table(table) => {
+                let fields =
+                    table.names().map(|name| Field { name: name.to_owned(), packed: None });
+                (fields.collect(), (*table).into(), Extras::default())
+            }
+        };
+        let path = path.to_owned();
+        let mut cloud = Self {
+            path,
+            fields,
+            table,
+            axes: Vec::new(),
+            coordinates: Vec::new(),
+            degrees: None,
+            extras,
+        };
+        cloud.choose_axes(axes)?;
+        Ok(cloud)
+    }
+
+    /// The file that it came from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The coordinates, as the file has them. A missing one is NaN.
     pub fn points(&self) -> Rows<'_> {
         Rows::new(&self.coordinates, self.axes.len()).expect("whole rows were read")
     }
 
     /// The names of the coordinates.
     pub fn axes(&self) -> impl Iterator<Item = &str> {
-        self.axes.iter().map(|&axis| self.table.name(axis))
+        self.axes.iter().map(|&axis| self.fields[axis].name.as_str())
     }
 
-    /// Every column.
+    /// The names of all columns.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
+    /// Where the sensor was, if the file says.
+    pub fn viewpoint(&self) -> Option<[f64; 3]> {
+        let is_xyz = self.axes().eq(["x", "y", "z"]);
+        self.extras.pose.filter(|_| is_xyz).map(|[x, y, z, ..]| [x, y, z])
+    }
+
+    /// Every column. For a binary file this makes a copy, at 8 bytes a value.
     pub fn table(&self) -> &Table {
-        &self.table
+        self.table.get_or_init(|| {
+            let columns = self
+                .fields
+                .iter()
+                .filter_map(|field| Some((field.name.clone(), cells(field.packed.as_ref()?))));
+            Table::of(columns, true)
+                .finished(&self.path)
+                .expect("there are rows, and the names differ")
+        })
     }
 
-    /// Adds a column with `value` for each point. One that had the name stays, as `input_NAME`.
+    /// Adds a column with `value` for each point, in the smallest usual type that holds them all. One
+    /// that had the name stays, as `input_NAME`.
     pub fn push(&mut self, name: &str, value: impl Fn(usize) -> f64 + Sync + Send) {
+        let (count, value) = (self.points().len(), |row| Number::Real(value(row)));
+        self.add(name, Packed::new(Scalar::holding(count, value), count, value));
+    }
+
+    /// [`push`](Self::push), for measurements, which stay floats even if all are whole.
+    pub fn push_floats(&mut self, name: &str, value: impl Fn(usize) -> f32 + Sync + Send) {
+        let value = |row| Number::Real(value(row).into());
+        self.add(name, Packed::new(Scalar::F32, self.points().len(), value));
+    }
+
+    fn add(&mut self, name: &str, packed: Packed) {
         let mut former = name.to_owned();
-        while self.table.names().any(|taken| taken == former) {
+        while self.names().any(|taken| taken == former) {
             former.insert_str(0, "input_");
         }
-        if let Some(column) = self.table.columns.iter_mut().find(|column| column.name == name) {
-            column.name = former;
+        let namesake = self.names().position(|taken| taken == name);
+        if let Some(table) = self.table.get_mut() {
+            namesake.inspect(|&column| table.columns[column].name.clone_from(&former));
+            table.columns.extend(Table::of([(name.to_owned(), cells(&packed))], true).columns);
         }
-        let cells = Cells::Numbers((0..self.table.rows()).into_par_iter().map(value).collect());
-        self.table.columns.push(Column { name: name.to_owned(), cells, is_nominal: false });
+        if let Some(column) = namesake {
+            self.fields[column].name = former;
+        }
+        self.fields.push(Field { name: name.to_owned(), packed: Some(packed) });
     }
-}
 
-fn parse_table(bytes: &[u8], path: &Path, options: &TableOptions) -> Result<Table, TableError> {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let columns = match bytes {
-        #[cfg(feature = "ply")]
-        [b'p', b'l', b'y', b'\n' | b'\r', ..] => ply::parse(bytes),
-        #[cfg(feature = "las")]
-        [b'L', b'A', b'S', b'F', ..] => las::parse(bytes),
-        #[cfg(feature = "pcd")]
-        _ if bytes.starts_with(b"# .PCD")
-            || bytes.starts_with(b"VERSION ")
-            || extension == "pcd" =>
-        {
-            pcd::parse(bytes)
-        }
-        _ if extension == "obj" => obj::parse(bytes),
-        _ => {
-            let is_xyz = ["xyz", "xyzn", "xyzrgb", "asc"].iter().any(|known| extension == *known);
-            let mut table = Table::parse(bytes, path, options)?;
-            if is_xyz && !table.has_header() {
-                table
-                    .columns
-                    .iter_mut()
-                    .zip(["x", "y", "z"])
-                    .for_each(|(column, name)| column.name = name.to_owned());
-            }
-            return Ok(table);
-        }
-    };
-    let as_table = |columns: Columns| {
-        Table::of(columns.into_iter().map(|(name, values)| (name, Cells::Numbers(values))), true)
-    };
-    columns.and_then(|columns| as_table(columns).finished(path)).map_err(|problem| problem.at(path))
-}
-
-fn find_axes(table: &Table) -> Result<Vec<usize>, TableError> {
-    let named: Vec<usize> =
-        ["x", "y", "z"].into_iter().map_while(|name| table.column(name).ok()).collect();
-    if named.len() >= 2 {
-        return Ok(named);
+    /// The column called `name`, or else the only one that differs just in case.
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names().position(|own| own == name).or_else(|| {
+            let mut alike = (0..self.fields.len())
+                .filter(|&at| self.fields[at].name.eq_ignore_ascii_case(name));
+            alike.next().filter(|_| alike.next().is_none())
+        })
     }
-    let mut axes = Vec::new();
-    for column in 0..table.width() {
-        let is_axis = |values: Vec<f64>| {
-            values.iter().any(|v| !v.is_nan()) && !table.numbers_its_rows(column, &values)
+
+    /// The values of `column`. Those of a table are parsed, and any word is an error.
+    fn packed(&self, column: usize) -> Result<Cow<'_, Packed>, TableError> {
+        if let Some(packed) = &self.fields[column].packed {
+            return Ok(Cow::Borrowed(packed));
+        }
+        let table = self.table();
+        let numbers = table.numbers_or_infinities(column)?;
+        // Past this, a float has lost digits of an id or a time stamp.
+        const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        let value = |row: usize| {
+            let typed = (numbers[row].abs() >= EXACT)
+                .then(|| Number::parse_whole(&table.cell(row, column)));
+            typed.flatten().unwrap_or(Number::Real(numbers[row]))
         };
-        axes.extend(table.numbers_if_any(column)?.is_some_and(is_axis).then_some(column));
+        Ok(Cow::Owned(Packed::new(Scalar::holding(numbers.len(), value), numbers.len(), value)))
     }
-    Ok(axes)
+}
+
+fn cells(packed: &Packed) -> Cells {
+    Cells::Numbers((0..packed.len()).into_par_iter().map(|row| packed.get(row).real()).collect())
 }

@@ -12,6 +12,11 @@ pub(super) fn tables_fit(bytes: &[u8]) -> bool {
     chunks().max(extended_record()) <= Some(bytes.len())
 }
 
+/// Whether the extended record that starts `at` could be as long as it claims.
+pub(super) fn extended_record_fits(bytes: &[u8], at: usize) -> bool {
+    number::<8>(bytes, at.saturating_add(20)).is_some_and(|length| length <= bytes.len())
+}
+
 /// Whether the file could hold its points and, if it is LAZ 1.4, the layers of each chunk.
 pub(super) fn points_fit(bytes: &[u8], header: &Header) -> bool {
     /// More than even a regular grid compresses by.

@@ -1,0 +1,151 @@
+//! LAS and LAZ. Points stay in their records, so that they can be written back bit for bit.
+
+mod extra;
+mod fresh;
+mod layout;
+mod sizes;
+mod write;
+
+use std::io::{Cursor, Seek, SeekFrom};
+use std::sync::Arc;
+
+use las::{Builder, Header, Reader, Vlr};
+
+use super::Extras;
+use super::field::{Coding, Field, Records};
+use super::read::Parsed;
+use super::scalar::Scalar;
+use crate::table::TableProblem;
+use extra::Descriptor;
+
+const DAMAGED: &str = "it is damaged or cut short";
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// A LAS file as it was read.
+#[derive(Debug)]
+pub(super) struct Original {
+    header: Header,
+    records: Records,
+    /// How many of the cloud's columns are in the records.
+    width: usize,
+    /// The points to be written as noise.
+    noise: Vec<bool>,
+}
+
+/// The reader wants to own what it reads.
+struct Shared(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+pub(super) fn parse(bytes: Vec<u8>) -> Parsed {
+    crate::guarded(|| read(bytes.into())).map_err(|cause| TableProblem::format("LAS", cause))
+}
+
+fn read(bytes: Arc<Vec<u8>>) -> Outcome<(Vec<Field>, Extras)> {
+    sizes::tables_fit(&bytes).then_some(()).ok_or(DAMAGED)?;
+    let mut reader = Reader::new(Cursor::new(Shared(bytes.clone()))).map_err(plainly)?;
+    sizes::points_fit(&bytes, reader.header()).then_some(()).ok_or(DAMAGED)?;
+    let raw = las::raw::Header::read_from(&bytes[..])?;
+    let header = with_all_extended_records(reader.header(), &raw, &bytes)?;
+    let (count, length) =
+        (usize::try_from(header.number_of_points())?, usize::from(header.point_format().len()));
+    let records = if header.point_format().is_compressed {
+        let mut unpacked = Vec::new();
+        // In batches, so that a wrong count in the header cannot ask for memory.
+        while unpacked.len() / length < count {
+            let batch = reader.read_points(4096).map_err(plainly)?;
+            unpacked
+                .extend(Some(batch.raw_bytes()).filter(|bytes| !bytes.is_empty()).ok_or(DAMAGED)?);
+        }
+        Records::filling(unpacked, length)
+    } else {
+        Records::within(bytes, raw.offset_to_point_data as usize, length, count).ok_or(DAMAGED)?
+    };
+    let fields = fields(&header, &records);
+    let is_geographic = is_geographic(&header);
+    let las = Some(Original { header, records, width: fields.len(), noise: Vec::new() });
+    Ok((fields, Extras { is_geographic, las, ..Extras::default() }))
+}
+
+/// Some of the library's messages show its own types.
+fn plainly(error: las::Error) -> String {
+    Some(error.to_string()).filter(|text| !text.contains(['{', '['])).unwrap_or(DAMAGED.to_owned())
+}
+
+/// The library reads only the first, and the coordinate system may be in another.
+fn with_all_extended_records(
+    header: &Header,
+    raw: &las::raw::Header,
+    bytes: &[u8],
+) -> Outcome<Header> {
+    let Some(extended) = raw.evlr.filter(|extended| extended.number_of_evlrs > 1) else {
+        return Ok(header.clone());
+    };
+    let mut builder = Builder::from(header.clone());
+    let mut file = Cursor::new(bytes);
+    file.seek(SeekFrom::Start(extended.start_of_first_evlr))?;
+    builder.evlrs.clear();
+    for _ in 0..extended.number_of_evlrs {
+        sizes::extended_record_fits(bytes, file.position() as usize)
+            .then_some(())
+            .ok_or(DAMAGED)?;
+        builder.evlrs.push(Vlr::new(las::raw::Vlr::read_from(&mut file, true)?));
+    }
+    Ok(builder.into_header().map_err(plainly)?)
+}
+
+fn fields(header: &Header, records: &Records) -> Vec<Field> {
+    let transforms = header.transforms();
+    let axes = [("x", 0, transforms.x), ("y", 4, transforms.y), ("z", 8, transforms.z)];
+    let axes = axes.map(|(name, at, las::Transform { scale, offset })| {
+        (name, at, Scalar::I32, Coding::Scaled { scale, offset })
+    });
+    let standard = axes.into_iter().chain(layout::attributes(header.point_format()));
+    let mut fields: Vec<Field> = standard
+        .map(|(name, at, scalar, coding)| records.field(name, at, scalar, coding))
+        .collect();
+    let mut offset = records.length - usize::from(header.point_format().extra_bytes);
+    fields.extend(
+        Descriptor::all(header).iter().flat_map(|extra| extra.fields(records, &mut offset)),
+    );
+    fields
+}
+
+/// Whether the coordinate system, if there is one, is in degrees.
+fn is_geographic(header: &Header) -> Option<bool> {
+    const WELL_KNOWN_TEXT: u16 = 2112;
+    const GEO_KEYS: u16 = 34735;
+    const MODEL_TYPE_KEY: u16 = 1024;
+    const GEOGRAPHIC_MODEL: u16 = 2;
+    let record = |id: u16| {
+        header.all_vlrs().find(|vlr| vlr.user_id == "LASF_Projection" && vlr.record_id == id)
+    };
+    let by_text = || {
+        let text = String::from_utf8_lossy(&record(WELL_KNOWN_TEXT)?.data).to_uppercase();
+        // A projected system holds the geographic one that it is based on, so the first one counts.
+        let kinds = [
+            ("PROJC", false),
+            ("GEOCCS", false),
+            ("CS[CARTESIAN", false),
+            ("GEOGC", true),
+            ("CS[ELLIPSOIDAL", true),
+        ];
+        kinds
+            .into_iter()
+            .filter_map(|(word, is_geographic)| Some((text.find(word)?, is_geographic)))
+            .min()
+            .map(|first| first.1)
+    };
+    let by_keys = || {
+        let short = |key: &[u8; 8], at: usize| u16::from_le_bytes([key[at], key[at + 1]]);
+        let mut keys = record(GEO_KEYS)?.data.as_chunks().0.iter().skip(1);
+        keys.find(|key| short(key, 0) == MODEL_TYPE_KEY)
+            .map(|key| short(key, 6) == GEOGRAPHIC_MODEL)
+    };
+    by_text().or_else(by_keys)
+}

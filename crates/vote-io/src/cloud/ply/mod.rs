@@ -1,0 +1,69 @@
+//! PLY. Writing it needs no feature.
+
+#[cfg(feature = "ply")]
+mod read;
+
+use std::io::{self, Write};
+
+use super::Cloud;
+use super::binary::{self, Column};
+use super::field::Packed;
+use super::scalar::{Number, Scalar};
+#[cfg(feature = "ply")]
+pub(super) use read::parse;
+
+/// Each type's names. The format has none of 64-bit integers, but some programs write them.
+const TYPES: [(Scalar, [&str; 2]); 10] = [
+    (Scalar::U8, ["uchar", "uint8"]),
+    (Scalar::I8, ["char", "int8"]),
+    (Scalar::U16, ["ushort", "uint16"]),
+    (Scalar::I16, ["short", "int16"]),
+    (Scalar::U32, ["uint", "uint32"]),
+    (Scalar::I32, ["int", "int32"]),
+    (Scalar::U64, ["uint64", "ulong"]),
+    (Scalar::I64, ["int64", "long"]),
+    (Scalar::F32, ["float", "float32"]),
+    (Scalar::F64, ["double", "float64"]),
+];
+
+fn name(scalar: Scalar) -> &'static str {
+    TYPES.iter().find(|&&(own, _)| own == scalar).expect("every type is listed").1[0]
+}
+
+impl Cloud {
+    /// Writes the points at `rows` as binary PLY. Coordinates are doubles, colours are bytes, and each
+    /// other column keeps its type. Integers that no double holds become `NAME_high` and `NAME_low`.
+    pub fn write_ply(&self, rows: &[usize], out: &mut dyn Write) -> io::Result<()> {
+        let mut columns = self.binary_columns("PLY").map_err(io::Error::other)?;
+        self.axes.iter().for_each(|&axis| columns[axis].scalar = Scalar::F64);
+        binary::colours_to_bytes(&mut columns);
+        let mut columns: Vec<Column> =
+            columns.into_iter().flat_map(without_long_integers).collect();
+        binary::make_names_words(&mut columns);
+
+        writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", rows.len())?;
+        for column in &columns {
+            writeln!(out, "property {} {}", name(column.scalar), column.name)?;
+        }
+        writeln!(out, "end_header")?;
+        binary::write_records(&columns, rows, out)
+    }
+}
+
+fn without_long_integers(column: Column) -> Vec<Column> {
+    let Column { name, scalar: own @ (Scalar::U64 | Scalar::I64), values } = &column else {
+        return vec![column];
+    };
+    if (0..values.len()).all(|row| Scalar::F64.holds(values.get(row))) {
+        return vec![Column { scalar: Scalar::F64, ..column }];
+    }
+    let half = |suffix: &str, scalar, shift: u32| {
+        let value = |row| match values.get(row) {
+            Number::Whole(whole) => Number::Whole(whole >> shift),
+            real => real,
+        };
+        Column::new(format!("{name}_{suffix}"), Packed::new(scalar, values.len(), value))
+    };
+    let high = if *own == Scalar::I64 { Scalar::I32 } else { Scalar::U32 };
+    vec![half("high", high, 32), half("low", Scalar::U32, 0)]
+}
