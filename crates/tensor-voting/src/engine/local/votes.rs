@@ -36,7 +36,7 @@ const EASING: f32 = 0.2;
 /// The roughness at which a patch votes with half its weight.
 const HALF_TRUSTED: f32 = 0.1;
 /// Among clutter, the support that a real point has within its unit reach.
-const LEAST_SUPPORT: f32 = 0.5;
+const LEAST_SUPPORT: f32 = 0.9;
 
 /// The tensors after one or more `passes`. Their supports count the voters that agree, on an area of
 /// the `typical` scale. Among `clutter`, points with too few of those become strays.
