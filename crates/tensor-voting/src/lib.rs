@@ -7,6 +7,6 @@ mod vector;
 
 pub use engine::{
     Field, MAX_DIMENSION, MAX_TENSOR_ENTRIES, Tensor, Tensors, VotingError, VotingParams,
-    cast_votes, cast_votes_with, coarse_normals,
+    cast_votes, cast_votes_with,
 };
 pub use vote_core::{Progress, Rows};

@@ -70,7 +70,7 @@ pub enum Error {
     #[error(transparent)]
     Model(vote_io::model::ModelError),
     /// Points could not vote.
-    #[cfg(any(feature = "shapes", feature = "clouds"))]
+    #[cfg(feature = "clouds")]
     #[error(transparent)]
     Voting(tensor_voting::VotingError),
     /// A classifier could not be trained or used.
@@ -134,7 +134,7 @@ macro_rules! flatten {
 }
 
 flatten!(ClassifyError, Error::Classify);
-#[cfg(any(feature = "shapes", feature = "clouds"))]
+#[cfg(feature = "clouds")]
 flatten!(tensor_voting::VotingError, Error::Voting);
 #[cfg(feature = "recognize")]
 flatten!(vote_recognize::Error, |other| match other {

@@ -67,7 +67,9 @@ impl Model {
                 let training = Training::new(rows, &labels)?
                     .with_categories(&categories)?
                     .with_progress(watch.progress);
-                let training = weights.as_deref().map_or(Ok(training), |weights| training.with_weights(weights))?;
+                let training = weights
+                    .as_deref()
+                    .map_or(Ok(training), |weights| training.with_weights(weights))?;
                 Ok(Self(classify::Model::fit_with(&training, &settings)?.into()))
             })
         })

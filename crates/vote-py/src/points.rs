@@ -8,10 +8,17 @@ use crate::job::run;
 /// Each point's dimension and whether it is a stray, as bytes; and as `f32`s its saliency, support and
 /// normal, followed if `is_whole` by its eigenvalues and eigenvectors.
 #[pyfunction]
-pub(crate) fn tensor_vote(py: Python<'_>, points: Matrix, sigma: Option<f64>, viewpoint: Option<Vec<f64>>, is_whole: bool) -> PyResult<[Bound<'_, PyByteArray>; 3]> {
+pub(crate) fn tensor_vote(
+    py: Python<'_>,
+    points: Matrix,
+    sigma: Option<f64>,
+    viewpoint: Option<Vec<f64>>,
+    is_whole: bool,
+) -> PyResult<[Bound<'_, PyByteArray>; 3]> {
     let (dimensions, strays, numbers) = run(py, move |watch| {
         let params = VotingParams { sigma, ..VotingParams::default() };
-        let mut field = points.with_rows(|points| Ok(Field::vote_with(points, &params, watch.progress)?))?;
+        let mut field =
+            points.with_rows(|points| Ok(Field::vote_with(points, &params, watch.progress)?))?;
         viewpoint.map(|viewpoint| field.face(&viewpoint)).transpose()?;
         let (tensors, mut numbers) = (field.tensors(), Vec::new());
         let unknown = vec![f32::NAN; tensors.dimension()];
@@ -23,7 +30,11 @@ pub(crate) fn tensor_vote(py: Python<'_>, points: Matrix, sigma: Option<f64>, vi
                 numbers.extend((0..unknown.len()).flat_map(|rank| tensor.eigenvector(rank)));
             }
         }
-        Ok((tensors.dimensions(), field.salient().iter().map(|&salient| u8::from(!salient)).collect::<Vec<_>>(), numbers))
+        Ok((
+            tensors.dimensions(),
+            field.salient().iter().map(|&salient| u8::from(!salient)).collect::<Vec<_>>(),
+            numbers,
+        ))
     })?;
     Ok([buffer(py, &dimensions), buffer(py, &strays), buffer(py, &numbers)])
 }

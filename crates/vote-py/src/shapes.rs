@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::Value;
-use vote_jobs::shapes::{self, Angles, Circle, Cylinder, Described, Ellipse, HoughParams, Input, Line, Plane, Radii, Segment, Sphere};
+use vote_jobs::shapes::{
+    self, Angles, Circle, Cylinder, Described, Ellipse, HoughParams, Input, Line, Plane, Radii,
+    Segment, Sphere,
+};
 use vote_jobs::{Error, ParamError, Watch};
 
 use crate::arrays::{AnyPicture, Matrix, buffer};
@@ -19,9 +22,20 @@ pub(crate) enum Scene {
 
 /// The shapes as JSON, and each one's inliers as `u64`s. `range` is of the radius, or of the angle in degrees.
 #[pyfunction]
-pub(crate) fn find_shapes(py: Python<'_>, kind: String, scene: Scene, max: Option<usize>, range: Option<[f64; 2]>, tolerance: Option<f64>, seed: u64) -> PyResult<(String, Vec<Bound<'_, PyByteArray>>)> {
+pub(crate) fn find_shapes(
+    py: Python<'_>,
+    kind: String,
+    scene: Scene,
+    max: Option<usize>,
+    range: Option<[f64; 2]>,
+    tolerance: Option<f64>,
+    seed: u64,
+) -> PyResult<(String, Vec<Bound<'_, PyByteArray>>)> {
     let radii = range.map_or_else(Radii::default, |[min, max]| Radii { min, max });
-    let angles = range.map_or_else(Angles::default, |[from, to]| Angles { from: from.to_radians(), to: to.to_radians() });
+    let angles = range.map_or_else(Angles::default, |[from, to]| Angles {
+        from: from.to_radians(),
+        to: to.to_radians(),
+    });
     let search = Search { scene, max, tolerance, seed };
     let (fields, inliers) = run(py, move |watch| match kind.as_str() {
         "lines" => search.find::<Line, 2>(angles, watch),
@@ -44,18 +58,33 @@ struct Search {
 }
 
 impl Search {
-    fn find<S: Described<N>, const N: usize>(&self, limits: S::Limits, watch: Watch) -> Result<(String, Vec<Vec<u64>>), Error> {
+    fn find<S: Described<N>, const N: usize>(
+        &self,
+        limits: S::Limits,
+        watch: Watch,
+    ) -> Result<(String, Vec<Vec<u64>>), Error> {
         let usual = HoughParams::<S::Limits>::default();
-        let params = HoughParams { max: self.max.unwrap_or(usual.max), tolerance: self.tolerance, limits, seed: self.seed, ..usual };
+        let params = HoughParams {
+            max: self.max.unwrap_or(usual.max),
+            tolerance: self.tolerance,
+            limits,
+            seed: self.seed,
+            ..usual
+        };
         let input = match &self.scene {
-            Scene::Points(points) => points.with_rows(|points| Input::<S, N>::of_points(points, watch.progress))?,
+            Scene::Points(points) => {
+                points.with_rows(|points| Input::<S, N>::of_points(points, watch.progress))?
+            }
             Scene::File(path) => Input::read(path, &[], &Default::default(), watch)?,
             Scene::Picture(picture) => Input::keeping(picture.read(watch)?)?,
         };
         let found = input.find(&params, watch.progress)?;
-        let fields: Value = found.iter().map(|found| shapes::describe(found, input.tokens())).collect();
+        let fields: Value =
+            found.iter().map(|found| shapes::describe(found, input.tokens())).collect();
         // A picture's tokens are its edges, which the caller does not have.
-        let rows = |inliers: &[usize]| inliers.iter().filter(|_| input.picture().is_none()).map(|&row| row as u64).collect();
+        let rows = |inliers: &[usize]| {
+            inliers.iter().filter(|_| input.picture().is_none()).map(|&row| row as u64).collect()
+        };
         Ok((fields.to_string(), found.iter().map(|found| rows(&found.inliers)).collect()))
     }
 }

@@ -1,13 +1,11 @@
-//! One scale for many points: how points vote above three dimensions, and for coarse normals.
+//! One scale for many points: how points vote above three dimensions.
 
-use vote_core::{Progress, Rows, Stream};
+use vote_core::{Progress, Rows};
 
 use super::distinct::Distinct;
 use super::field::Voted;
 use super::scale::{self, Scale};
-use super::{
-    Finite, Tensor, Tensors, VotingError, VotingParams, cast_votes_with, check_size, general, tuned,
-};
+use super::{Tensor, Tensors, VotingError, VotingParams, general, tuned};
 
 /// The most scales in one field.
 const MAX_LEVELS: u8 = 12;
@@ -123,32 +121,4 @@ fn near_typical(densities: Vec<f32>) -> Vec<bool> {
         rest <= 0.0
     });
     densities.into_iter().map(|density| density > 0.3 * typical.unwrap_or(0.0)).collect()
-}
-
-/// Coarse normals that are only fit to steer a search for large shapes. For normals to keep, use
-/// [`Field::vote`](super::Field::vote) and [`Tensor::normal`].
-///
-/// A sample of the points votes once, at one scale, so corners and small objects are blurred away. The
-/// result is row after row, with NaN for a point that lies on no surface (or curve, in 2-D).
-pub fn coarse_normals(points: Rows, progress: Progress) -> Result<Vec<f32>, VotingError> {
-    const VOTERS: usize = 8000;
-    check_size(points)?;
-    let sample = points.gather(Stream::new(0, 0).sample(points.len(), VOTERS));
-    let sample = Finite::of(rows_like(&sample, points));
-    let params = VotingParams { sigma: None, oriented_passes: 0 };
-    let level = Level::vote(sample.rows(), &params, progress, |_| true)?
-        .ok_or(VotingError::TooFewPoints)?;
-    let voters = level.tensors.into_voters();
-    let receivers = Finite::of(points);
-    let received =
-        cast_votes_with(sample.rows(), Some(&voters), receivers.rows(), level.sigma, progress)?;
-    let mut normals = vec![f32::NAN; points.values().len()];
-    for (tensor, row) in received.iter().zip(receivers.positions) {
-        // One normal, with more saliency than everything else together.
-        if tensor.saliencies().next().is_some_and(|gap| gap > 0.5 * tensor.support()) {
-            normals[row * points.width()..][..points.width()]
-                .copy_from_slice(tensor.eigenvector(0));
-        }
-    }
-    Ok(normals)
 }

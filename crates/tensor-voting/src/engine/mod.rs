@@ -14,7 +14,6 @@ mod tuned;
 use vote_core::{Cancelled, ParamError, Progress, Rows, check_range};
 
 pub use field::Field;
-pub use levels::coarse_normals;
 pub use tensors::{Tensor, Tensors};
 
 /// The most coordinates that a point may have.

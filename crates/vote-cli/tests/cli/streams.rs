@@ -65,3 +65,22 @@ fn every_frame_is_searched_and_other_commands_say_that_they_take_the_first() {
     );
     assert!(sandbox.ok("features two.mjpeg").err.contains("only the first"));
 }
+
+#[test]
+fn hough_reads_a_piped_table_or_picture_as_it_does_the_file() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("coins.png", "coins.png");
+    let rows = (0..300).map(|x| format!("{},{x}\n", 2.0 + f64::from(x % 7) / 100.0));
+    sandbox.write("line.csv", format!("y,x\n{}", rows.collect::<String>()));
+    for (kind, file) in [("circles", "coins.png"), ("lines", "line.csv")] {
+        let mut hough = sandbox.command(&format!("hough {kind} - --json"));
+        let mut hough = hough.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        hough.stdin.take().unwrap().write_all(&sandbox.read(file)).unwrap();
+        let piped: Value =
+            serde_json::from_slice(&hough.wait_with_output().unwrap().stdout).unwrap();
+        assert!(
+            piped["count"] != 0
+                && piped[kind] == sandbox.json(&format!("hough {kind} {file}"))[0][kind]
+        );
+    }
+}

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::StoreProblem;
 
-/// The newest format that this release reads.
+/// The format that this release writes. It reads all earlier ones too.
 pub const FORMAT_VERSION: u32 = 2;
 
 /// The line ends and the high bit show up a file that was copied as text.
@@ -20,15 +20,6 @@ pub enum Kind {
     Index = 1,
     /// A trained classifier.
     Model = 2,
-}
-
-impl Kind {
-    /// The format that this release writes it in: the oldest that can hold it.
-    fn format(self) -> u32 {
-        match self {
-            Self::Index | Self::Model => 2,
-        }
-    }
 }
 
 impl std::fmt::Display for Kind {
@@ -78,7 +69,7 @@ impl Preamble {
     pub(super) fn new(kind: Kind, header_offset: u64, header: &[u8]) -> Self {
         let unsealed = Self {
             magic: MAGIC,
-            version: kind.format(),
+            version: FORMAT_VERSION,
             kind: kind as u32,
             header_offset,
             header_bytes: header.len() as u64,

@@ -8,9 +8,9 @@ use vote_features::Channels;
 use vote_io::cloud::Cloud;
 
 use super::{Found, HoughParams, Kind, Token, Tokens};
-use crate::picture::{self, Picture};
-use crate::table::{Table, TableOptions};
-use crate::{Error, Progress, Rows, Watch};
+use crate::picture::{self, Frames, Picture};
+use crate::table::{Table, TableOptions, TableProblem};
+use crate::{Error, Progress, Rows, Source, Watch};
 
 /// Tokens that were prepared for shapes of the kind `S`.
 #[derive(Debug, Clone)]
@@ -27,6 +27,9 @@ pub enum InputError {
     /// They have three dimensions.
     #[error("planes, spheres and cylinders are found in clouds, not in pictures")]
     Picture,
+    /// Its x and y are longitude and latitude, in which nothing is straight or round.
+    #[error("its coordinates are degrees of longitude and latitude; project it to metres first")]
+    Degrees,
     /// The points have another number of coordinates.
     #[error("these shapes need {needed} coordinates, but the points have {found}; name them")]
     Coordinates {
@@ -45,13 +48,17 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         options: &TableOptions,
         watch: Watch,
     ) -> Result<Self, Error> {
-        if !picture::is_picture(path) {
-            return Self::of_cloud(&Cloud::read(path, axes, options)?);
+        let unreadable = |error| TableProblem::Io(error).at(path);
+        // Opened once, since a pipe gives its first bytes only once.
+        let source = Source::open(path).map_err(unreadable)?;
+        if !(picture::begins_as_picture(source.start()) || picture::is_picture(path)) {
+            let bytes = source.into_bytes().map_err(unreadable)?;
+            return Self::of_cloud(&Cloud::from_bytes(bytes, path, axes, options)?);
         }
         if N != 2 {
             return Err(Error::from(InputError::Picture).at(path));
         }
-        Self::keeping(picture::read_first(path, watch)?)
+        Self::keeping(picture::first_of(Frames::of(source, path)?, path, watch)?)
     }
 
     /// The edges of `picture`, which is kept to be drawn on.
@@ -82,6 +89,9 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         if points.width() != N {
             let found = cloud.axes().collect::<Vec<_>>().join(", ");
             return Err(Error::from(InputError::Coordinates { needed: N, found }).at(table.path()));
+        }
+        if N == 3 && cloud.is_geographic() {
+            return Err(Error::from(InputError::Degrees).at(table.path()));
         }
         let is_axis = |name: &str| cloud.axes().any(|axis| axis == name);
         let column = |name: &str| table.column(name).ok().filter(|_| !is_axis(name));

@@ -2,9 +2,11 @@
 //! in clouds.
 
 mod input;
+mod json;
 mod kind;
 
 pub use input::{Input, InputError};
+pub use json::{Described, describe};
 pub use kind::Kind;
 pub use vote_core::accumulator::Dense;
 use vote_core::hough::detect;

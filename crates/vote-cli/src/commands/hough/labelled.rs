@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use vote_jobs::clouds::{CloudFormat, rows_to_write};
 use vote_jobs::picture::is_picture;
 use vote_jobs::shapes::Cloud;
 
@@ -11,7 +12,7 @@ use crate::outputs::{refuse_overwrite, write_whole};
 /// The file that `-o` names.
 pub(super) struct Output<'a> {
     path: &'a Path,
-    is_ply: bool,
+    format: CloudFormat,
 }
 
 impl<'a> Output<'a> {
@@ -23,21 +24,19 @@ impl<'a> Output<'a> {
             bail!("{}: -o is for points; for a picture, use --csv or --draw", input.display());
         }
         refuse_overwrite(path, inputs)?;
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some(extension @ ("ply" | "csv")) => Ok(Self { path, is_ply: extension == "ply" }),
-            _ => bail!("{}: the output must end in .csv or .ply", path.display()),
-        }
+        let Some(format) = CloudFormat::of(path) else {
+            bail!("{}: the output must end in .csv, .ply, .pcd, .las or .laz", path.display());
+        };
+        Ok(Self { path, format })
     }
 
     /// Refuses a cloud that it could not hold, which is worth doing before the search.
     pub(super) fn check(&self, cloud: &Cloud) -> Result<()> {
-        Ok(if self.is_ply { cloud.check_ply() } else { Ok(()) }?)
+        Ok(cloud.check(self.format)?)
     }
 
     pub(super) fn write(&self, cloud: &Cloud) -> Result<()> {
-        let rows: Vec<usize> = (0..cloud.points().len()).collect();
-        write_whole(self.path, |out| {
-            Ok(if self.is_ply { cloud.write_ply(&rows, out) } else { cloud.write_csv(&rows, out) }?)
-        })
+        let rows = rows_to_write(cloud, self.format, None);
+        write_whole(self.path, |out| Ok(cloud.write(self.format, &rows, out)?))
     }
 }

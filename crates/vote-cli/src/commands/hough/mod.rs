@@ -19,7 +19,7 @@ use crate::outputs::with_drawings;
 use crate::tables::Reading;
 use kinds::Shown;
 use labelled::Output;
-use report::{Format, describe};
+use report::Format;
 
 /// Find lines, circles, planes and other shapes in pictures, tables of points and clouds
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ use report::{Format, describe};
 )]
 pub(crate) struct Args {
     shapes: Shapes,
-    /// Pictures, or points. The columns nx, ny, nz and weight are used if they are there
+    /// Pictures, or points; - for standard input. The columns nx, ny, nz and weight are used if they are there
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Print one JSON object for each input
@@ -40,7 +40,7 @@ pub(crate) struct Args {
     /// The most shapes to report [default: all]
     #[arg(long, value_name = "N")]
     max: Option<usize>,
-    /// Write the points to this .csv or .ply file, with a column `shape`: 1 for the first, 0 for none
+    /// Write the points to this .csv, .ply, .pcd, .las or .laz file, with a column `shape`: 1 for the first, 0 for none
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Write the shapes to DIR/NAME.SHAPES.jpg, and the accumulator to DIR/NAME.SHAPES-votes.jpg
@@ -154,7 +154,7 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
             )
             .save(votes)?;
         }
-        Ok(found.iter().map(|found| describe(found, input.tokens())).collect::<Vec<_>>())
+        Ok(found.iter().map(|found| shapes::describe(found, input.tokens())).collect::<Vec<_>>())
     };
     let format = match (args.json, args.csv) {
         (true, _) => Format::Json,

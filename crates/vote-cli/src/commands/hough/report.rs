@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use vote_jobs::shapes::{Found, Tokens};
 
 use super::kinds::Shown;
 use crate::console::{Console, counted};
@@ -14,16 +13,6 @@ pub(super) enum Format {
     Table,
     Json,
     Csv,
-}
-
-/// The fields of a shape that was found among `tokens`.
-pub(super) fn describe<S: Shown<N>, const N: usize>(found: &Found<S>, tokens: &Tokens<N>) -> Value {
-    let mut fields = found.shape.fields(found.inliers.iter().map(|&token| tokens.list[token].at));
-    let is_count = found.votes.fract() == 0.0 && found.votes < 1e15;
-    fields["votes"] = if is_count { json!(found.votes as u64) } else { json!(found.votes) };
-    fields["tolerance"] = json!(found.tolerance);
-    fields["significance"] = json!(found.significance);
-    fields
 }
 
 impl Format {
