@@ -42,7 +42,13 @@ impl Draft {
     pub fn commit(self) -> io::Result<()> {
         drop(self.file);
         let _whole = uninterrupted();
-        fs::rename(self.temporary.path(), &self.target)
+        fs::rename(self.temporary.path(), &self.target).map_err(|error| match error.kind() {
+            ErrorKind::PermissionDenied if cfg!(windows) => io::Error::new(
+                error.kind(),
+                "another program has it open; close that and try again",
+            ),
+            _ => error,
+        })
     }
 }
 

@@ -13,6 +13,7 @@ use super::{PictureProblem, check_size, damaged, most_pixels, orientation, sampl
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
 pub(super) fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture, PictureProblem> {
+    let file_bytes = bytes.len();
     // Every chunk has a checksum, so supplying a missing end hides no damage.
     let ended = (format == ImageFormat::Png && !bytes.ends_with(PNG_END))
         .then(|| [bytes, PNG_END].concat());
@@ -23,9 +24,9 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture, Pictu
         ));
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.limits(limits(bytes.len()));
+    reader.limits(limits(file_bytes));
     let mut decoder = reader.into_decoder().map_err(problem)?;
-    check_header(&decoder, bytes.len())?;
+    check_header(&decoder, file_bytes)?;
     let tag = match format {
         ImageFormat::Png => orientation::of_file(bytes),
         _ => decoder.exif_metadata().map_err(problem)?.and_then(|data| orientation::of_exif(&data)),

@@ -8,7 +8,7 @@ use crate::code::{self, Code};
 use crate::portrait::Portrait;
 use crate::pyramid::Pyramids;
 use crate::reference::PackedFrame;
-use crate::{Error, FindParams, Homography, Reference, silhouette};
+use crate::{Detection, Error, FindParams, Homography, Reference, silhouette};
 
 impl Index {
     /// Reduces a picture to what the index keeps. This is the slow part of adding, and many threads
@@ -95,8 +95,13 @@ impl Index {
         let mut alone =
             Self { params: self.params, projection: self.projection.clone(), segments: Vec::new() };
         alone.add(vec![(Label::new(""), reference.clone())])?;
+        // A pattern that repeats agrees in wrong poses too, by a few chance points.
+        let is_right = |found: &Detection| {
+            let [x, y] = turned.apply(found.corners[0]);
+            found.inliers >= MIN_FEATURES && x.hypot(y) < 0.03 * width.hypot(height)
+        };
         for photo in photos {
-            if !alone.find(&photo.into(), &FindParams::default())?.is_empty() {
+            if alone.find(&photo.into(), &FindParams::default())?.iter().any(is_right) {
                 return Ok(true);
             }
         }

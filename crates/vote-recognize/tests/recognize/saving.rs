@@ -80,6 +80,7 @@ fn ids_are_replaced_and_removed_only_on_purpose() {
     let index = Index::open(&path).unwrap();
     assert_eq!(ids_in(&index, &photo_of(&art(9))), ["1"]);
     assert_eq!(ids_in(&index, &photo_of(&art(1))), [""; 0]);
+    drop(index);
 
     Index::update(&path, |index| index.remove(&["0", "1", "2"])).unwrap();
     add(&path, 5).unwrap();
@@ -142,6 +143,7 @@ fn a_removed_object_leaves_nothing_readable_and_an_open_reader_goes_on() {
     Index::open(&path).unwrap().verify().unwrap();
     assert_eq!(ids_in(&early, &photo_of(&art(50))), [""; 0]);
     assert_eq!(ids_in(&early, &photo_of(&art(51))), ["51"]);
+    drop(early);
 
     let mut index = numbered(0..20);
     add_secret(&mut index).unwrap();
@@ -164,9 +166,10 @@ fn an_index_that_is_copied_over_gives_an_error_and_a_live_one_follows() {
         let error = open.find(&photo_of(&art(1)), &FindParams::default()).unwrap_err();
         assert!(error.to_string().contains("overwritten while in use"), "{error}");
         assert_eq!(ids_in(&live.current(), &photo_of(&art(10))), ["10"]);
-        add(&path, 30).unwrap();
-        assert_eq!(ids_in(&live.current(), &photo_of(&art(30))), ["30"]);
     }
+    let live = LiveIndex::open(&path).unwrap();
+    add(&path, 30).unwrap();
+    assert_eq!(ids_in(&live.current(), &photo_of(&art(30))), ["30"]);
 }
 
 fn sample(name: &str) -> std::path::PathBuf {
