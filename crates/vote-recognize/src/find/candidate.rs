@@ -16,6 +16,9 @@ use crate::{Homography, Point};
 const MIN_SUPPORT: f32 = 3.5;
 /// Chance makes about this many parts agree.
 pub(super) const BY_CHANCE: f32 = 25.0;
+/// A format-1 portrait has a quarter of the parts, each of which covers more and says less. On covers,
+/// banknotes and cards, 1.5 misses more objects, and 2.5 names more strangers.
+const COARSE_WORTH: f32 = 2.0;
 
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -30,6 +33,8 @@ pub(crate) struct Candidate {
     pub(super) support: f32,
     /// Pixels of the photo for each pixel of the portrait.
     pub(super) scale: f32,
+    /// What each of its parts counts for in a verdict.
+    pub(super) worth: f32,
     pub(crate) parts: Parts,
     pub(crate) agreement: Agreement,
 }
@@ -79,6 +84,7 @@ impl Candidate {
             inliers: verified.inliers.len(),
             support,
             scale,
+            worth: if portrait.is_coarse() { COARSE_WORTH } else { 1.0 },
             parts,
             agreement,
         })
@@ -86,7 +92,7 @@ impl Candidate {
 
     /// The log odds that this object, or one much like it, is there.
     pub(crate) fn presence(&self) -> f32 {
-        verdict::presence(self.support, self.agreement.agreeing, self.scale)
+        verdict::presence(self.support, self.worth * self.agreement.agreeing, self.scale)
     }
 
     /// Whether it is more than chance, and so worth a rival's answer.

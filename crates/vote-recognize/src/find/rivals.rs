@@ -164,8 +164,8 @@ fn hear_rivals<'a>(
     };
     let covered: Vec<f32> = all().map(is_covered).collect();
     let evidence = Evidence {
-        own: all().map(|at| agreeing(at) * (1.0 - shared[at])).sum(),
-        rival_merit,
+        own: candidate.worth * all().map(|at| agreeing(at) * (1.0 - shared[at])).sum::<f32>(),
+        rival_merit: candidate.worth * rival_merit,
         ..evidence_alone(&candidate, &covered)
     };
     Ok(Leader { candidate, label, evidence, covered, shared, rivals, twins })
@@ -176,7 +176,7 @@ pub(super) fn evidence_alone(candidate: &Candidate, covered: &[f32]) -> Evidence
     let (parts, agreement) = (&candidate.parts, &candidate.agreement);
     let in_sight = |value: &dyn Fn(usize) -> f32| {
         (0..parts.list.len())
-            .map(|at| value(at) * (1.0 - covered.get(at).unwrap_or(&0.0)))
+            .map(|at| candidate.worth * value(at) * (1.0 - covered.get(at).unwrap_or(&0.0)))
             .sum::<f32>()
     };
     // A lone part differs by glare or noise. Another picture or word differs in a patch.
@@ -195,13 +195,13 @@ pub(super) fn evidence_alone(candidate: &Candidate, covered: &[f32]) -> Evidence
         replaced: in_sight(&replaced),
         support: candidate.support,
         resolution: candidate.scale,
-        whole: agreement.whole,
-        agreeing: agreement.agreeing,
-        own: agreement.agreeing,
+        whole: candidate.worth * agreement.whole,
+        agreeing: candidate.worth * agreement.agreeing,
+        own: candidate.worth * agreement.agreeing,
         contradicted: in_sight(&contradicted),
         discoloured: in_sight(&|at| agreement.parts[at].discoloured),
         other_hue: in_sight(&|at| agreement.parts[at].other_hue),
-        merit: agreement.merit,
+        merit: candidate.worth * agreement.merit,
         rival_merit: 0.0,
     }
 }
