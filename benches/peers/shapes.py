@@ -111,7 +111,7 @@ def draw_strokes(path: Path, random: np.random.Generator) -> Floats:
     for x, y, x2, y2 in (16 * strokes).round().astype(int).tolist():
         cv2.line(sheet, (x, y), (x2, y2), (40,), 2, cv2.LINE_AA, shift=4)
     cv2.imwrite(str(path), random.normal(sheet, 5).clip(0, 255).astype(np.uint8))
-    return strokes
+    return np.asarray(strokes, float)
 
 
 def opencv_segments(path: Path) -> Floats:
