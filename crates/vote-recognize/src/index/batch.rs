@@ -54,3 +54,17 @@ impl From<Vec<(Label, Reference)>> for Batch {
         batch
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Index;
+
+    #[test]
+    fn more_pictures_than_the_limit_are_refused() {
+        let mut index = Index::new(Default::default()).unwrap();
+        let members = vec![(String::new(), index.fingerprint()); MAX_PICTURES + 1];
+        let refusal = index.add(Batch { members, ..Batch::default() }).unwrap_err();
+        assert!(refusal.to_string().contains("to 2000000"), "{refusal}");
+    }
+}
