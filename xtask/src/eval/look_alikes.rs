@@ -9,13 +9,15 @@ use super::report::Report;
 use crate::datasets;
 use crate::render::{self, Print};
 
+/// It has detail up to its edges. A window that opened on a blank sky would pass for something lying on the card.
+const FRAME: &str = "petra";
 const CARD: [usize; 2] = [240, 336];
 const PHOTO: [u32; 2] = [640, 480];
 
 pub(super) fn run(report: &mut Report) -> Result<()> {
     let gallery = datasets::gallery()?;
-    let frame = &gallery.iter().find(|(id, _)| id == "colosseum").expect("it is in the gallery").1;
-    let cards = gallery.iter().filter(|(id, _)| id != "colosseum").map(|(_, art)| card(frame, art));
+    let frame = &gallery.iter().find(|(id, _)| id == FRAME).expect("it is in the gallery").1;
+    let cards = gallery.iter().filter(|(id, _)| id != FRAME).map(|(_, art)| card(frame, art));
     let cards: Vec<Picture> = cards.collect::<Result<_>>()?;
     let (known, unknown) = cards.split_at(cards.len() / 2);
     let (series, lone) = (index_of(known)?, index_of(&known[..1])?);
@@ -114,7 +116,7 @@ fn photo(prints: &[Print], stream: &mut Stream) -> Result<Picture> {
     Ok(Picture::from_rgb(PHOTO[0] as usize, &render::scene(PHOTO, prints, &[], stream))?)
 }
 
-/// `art` in a window of `frame`, which takes up two fifths of the card.
+/// `art` in a window of `frame`, taking up two fifths of the card.
 fn card(frame: &Picture, art: &Picture) -> Result<Picture> {
     let at = |picture: &Picture, x: f32, y: f32| {
         picture.rgb_at(x * picture.gray.width() as f32, y * picture.gray.height() as f32)

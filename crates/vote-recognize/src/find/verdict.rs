@@ -78,7 +78,10 @@ impl Evidence {
 
     /// What the differences take from its identity, beyond lowering its merit.
     pub(super) fn contradiction(&self) -> f32 {
-        1.47 * (self.other_hue + 3.0).ln() + 0.65 * (self.contradicted + 3.0).ln()
+        // Set, not fitted: glare and stickers contradict more than this share of 1 true object in 200.
+        const TOLERATED: f32 = 0.21;
+        let excess = (self.contradicted / self.whole.max(1.0) - TOLERATED).max(0.0);
+        50.0 * excess + 1.47 * (self.other_hue + 3.0).ln() + 0.65 * (self.contradicted + 3.0).ln()
     }
 
     /// What its siblings take from its identity. They take nothing from an object that is seen whole
