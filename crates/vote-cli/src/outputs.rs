@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use vote_jobs::clouds::CloudFormat;
 use vote_jobs::saved::Draft;
 
 /// Refuses an `output` that is one of `inputs`, by any spelling or link.
@@ -19,6 +20,13 @@ pub(crate) fn refuse_overwrite(
         bail!("{} is both an input and the output; choose another output", output.display());
     }
     Ok(())
+}
+
+/// The format that the name of a cloud's `output` asks for.
+pub(crate) fn cloud_format(output: &Path) -> Result<CloudFormat> {
+    CloudFormat::of(output).with_context(|| {
+        format!("{}: the output must end in .csv, .ply, .pcd, .las or .laz", output.display())
+    })
 }
 
 /// Lets `write` fill a new file, which takes the place of `path` only once it is whole.

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use vote_jobs::clouds::{self, Cloud, CloudFormat, Field, VotingParams};
+use anyhow::Result;
+use vote_jobs::clouds::{self, Cloud, Field, VotingParams};
 use vote_jobs::{Rows, Watch};
 
 use crate::canvas::{self, Canvas};
 use crate::console::{Console, counted};
-use crate::outputs::{refuse_overwrite, with_drawings, write_whole};
+use crate::outputs::{cloud_format, refuse_overwrite, with_drawings, write_whole};
 use crate::scatter::{PANEL, View, heat};
 use crate::tables::Reading;
 
@@ -51,9 +51,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
     refuse_overwrite(&args.output, [&args.cloud])?;
-    let Some(format) = CloudFormat::of(&args.output) else {
-        bail!("{}: the output must end in .csv, .ply, .pcd, .las or .laz", args.output.display());
-    };
+    let format = cloud_format(&args.output)?;
     let drawing =
         with_drawings(std::slice::from_ref(&args.cloud), args.draw.as_deref(), "tensor.jpg")?
             .remove(0)

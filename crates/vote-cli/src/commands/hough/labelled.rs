@@ -7,7 +7,7 @@ use vote_jobs::clouds::{CloudFormat, rows_to_write};
 use vote_jobs::picture::is_picture;
 use vote_jobs::shapes::Cloud;
 
-use crate::outputs::{refuse_overwrite, write_whole};
+use crate::outputs::{cloud_format, refuse_overwrite, write_whole};
 
 /// The file that `-o` names.
 pub(super) struct Output<'a> {
@@ -24,10 +24,7 @@ impl<'a> Output<'a> {
             bail!("{}: -o is for points; for a picture, use --csv or --draw", input.display());
         }
         refuse_overwrite(path, inputs)?;
-        let Some(format) = CloudFormat::of(path) else {
-            bail!("{}: the output must end in .csv, .ply, .pcd, .las or .laz", path.display());
-        };
-        Ok(Self { path, format })
+        Ok(Self { path, format: cloud_format(path)? })
     }
 
     /// Refuses a cloud that it could not hold, which is worth doing before the search.
