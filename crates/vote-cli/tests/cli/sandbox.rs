@@ -51,7 +51,11 @@ impl Sandbox {
 
     /// `vote` with the space-separated `arguments`.
     pub(crate) fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_vote"));
+        let program = env!("CARGO_BIN_EXE_vote");
+        // A program for another CPU has to be started by its emulator.
+        let emulator = std::env::var_os("VOTE_TEST_EMULATOR");
+        let mut command = Command::new(emulator.as_deref().unwrap_or(program.as_ref()));
+        command.args(emulator.is_some().then_some(program));
         command.current_dir(self.0.path()).args(arguments.split(' '));
         command
     }
