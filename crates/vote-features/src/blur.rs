@@ -3,8 +3,8 @@
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::float_image::FloatImage;
 use crate::lanes::{LANES, load};
+use crate::plane::{FloatImage, mirror};
 
 /// Rows blurred together, so that they share their loads.
 const ROWS: usize = 4;
@@ -31,19 +31,13 @@ pub(crate) fn blur(source: &FloatImage, sigma: f32, target: &mut FloatImage) {
 type Taps = [f32; MAX_RADIUS + 1];
 
 /// The filter from its centre outwards, and how far it is not 0.
-fn half_filter(sigma: f32) -> (Taps, usize) {
+pub(crate) fn half_filter(sigma: f32) -> (Taps, usize) {
     let radius = ((3.0 * sigma).ceil() as usize).min(MAX_RADIUS);
     let taps: Taps = std::array::from_fn(|k| {
         if k <= radius { (-0.5 * (k as f32 / sigma).powi(2)).exp() } else { 0.0 }
     });
     let total = 2.0 * taps.iter().sum::<f32>() - taps[0];
     (taps.map(|tap| tap / total), radius)
-}
-
-#[inline(always)]
-fn mirror(at: isize, size: usize) -> usize {
-    let last = size as isize - 1;
-    (last - (last - at.abs()).abs()).max(0) as usize
 }
 
 #[simd]

@@ -3,12 +3,12 @@
 mod blur;
 #[cfg(feature = "edges")]
 mod edges;
-mod float_image;
 mod homography;
 mod lanes;
 mod matching;
 mod pages;
 mod patches;
+mod plane;
 mod resize;
 mod sift;
 

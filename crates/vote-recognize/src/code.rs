@@ -1,6 +1,8 @@
 //! Binary codes: 128 bits that stand in for a descriptor's 128 floats.
 
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use std::array::from_fn;
+
+use fearless_simd::{dispatch, f32x16, i16x16, i32x8, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
@@ -12,6 +14,10 @@ pub(crate) type Code = [u64; 2];
 const BITS: usize = 128;
 /// A row for each entry of a descriptor, and a last one that is added as it is.
 const ROWS: usize = DESCRIPTOR_LEN + 1;
+/// 1 in fixed point. Descriptors and planes have unit length, so no sum overflows.
+const UNIT: f32 = 16_384.0;
+/// Descriptors in one parallel task.
+const TASK: usize = 48;
 
 #[inline(always)]
 pub(crate) fn distance(a: &Code, b: &Code) -> u32 {
@@ -22,9 +28,23 @@ pub(crate) fn distance(a: &Code, b: &Code) -> u32 {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Projection {
     rows: Vec<[f32; BITS]>,
+    /// The same in fixed point, which multiplies twice as fast: each bit's weights for two entries.
+    pairs: Vec<[[i16; 2]; BITS]>,
+    offsets: [i32; BITS],
 }
 
 impl Projection {
+    fn new(rows: Vec<[f32; BITS]>) -> Self {
+        let fixed = |pair: &[[f32; BITS]; 2]| {
+            from_fn(|bit| pair.each_ref().map(|row| (row[bit] * UNIT).round() as i16))
+        };
+        Self {
+            pairs: rows.as_chunks().0.iter().map(fixed).collect(),
+            offsets: rows[DESCRIPTOR_LEN].map(|offset| (offset * UNIT * UNIT) as i32),
+            rows,
+        }
+    }
+
     /// Projects onto the 64 principal axes of `descriptors`, under two random rotations.
     pub fn learn(descriptors: &[Descriptor], seed: u64) -> Self {
         const AXES: usize = BITS / 2;
@@ -50,7 +70,7 @@ impl Projection {
                 rows.iter_mut().zip(weights).for_each(|(row, weight)| row[bit] = weight as f32);
             }
         }
-        Self { rows }
+        Self::new(rows)
     }
 
     /// The weights as little-endian floats, 128 to a row.
@@ -60,14 +80,13 @@ impl Projection {
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let rows = bytes.chunks_exact(4 * BITS).map(bytemuck::pod_read_unaligned).collect();
-        (bytes.len() == 4 * BITS * ROWS).then_some(Self { rows })
+        (bytes.len() == 4 * BITS * ROWS).then(|| Self::new(rows))
     }
 
     pub(crate) fn encode(&self, descriptors: &[Descriptor]) -> Vec<Code> {
-        const TASK: usize = 48;
         let mut codes = vec![[0; 2]; descriptors.len()];
         codes.par_chunks_mut(TASK).zip(descriptors.par_chunks(TASK)).for_each(|(codes, descriptors)| {
-            dispatch!(vote_core::simd::level(), simd => encode_kernel(simd, &self.rows, descriptors, codes));
+            dispatch!(vote_core::simd::level(), simd => encode_kernel(simd, self, descriptors, codes));
         });
         codes
     }
@@ -80,35 +99,40 @@ impl Default for Projection {
     }
 }
 
-/// Three descriptors by 32 bits at a time: twelve sums, which fit the registers.
+/// Two descriptors by 32 bits at a time: eight sums, which fit the registers.
 #[simd]
 fn encode_kernel<S: Simd>(
     simd: S,
-    rows: &[[f32; BITS]],
+    projection: &Projection,
     descriptors: &[Descriptor],
     codes: &mut [Code],
 ) {
-    let (weights, offsets) = (&rows[..DESCRIPTOR_LEN], &rows[DESCRIPTOR_LEN]);
-    for first_bit in (0..BITS).step_by(32) {
-        let vector = |row: &[f32; BITS], part: usize| {
-            f32x8::from_slice(simd, &row[first_bit + 8 * part..][..8])
-        };
-        for (group, codes) in descriptors.chunks(3).zip(codes.chunks_mut(3)) {
-            let group = [&group[0], &group[group.len() / 2], &group[group.len() - 1]];
-            let mut sums =
-                [[vector(offsets, 0), vector(offsets, 1), vector(offsets, 2), vector(offsets, 3)];
-                    3];
-            for (entry, row) in weights.iter().enumerate() {
-                for part in 0..4 {
-                    for (sums, descriptor) in sums.iter_mut().zip(group) {
-                        sums[part] = vector(row, part).mul_add(descriptor[entry], sums[part]);
+    let mut fixed = [[0i32; DESCRIPTOR_LEN / 2]; TASK];
+    for (fixed, descriptor) in fixed.iter_mut().zip(descriptors) {
+        for (out, entries) in fixed.chunks_exact_mut(8).zip(descriptor.chunks_exact(16)) {
+            let entries: i32x16<S> = f32x16::from_slice(simd, entries).mul_add(UNIT, 0.5).to_int();
+            let (low, high) = entries.split();
+            low.saturating_narrow(high).bitcast::<i32x8<S>>().store_slice(out);
+        }
+    }
+    for first_bit in (0..BITS / 32).map(|group| 32 * group) {
+        for (two, codes) in fixed.chunks_exact(2).zip(codes.chunks_mut(2)) {
+            let mut sums = [[i32x8::splat(simd, 0); 4]; 2];
+            for (pair, weights) in projection.pairs[..DESCRIPTOR_LEN / 2].iter().enumerate() {
+                for (sums, entries) in sums.iter_mut().zip(two) {
+                    let entries: i16x16<S> = i32x8::splat(simd, entries[pair]).bitcast();
+                    for (sum, weights) in
+                        sums.iter_mut().zip(weights[first_bit..][..32].chunks_exact(8))
+                    {
+                        *sum += entries
+                            .pairwise_dot_product(i16x16::from_slice(simd, weights.as_flattened()));
                     }
                 }
             }
             for (code, sums) in codes.iter_mut().zip(sums) {
-                for (part, sum) in sums.into_iter().enumerate() {
-                    code[first_bit / 64] |=
-                        sum.simd_gt(0.0).to_bitmask() << (first_bit % 64 + 8 * part);
+                for (bit, sum) in (first_bit..).step_by(8).zip(sums) {
+                    let offsets = i32x8::from_slice(simd, &projection.offsets[bit..bit + 8]);
+                    code[bit / 64] |= (sum + offsets).simd_gt(0).to_bitmask() << (bit % 64);
                 }
             }
         }

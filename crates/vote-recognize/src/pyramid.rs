@@ -1,6 +1,7 @@
 //! Sampling a photo through a pose, at any distance.
 
-use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
+use bytemuck::Zeroable;
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use vote_core::{GrayImage, Picture};
 
@@ -65,11 +66,19 @@ pub(crate) struct Level<'a> {
 }
 
 impl Level<'_> {
-    /// The shade at a place in the photo. Outside it, the nearest edge continues.
-    #[inline]
-    pub(crate) fn sample(&self, [x, y]: Point) -> f32 {
-        self.plane
-            .sample((x as f32 + 0.5) * self.zoom[0] - 0.5, (y as f32 + 0.5) * self.zoom[1] - 0.5)
+    /// The shades at places in the photo. Outside it, the nearest edge continues.
+    pub(crate) fn sample(&self, places: &[Point]) -> Vec<f32> {
+        let mut shades = vec![0.0; places.len()];
+        let mut batch = Batch::zeroed();
+        for (places, shades) in places.chunks(BATCH).zip(shades.chunks_mut(BATCH)) {
+            for (axis, along) in batch.places.iter_mut().enumerate() {
+                for (at, place) in along.iter_mut().zip(places) {
+                    *at = (place[axis] as f32 + 0.5) * self.zoom[axis] - 0.5;
+                }
+            }
+            dispatch!(vote_core::simd::level(), simd => interpolate(simd, self.plane, &mut batch, shades));
+        }
+        shades
     }
 
     /// The shades, row after row, of an image of this size whose pixels `pose` puts in the photo.
@@ -81,60 +90,96 @@ impl Level<'_> {
             [0.0, 0.0, 1.0],
         ]);
         let pose = pose.then(&into_plane).0.map(|row| row.map(|entry| entry as f32));
-        if self.plane.width().min(self.plane.height()) < 2 {
-            return vec![self.plane.pixels()[0].into(); width * height];
-        }
-        let mut shades = vec![0.0; width * height + LANES];
-        dispatch!(vote_core::simd::level(), simd => resample(simd, self.plane, pose, [width, height], &mut shades));
-        shades.truncate(width * height);
+        let mut shades = vec![0.0; width * height];
+        dispatch!(vote_core::simd::level(), simd => resample(simd, self.plane, pose, width, &mut shades));
         shades
     }
 }
 
 const LANES: usize = 8;
+const BATCH: usize = 128;
 
-/// Bilinear. Each row's last vector spills into the next row, or into the spare end of `shades`.
+/// Samples that are taken together, one step for all at a time, so that no step waits for the last.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(32))]
+struct Batch {
+    /// The x of each in the plane, and the y.
+    places: [[f32; BATCH]; 2],
+    /// The top left of the four pixels around each, and then those four.
+    blocks: [u32; BATCH],
+}
+
 #[simd]
 fn resample<S: Simd>(
     simd: S,
     plane: &GrayImage,
     pose: [[f32; 3]; 3],
-    [width, height]: [usize; 2],
+    width: usize,
     shades: &mut [f32],
 ) {
-    let (stride, pixels) = (plane.width(), plane.pixels());
-    let [right, bottom] = [stride, plane.height()].map(|side| ((side - 1) as f32).next_down());
     let steps = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-    for row in 0..height {
-        for column in (0..width).step_by(LANES) {
-            let along = |[a, b, c]: [f32; 3]| (steps + column as f32) * a + (b * row as f32 + c);
-            let scale = f32x8::splat(simd, 1.0) / along(pose[2]);
-            // A comparison drops NaN, which a maximum does not on every CPU.
-            let within = |at: f32x8<S>, last: f32| {
-                at.simd_gt(0.0).select(at, f32x8::splat(simd, 0.0)).min(last)
-            };
-            let (x, y) =
-                (within(along(pose[0]) * scale, right), within(along(pose[1]) * scale, bottom));
-            let (left, top) = (x.floor(), y.floor());
-            let starts = top.to_int::<u32x8<S>>() * stride as u32 + left.to_int::<u32x8<S>>();
-            let mut blocks = [0u32; LANES];
-            for (block, &start) in blocks.iter_mut().zip(starts.as_slice()) {
-                let near = &pixels[start as usize..][..stride + 2];
-                *block = u32::from_le_bytes([near[0], near[1], near[stride], near[stride + 1]]);
+    let mut batch = Batch::zeroed();
+    for (row, shades) in shades.chunks_exact_mut(width).enumerate() {
+        for (first, shades) in (0..).step_by(BATCH).zip(shades.chunks_mut(BATCH)) {
+            let [xs, ys] = &mut batch.places;
+            let mut columns = steps + first as f32;
+            for (x, y) in xs
+                .chunks_exact_mut(LANES)
+                .zip(ys.chunks_exact_mut(LANES))
+                .take(shades.len().div_ceil(LANES))
+            {
+                let along = |[a, b, c]: [f32; 3]| columns * a + (b * row as f32 + c);
+                let scale = f32x8::splat(simd, 1.0) / along(pose[2]);
+                (along(pose[0]) * scale).store_slice(x);
+                (along(pose[1]) * scale).store_slice(y);
+                columns += LANES as f32;
             }
-            let blocks = u32x8::load_array(simd, blocks);
-            let corner = |shift: u32| {
-                ((blocks >> shift) & 255)
-                    .bitcast::<fearless_simd::i32x8<S>>()
-                    .to_float::<f32x8<S>>()
-            };
-            let between = |a: f32x8<S>, b: f32x8<S>, share: f32x8<S>| a + share * (b - a);
-            let upper = between(corner(0), corner(8), x - left);
-            let lower = between(corner(16), corner(24), x - left);
-            between(upper, lower, y - top)
-                .store_slice(&mut shades[row * width + column..][..LANES]);
+            interpolate(simd, plane, &mut batch, shades);
         }
     }
+}
+
+/// Bilinear, at as many of the batch's places as there are `shades`.
+#[inline(always)]
+fn interpolate<S: Simd>(simd: S, plane: &GrayImage, batch: &mut Batch, shades: &mut [f32]) {
+    let (stride, pixels) = (plane.width(), plane.pixels());
+    if stride.min(plane.height()) < 2 {
+        return shades.fill(pixels[0].into());
+    }
+    let [right, bottom] = [stride, plane.height()].map(|side| ((side - 1) as f32).next_down());
+    let vectors = shades.len().div_ceil(LANES);
+    let [xs, ys] =
+        batch.places.each_mut().map(|along| &mut along.as_chunks_mut::<LANES>().0[..vectors]);
+    let blocks = &mut batch.blocks.as_chunks_mut::<LANES>().0[..vectors];
+    // Leaves the fraction of a pixel in `at`, and returns the pixel.
+    let split = |at: &mut [f32; LANES], last: f32| {
+        // A comparison drops NaN, which a maximum does not on every CPU.
+        let place = f32x8::load_array_ref(simd, at);
+        let place = place.simd_gt(0.0).select(place, f32x8::splat(simd, 0.0)).min(last);
+        let pixel: i32x8<S> = place.to_int();
+        (place - pixel.to_float::<f32x8<S>>()).store_array(at);
+        pixel
+    };
+    for ((x, y), starts) in xs.iter_mut().zip(&mut *ys).zip(&mut *blocks) {
+        (split(y, bottom) * stride as i32 + split(x, right)).cast_unsigned().store_array(starts);
+    }
+    let (upper, lower) = (&pixels[..pixels.len() - stride], &pixels[stride..]);
+    for block in blocks.as_flattened_mut() {
+        let at = *block as usize;
+        let pair = |row: &[u8]| {
+            u32::from(u16::from_le_bytes(row[at..at + 2].try_into().expect("two bytes")))
+        };
+        *block = pair(upper) | pair(lower) << 16;
+    }
+    for ((x, y), block) in xs.iter_mut().zip(&*ys).zip(&*blocks) {
+        let block = u32x8::load_array_ref(simd, block);
+        let corner = |shift: u32| ((block >> shift) & 255).cast_signed().to_float::<f32x8<S>>();
+        let between =
+            |a: f32x8<S>, b: f32x8<S>, share| a + f32x8::load_array_ref(simd, share) * (b - a);
+        let (upper, lower) = (between(corner(0), corner(8), x), between(corner(16), corner(24), x));
+        between(upper, lower, y).store_array(x);
+    }
+    shades.copy_from_slice(&xs.as_flattened()[..shades.len()]);
 }
 
 fn halve(image: &GrayImage) -> Option<GrayImage> {
@@ -164,9 +209,12 @@ mod tests {
             pyramids.gray.level(1.0),
             Homography([[1.7, 0.4, -5.0], [-0.3, 1.5, 2.0], [0.004, 0.0, 1.0]]),
         );
-        for (at, shade) in level.rectify(&pose, 29, 21).into_iter().enumerate() {
-            let plain = level.sample(pose.apply([(at % 29) as f64, (at / 29) as f64]));
-            assert!((shade - plain).abs() < 0.01, "at {at}: {shade} {plain}");
+        let place = |at: usize| pose.apply([(at % 139) as f64, (at / 139) as f64]);
+        let places: Vec<Point> = (0..139 * 21).map(place).collect();
+        let shades = level.rectify(&pose, 139, 21).into_iter().zip(level.sample(&places));
+        for ([x, y], (rectified, sampled)) in places.into_iter().zip(shades) {
+            let plain = photo.gray.sample(x as f32, y as f32);
+            assert!((rectified - plain).abs().max((sampled - plain).abs()) < 0.01, "at {x}, {y}");
         }
     }
 }

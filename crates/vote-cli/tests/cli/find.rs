@@ -43,7 +43,8 @@ fn a_photo_stored_sideways_is_outlined_upright() {
     );
 }
 
-#[cfg(target_os = "linux")]
+// Elsewhere the limit would count an emulator's memory too.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 fn a_50_megapixel_photo_needs_less_than_a_gigabyte() {
     let sandbox = Sandbox::with_gallery();

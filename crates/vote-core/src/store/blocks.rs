@@ -13,6 +13,9 @@ use super::{Reader, Section, StoreError};
 
 /// Blocks that are needed together are read together, up to this many.
 const RUN: usize = 256;
+/// One search reads all over a section of up to this many bytes, so huge pages waste no memory on it.
+#[cfg(target_os = "linux")]
+const READ_ALL_OVER: usize = 64 << 20;
 
 #[derive(Debug)]
 pub(super) struct Blocks {
@@ -35,6 +38,11 @@ impl Blocks {
         let room = || MmapOptions::new().len(section.bytes as usize).no_reserve_swap().map_anon();
         let copy = file.in_memory().is_none().then(room).transpose();
         let copy = copy.map_err(|error| file.error(error.into()))?.map(MmapRaw::from);
+        #[cfg(target_os = "linux")]
+        if let Some(copy) = copy.as_ref().filter(|copy| copy.len() <= READ_ALL_OVER) {
+            // Only advice: a kernel that declines it is merely slower.
+            drop(copy.advise(memmap2::Advice::HugePage));
+        }
         let is_ready = checksums.iter().map(|_| AtomicBool::new(false)).collect();
         Ok(Self { file, section, checksums, is_ready, copy, filling: Mutex::new(()) })
     }

@@ -8,7 +8,7 @@ use vote_core::GrayImage;
 
 use super::Edge;
 use crate::blur::blur;
-use crate::float_image::FloatImage;
+use crate::plane::FloatImage;
 
 /// Rows beyond a strip that its smoothing and its crests depend on.
 const MARGIN: usize = 12;

@@ -1,9 +1,10 @@
 //! Harris corners, each at the scale where the Laplacian peaks (Harris-Laplace).
 
 use super::scale_space::{LAYERS, Octave, sigma_at};
+use super::shades::RANGE;
 use super::{Extremum, SiftParams};
 use crate::blur::blur;
-use crate::float_image::FloatImage;
+use crate::plane::FloatImage;
 
 const BORDER: usize = 5;
 /// Harris's weight against edges.
@@ -31,7 +32,8 @@ pub(super) fn find(
                         let gradient = [
                             here[(x + 1).min(width - 1)] - here[x.max(1) - 1],
                             below[x] - above[x],
-                        ];
+                        ]
+                        .map(|step| f32::from(step) / RANGE);
                         *out = gradient[a] * gradient[b];
                     }
                 }

@@ -5,16 +5,19 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
+use bytemuck::Zeroable;
+use fearless_simd::{dispatch, f32x8, i16x16, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::shades::Shades;
 use super::{DESCRIPTOR_LEN, Descriptor, DescriptorKind, Extremum};
-use crate::float_image::FloatImage;
 use crate::lanes::{LANES, direction, load};
 
 const CELLS: usize = 4;
 /// The side of a cell, in sigmas of the point.
 const CELL_SIDE: f32 = 3.0;
+/// Most samples lie within this many sigmas.
+pub(super) const RADIUS: f32 = 2.4 * CELL_SIDE;
 /// Gradients along each side of the grid. Each lies between four samples.
 const GRID: usize = 16;
 const SAMPLES: usize = ((GRID + 1) * (GRID + 1)).next_multiple_of(LANES);
@@ -24,50 +27,76 @@ const STEP: f32 = 0.29;
 const SPANS: [usize; CELLS] = [0, 6, 10, GRID];
 /// No entry may pass this share of the length, so that one strong edge cannot dominate.
 const CLIP: f32 = 0.2;
+/// Directions are rounded to this many.
+const DIRECTIONS: usize = 256;
 
+#[repr(C, align(32))]
 struct Layout {
+    /// For each direction, its share of each of a cell's bins.
+    bins: [[f32; LANES]; DIRECTIONS],
     /// Each sample's place along and across the frame, in cells from the point.
     along: [f32; SAMPLES],
     across: [f32; SAMPLES],
     /// For each row (or column) of gradients, its weight in each row (or column) of cells.
     shares: [[f32; CELLS]; GRID],
+    /// The same, in the first and the second of its two cells.
+    in_pair: [[f32; GRID]; 2],
 }
 
 static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
     use std::array::from_fn;
     let place = |index: f32| (index - GRID as f32 / 2.0) * STEP;
+    let shares: [[f32; CELLS]; GRID] = from_fn(|i| {
+        let at = place(i as f32 + 0.5);
+        let window = (-0.5 * (at / (CELLS as f32 / 2.0)).powi(2)).exp();
+        from_fn(|cell| window * (1.0 - (at - (cell as f32 - 1.5)).abs()).max(0.0))
+    });
+    let closeness = |direction: usize, bin: usize| {
+        let apart = (bin as f32 - (direction * LANES) as f32 / DIRECTIONS as f32).abs();
+        (1.0 - apart.min(LANES as f32 - apart)).max(0.0)
+    };
     Layout {
+        bins: from_fn(|direction| from_fn(|bin| closeness(direction, bin))),
         along: from_fn(|i| place((i % (GRID + 1)) as f32)),
         across: from_fn(|i| place((i / (GRID + 1)).min(GRID) as f32)),
-        shares: from_fn(|i| {
-            let at = place(i as f32 + 0.5);
-            let window = (-0.5 * (at / (CELLS as f32 / 2.0)).powi(2)).exp();
-            from_fn(|cell| window * (1.0 - (at - (cell as f32 - 1.5)).abs()).max(0.0))
-        }),
+        in_pair: from_fn(|second| from_fn(|i| shares[i][first_cell(i) + second])),
+        shares,
     }
 });
 
-/// Starts loading the pixels that most of `point`'s samples will fall on.
-pub(super) fn prefetch(plane: &FloatImage, point: &Extremum) {
-    let reach = 2.4 * CELL_SIDE * point.sigma;
-    let span =
-        |center: f32, size: usize| (center - reach) as usize..((center + reach) as usize).min(size);
-    let (pixels, columns) = (plane.pixels(), span(point.x, plane.width));
-    for y in span(point.y, plane.height) {
-        vote_core::prefetch(&pixels[y * plane.stride..][columns.start / 16 * 16..columns.end]);
-    }
+#[inline(always)]
+fn first_cell(gradient: usize) -> usize {
+    usize::from(gradient >= SPANS[1]) + usize::from(gradient >= SPANS[2])
 }
 
-pub(super) fn describe(
-    plane: &FloatImage,
-    point: &Extremum,
-    angle: f32,
-    kind: DescriptorKind,
-) -> Descriptor {
-    dispatch!(vote_core::simd::level(), simd => {
-        let patch = resample(simd, plane, point, angle);
-        normalise(simd, histograms(simd, &patch), kind)
-    })
+/// Describes one point after another. Clearing its buffers for each would take a tenth of the time.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Describer {
+    /// For each sample: its top left pixel, how far right of and below that it is, and the pairs of
+    /// pixels above and below it.
+    offsets: [i32; SAMPLES],
+    fractions: [[f32; SAMPLES]; 2],
+    pairs: [[[i16; 2]; SAMPLES]; 2],
+    patch: [f32; SAMPLES],
+    /// For each row of gradients: their strengths in their first and second cells, and their directions.
+    strengths: [[[f32; GRID]; 2]; GRID],
+    directions: [[i32; GRID]; GRID],
+}
+
+impl Describer {
+    pub(super) fn describe(
+        &mut self,
+        plane: &Shades,
+        point: &Extremum,
+        angle: f32,
+        kind: DescriptorKind,
+    ) -> Descriptor {
+        dispatch!(vote_core::simd::level(), simd => {
+            resample(simd, self, plane, point, angle);
+            normalise(simd, histograms(simd, self), kind)
+        })
+    }
 }
 
 /// In a mirror, what is along a point's frame stays, and what is across it changes sides.
@@ -79,17 +108,17 @@ pub(super) fn mirrored(descriptor: &Descriptor) -> Descriptor {
 }
 
 #[simd]
-fn resample<S: Simd>(simd: S, plane: &FloatImage, point: &Extremum, angle: f32) -> [f32; SAMPLES] {
+fn resample<S: Simd>(simd: S, room: &mut Describer, plane: &Shades, point: &Extremum, angle: f32) {
+    let Describer {
+        offsets, fractions: [rightwards, downwards], pairs: [upper, lower], patch, ..
+    } = room;
     let layout = &*LAYOUT;
     let (sin, cos) = angle.sin_cos();
     let (sin, cos) = (sin * CELL_SIDE * point.sigma, cos * CELL_SIDE * point.sigma);
     let (pixels, stride) = (plane.pixels(), plane.stride);
 
-    let mut offsets = [[0; LANES]; SAMPLES / LANES];
-    let mut fractions = [[f32x8::splat(simd, 0.0); 2]; SAMPLES / LANES];
-    for (i, (offsets, fractions)) in offsets.iter_mut().zip(&mut fractions).enumerate() {
-        let along = load(simd, &layout.along, i * LANES);
-        let across = load(simd, &layout.across, i * LANES);
+    for at in (0..SAMPLES / LANES).map(|i| i * LANES) {
+        let (along, across) = (load(simd, &layout.along, at), load(simd, &layout.across, at));
         let x = along
             .mul_add(cos, across.mul_add(-sin, point.x))
             .max(0.0)
@@ -99,64 +128,64 @@ fn resample<S: Simd>(simd: S, plane: &FloatImage, point: &Extremum, angle: f32) 
             .max(0.0)
             .min((plane.height - 2) as f32);
         let (left, top) = (x.to_int::<i32x8<S>>(), y.to_int::<i32x8<S>>());
-        *offsets = (top * stride as i32 + left).to_array();
-        *fractions = [x - left.to_float::<f32x8<S>>(), y - top.to_float::<f32x8<S>>()];
+        (top * stride as i32 + left).store_slice(&mut offsets[at..at + LANES]);
+        (x - left.to_float::<f32x8<S>>()).store_slice(&mut rightwards[at..at + LANES]);
+        (y - top.to_float::<f32x8<S>>()).store_slice(&mut downwards[at..at + LANES]);
     }
 
     // Pixels are fetched in side-by-side pairs, in a pass of their own so that many are in flight.
     let (upper_rows, lower_rows) = (&pixels[..pixels.len() - stride], &pixels[stride..]);
-    let (mut upper, mut lower) = ([[0.0; 2]; SAMPLES], [[0.0; 2]; SAMPLES]);
-    for ((&offset, upper), lower) in offsets.as_flattened().iter().zip(&mut upper).zip(&mut lower) {
+    for ((&offset, upper), lower) in offsets.iter().zip(&mut *upper).zip(&mut *lower) {
         let at = offset as u32 as usize;
         upper.copy_from_slice(&upper_rows[at..at + 2]);
         lower.copy_from_slice(&lower_rows[at..at + 2]);
     }
 
-    let mut patch = [0.0; SAMPLES];
-    for (i, (out, [rightwards, downwards])) in
-        patch.chunks_exact_mut(LANES).zip(fractions).enumerate()
-    {
-        let pairs =
-            |rows: &[[f32; 2]], half| load(simd, rows.as_flattened(), (2 * i + half) * LANES);
-        let (a, b) = pairs(&upper, 0).deinterleave(pairs(&upper, 1));
-        let (c, d) = pairs(&lower, 0).deinterleave(pairs(&lower, 1));
-        let (top, bottom) = ((b - a).mul_add(rightwards, a), (d - c).mul_add(rightwards, c));
-        (bottom - top).mul_add(downwards, top).store_slice(out);
+    for at in (0..SAMPLES / LANES).map(|i| i * LANES) {
+        const WHOLE: i32 = 1 << 14;
+        let right = (load(simd, rightwards, at) * WHOLE as f32).to_int::<i32x8<S>>();
+        let weights: i16x16<S> = ((right << 16) - right + WHOLE).bitcast();
+        let upper = i16x16::from_slice(simd, upper[at..at + LANES].as_flattened());
+        let lower = i16x16::from_slice(simd, lower[at..at + LANES].as_flattened());
+        let top: f32x8<S> = upper.pairwise_dot_product(weights).to_float();
+        let bottom: f32x8<S> = lower.pairwise_dot_product(weights).to_float();
+        (bottom - top)
+            .mul_add(load(simd, downwards, at), top)
+            .store_slice(&mut patch[at..at + LANES]);
     }
-    patch
 }
 
 /// One vector for each cell, with a lane for each direction.
 #[simd]
-fn histograms<S: Simd>(simd: S, patch: &[f32; SAMPLES]) -> [f32x8<S>; CELLS * CELLS] {
-    let shares = &LAYOUT.shares;
+fn histograms<S: Simd>(simd: S, room: &mut Describer) -> [f32x8<S>; CELLS * CELLS] {
+    let Layout { bins, shares, in_pair, .. } = &*LAYOUT;
     let zero = f32x8::splat(simd, 0.0);
-    let (mut strengths, mut directions) = ([[0.0; GRID]; GRID], [[0.0; GRID]; GRID]);
+    let Describer { patch, strengths, directions, .. } = room;
     for y in 0..GRID {
         for x in [0, LANES] {
             let at = y * (GRID + 1) + x;
             let falling = load(simd, patch, at + GRID + 2) - load(simd, patch, at);
             let rising = load(simd, patch, at + 1) - load(simd, patch, at + GRID + 1);
             let (dx, dy) = (falling + rising, falling - rising);
-            dx.mul_add(dx, dy * dy).sqrt().store_slice(&mut strengths[y][x..x + LANES]);
-            (direction(dx, dy) * 8.0).store_slice(&mut directions[y][x..x + LANES]);
+            let strength = dx.mul_add(dx, dy * dy).sqrt();
+            for (strengths, share) in strengths[y].iter_mut().zip(in_pair) {
+                (strength * load(simd, share, x)).store_slice(&mut strengths[x..x + LANES]);
+            }
+            let rounded: i32x8<S> = direction(dx, dy).mul_add(DIRECTIONS as f32, 0.5).to_int();
+            rounded.store_slice(&mut directions[y][x..x + LANES]);
         }
     }
 
-    let bins = crate::lanes::ramp(simd, 0.0);
     let mut cells = [zero; CELLS * CELLS];
     for y in 0..GRID {
         let mut row = [zero; CELLS];
-        for first in 0..CELLS - 1 {
-            for x in SPANS[first]..SPANS[first + 1] {
-                // 1 at the gradient's direction, falling to 0 one bin away around the circle.
-                let closeness = (((bins - directions[y][x]).abs() - 4.0).abs() - 3.0).max(0.0);
-                let vote = closeness * strengths[y][x];
-                row[first] = vote.mul_add(shares[x][first], row[first]);
-                row[first + 1] = vote.mul_add(shares[x][first + 1], row[first + 1]);
-            }
+        for x in 0..GRID {
+            let vote = load(simd, &bins[directions[y][x] as usize % DIRECTIONS], 0);
+            let first = first_cell(x);
+            row[first] = vote.mul_add(strengths[y][0][x], row[first]);
+            row[first + 1] = vote.mul_add(strengths[y][1][x], row[first + 1]);
         }
-        let first = usize::from(y >= SPANS[1]) + usize::from(y >= SPANS[2]);
+        let first = first_cell(y);
         for cell_y in first..first + 2 {
             for (cell, sum) in cells[cell_y * CELLS..][..CELLS].iter_mut().zip(row) {
                 *cell = sum.mul_add(shares[y][cell_y], *cell);
@@ -226,10 +255,10 @@ mod tests {
     #[test]
     fn equals_the_plain_histograms() {
         let shade = |x: f32, y: f32| (x / 9.0).sin() * (y / 7.0 + x / 20.0).cos();
-        let plane = FloatImage::from_fn(100, 100, |x, y| shade(x as f32, y as f32));
+        let plane = Shades::from_fn(100, 100, |x, y| (16_000.0 * shade(x as f32, y as f32)) as i16);
         let point = Extremum { x: 48.3, y: 51.9, sigma: 2.7, strength: 1.0, octave: 0, layer: 1 };
         for angle in [0.0, 1.0, 4.4] {
-            let fast = describe(&plane, &point, angle, DescriptorKind::Sift);
+            let fast = Describer::zeroed().describe(&plane, &point, angle, DescriptorKind::Sift);
             let plain = plain(shade, &point, angle);
             assert!(fast.iter().zip(plain).all(|(a, b)| (a - b).abs() < 0.004), "at {angle}");
         }

@@ -1,13 +1,16 @@
 //! Interest points: extrema of the difference of Gaussians over position and scale.
 
-use fearless_simd::{dispatch, f32x8, prelude::*};
+use std::array::from_fn;
+use std::ops::Range;
+
+use fearless_simd::{dispatch, i16x16, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::SiftParams;
 use super::scale_space::{LAYERS, Octave, sigma_at};
-use crate::float_image::BAND;
-use crate::lanes::{LANES, load};
+use super::shades::{Lines, RANGE, WIDE, load};
+use crate::plane::BAND;
 
 /// Pixels along each edge of an octave in which no point is sought.
 const BORDER: usize = 5;
@@ -27,18 +30,21 @@ pub(super) struct Extremum {
 /// A pixel of a difference image: layer, row and column.
 type Site = [usize; 3];
 
-pub(super) fn find(octave: &Octave, params: &SiftParams) -> Vec<Extremum> {
+/// The points of `octave`. Those that are plainly weaker than `least_strength` are not sought.
+pub(super) fn find(octave: &Octave, params: &SiftParams, least_strength: f32) -> Vec<Extremum> {
+    let largest = sigma_at(LAYERS as f32 + 0.5) * (1u32 << octave.number) as f32;
+    // Interpolation can raise a peak, so the first test is lenient.
+    let faintest =
+        (params.contrast / LAYERS as f32).max(least_strength / largest.powf(params.scale_bias));
+    let floor = (0.8 * faintest * RANGE).ceil() as i16;
     let bottom = octave.planes[0].height - BORDER;
     let bands = (BORDER..bottom).into_par_iter().step_by(BAND);
     let mut found: Vec<(Site, Extremum)> = bands
         .flat_map_iter(|top| {
             let rows = top..bottom.min(top + BAND);
-            let mut found = Vec::new();
-            // Interpolation can raise a peak, so the first test is lenient.
-            let floor = 0.5 * params.contrast / LAYERS as f32;
-            let mut keep = |site| found.extend(refine(octave, site, params));
-            dispatch!(vote_core::simd::level(), simd => scan(simd, octave, rows, floor, &mut keep));
-            found
+            let sites =
+                dispatch!(vote_core::simd::level(), simd => scan(simd, octave, rows, floor));
+            sites.into_iter().filter_map(|site| refine(octave, site, params))
         })
         .collect();
     // Neighbouring sites can settle on one point.
@@ -49,106 +55,75 @@ pub(super) fn find(octave: &Octave, params: &SiftParams) -> Vec<Extremum> {
     found.into_iter().map(|(_, point)| point).collect()
 }
 
-/// Reports the sites in `rows` that are above or below all 26 neighbours. Difference images exist
-/// only three rows at a time, so they never leave the cache.
+/// The sites in `rows` that reach `floor` and that none of their 26 neighbours passes. The highest and
+/// lowest around each are taken one axis at a time, on rows that never leave the cache.
 #[simd]
-fn scan<S: Simd>(
-    simd: S,
-    octave: &Octave,
-    rows: std::ops::Range<usize>,
-    floor: f32,
-    report: &mut dyn FnMut(Site),
-) {
-    let (width, stride) = (octave.planes[0].width, octave.planes[0].stride);
-    let mut ring = vec![0.0; 3 * DIFFERENCES * stride + LANES];
-    let aligned = ring.as_ptr().align_offset(4 * LANES) % LANES;
-    let ring = &mut ring[aligned..];
-    let slot = |layer: usize, y: usize| (y % 3 * DIFFERENCES + layer) * stride;
-    let mut hopeful = vec![[0; 8]; width.div_ceil(8 * LANES)];
+fn scan<S: Simd>(simd: S, octave: &Octave, rows: Range<usize>, floor: i16) -> Vec<Site> {
+    let width = octave.planes[0].width;
+    let vectors = (width - BORDER + 1).div_ceil(WIDE);
+    let zero = i16x16::splat(simd, 0);
+    // For the last two rows: each layer's highest and lowest among the layers around it.
+    let mut above = vec![[[zero; 2]; LAYERS]; vectors];
+    let mut middle = above.clone();
+    // The same among three rows too, with a vector to spare on either side.
+    let mut room = Lines::new(2 * LAYERS * (vectors + 2) * WIDE);
+    let mut lines = room.shades().as_chunks_mut::<WIDE>().0.chunks_exact_mut(vectors + 2);
+    let mut lines: [[_; 2]; LAYERS] =
+        from_fn(|_| from_fn(|_| lines.next().expect("each bound has a line")));
+    let mut hits = vec![[0u16; 4]; vectors.div_ceil(4)];
+    let row_of = |plane: usize, y| &octave.planes[plane].row(y).as_chunks::<WIDE>().0[..vectors];
 
+    let mut sites = Vec::new();
     for newest in rows.start - 1..rows.end + 1 {
-        for (layer, pair) in octave.planes.windows(2).enumerate() {
-            let out = &mut ring[slot(layer, newest)..][..width];
-            for ((out, less), more) in
-                out.iter_mut().zip(pair[0].row(newest)).zip(pair[1].row(newest))
-            {
-                *out = more - less;
+        let blurs: [_; DIFFERENCES + 1] = from_fn(|plane| row_of(plane, newest));
+        for (x, (above, middle)) in (0..vectors).zip(above.iter_mut().zip(&middle)) {
+            let mut differences = [zero; DIFFERENCES];
+            for (difference, pair) in differences.iter_mut().zip(blurs.windows(2)) {
+                *difference = load(simd, &pair[1][x], 0) - load(simd, &pair[0][x], 0);
+            }
+            for (layer, [highs, lows]) in lines.iter_mut().enumerate() {
+                let (a, b, c) =
+                    (differences[layer], differences[layer + 1], differences[layer + 2]);
+                let (high, low) = (a.max(b).max(c), a.min(b).min(c));
+                high.max(above[layer][0]).max(middle[layer][0]).store_array(&mut highs[x + 1]);
+                low.min(above[layer][1]).min(middle[layer][1]).store_array(&mut lows[x + 1]);
+                above[layer] = [high, low];
             }
         }
+        std::mem::swap(&mut above, &mut middle);
         if newest <= rows.start {
             continue;
         }
         let y = newest - 1;
-        let line = |layer, y| &ring[slot(layer, y)..][..stride];
-        for layer in 1..=LAYERS {
-            let faces =
-                [line(layer, y - 1), line(layer, y + 1), line(layer - 1, y), line(layer + 1, y)];
-            let vectors = (width - BORDER).div_ceil(LANES);
-            beats_faces(
-                simd,
-                line(layer, y),
-                faces,
-                floor,
-                &mut hopeful.as_flattened_mut()[..vectors],
-            );
-            let mut lines = [faces[0]; 9];
-            for (i, slot) in lines.iter_mut().enumerate() {
-                *slot = line(layer + i / 3 - 1, y + i % 3 - 1);
+        for (layer, [highs, lows]) in (1..).zip(&lines) {
+            let blurs = row_of(layer, y).iter().zip(row_of(layer + 1, y));
+            let bounds = highs.windows(3).zip(lows.windows(3));
+            for ((hit, (less, more)), (highs, lows)) in
+                hits.as_flattened_mut().iter_mut().zip(blurs).zip(bounds)
+            {
+                let (highs, lows) = (highs.as_flattened(), lows.as_flattened());
+                let mut high = load(simd, highs, WIDE).max(floor);
+                let mut low = load(simd, lows, WIDE).min(-floor);
+                for side in [WIDE - 1, WIDE + 1] {
+                    (high, low) =
+                        (high.max(load(simd, highs, side)), low.min(load(simd, lows, side)));
+                }
+                let value = load(simd, more, 0) - load(simd, less, 0);
+                *hit = (value.simd_eq(high) | value.simd_eq(low)).to_bitmask() as u16;
             }
-            for (word, &bytes) in hopeful.iter().enumerate() {
-                let mut lanes = u64::from_le_bytes(bytes);
+            for (word, &hits) in hits.iter().enumerate() {
+                let mut lanes: u64 = bytemuck::cast(hits);
                 while lanes != 0 {
                     let x = 64 * word + lanes.trailing_zeros() as usize;
                     lanes &= lanes - 1;
-                    if (BORDER..width - BORDER).contains(&x) && beats_all(simd, &lines, x) {
-                        report([layer, y, x]);
+                    if (BORDER..width - BORDER).contains(&x) {
+                        sites.push([layer, y, x]);
                     }
                 }
             }
         }
     }
-}
-
-/// Sets a bit for each pixel of `center` that beats `floor` and its six nearest neighbours. Few do.
-#[inline(always)]
-fn beats_faces<S: Simd>(
-    simd: S,
-    center: &[f32],
-    faces: [&[f32]; 4],
-    floor: f32,
-    hopeful: &mut [u8],
-) {
-    let vectors = hopeful.len();
-    let [up, down, finer, coarser] = faces;
-    let (up, down) =
-        (&up.as_chunks::<LANES>().0[..vectors], &down.as_chunks::<LANES>().0[..vectors]);
-    let (finer, coarser) =
-        (&finer.as_chunks::<LANES>().0[..vectors], &coarser.as_chunks::<LANES>().0[..vectors]);
-    let here = &center.as_chunks::<LANES>().0[..vectors];
-    let right = &center[1..].as_chunks::<LANES>().0[..vectors];
-    let mut previous = f32x8::splat(simd, 0.0);
-    for i in 0..vectors {
-        let at = |line: &[[f32; LANES]]| f32x8::load_array_ref(simd, &line[i]);
-        let value = at(here);
-        let left = previous.slide::<{ LANES - 1 }>(value);
-        previous = value;
-        let (a, b, c, d, e) = (at(right), at(up), at(down), at(finer), at(coarser));
-        let high = left.max(a).max(b.max(c)).max(d.max(e).max(floor));
-        let low = left.min(a).min(b.min(c)).min(d.min(e).min(-floor));
-        hopeful[i] = (value.simd_ge(high) | value.simd_le(low)).to_bitmask() as u8;
-    }
-}
-
-/// Whether column `x` of the middle one of nine lines is an extremum of its 3 x 3 x 3 block.
-#[inline(always)]
-fn beats_all<S: Simd>(simd: S, lines: &[&[f32]; 9], x: usize) -> bool {
-    let value = lines[4][x];
-    let sign = 1f32.copysign(value);
-    let mut highest = f32x8::splat(simd, 0.0);
-    for line in lines {
-        highest = highest.max(load(simd, line, x - 1) * sign);
-    }
-    highest.simd_gt(value.abs()).to_bitmask() & 0b111 == 0
+    sites
 }
 
 /// Fits a quadratic around `site`, moving to a neighbour if the peak is nearer to that, and drops
@@ -159,8 +134,11 @@ fn refine(octave: &Octave, mut site: Site, params: &SiftParams) -> Option<(Site,
     const REACH: f32 = 0.6;
     let plane = octave.planes[0];
     let allowed = [1..LAYERS + 1, BORDER..plane.height - BORDER, BORDER..plane.width - BORDER];
-    for _ in 0..MAX_MOVES {
+    for moves in 0..MAX_MOVES {
         let block = Block::around(octave, site);
+        if moves == 0 && block.is_tied() {
+            return None;
+        }
         let (offset, peak) = block.peak()?;
         if offset.iter().any(|step| step.abs() > REACH) {
             for ((at, step), allowed) in site.iter_mut().zip(offset).zip(&allowed) {
@@ -169,7 +147,8 @@ fn refine(octave: &Octave, mut site: Site, params: &SiftParams) -> Option<(Site,
             }
             continue;
         }
-        if peak.abs() * (LAYERS as f32) < params.contrast {
+        let height = peak.abs() / RANGE;
+        if height * (LAYERS as f32) < params.contrast {
             return None;
         }
         let [dy, dx] = block.position_at(offset[0], params.edge_ratio)?;
@@ -179,7 +158,7 @@ fn refine(octave: &Octave, mut site: Site, params: &SiftParams) -> Option<(Site,
             x: site[2] as f32 + dx,
             y: site[1] as f32 + dy,
             sigma,
-            strength: peak.abs() * size.powf(params.scale_bias),
+            strength: height * size.powf(params.scale_bias),
             octave: octave.number as u8,
             layer: site[0] as u8,
         };
@@ -194,15 +173,20 @@ struct Block([[[f32; 3]; 3]; 3]);
 impl Block {
     fn around(octave: &Octave, [layer, y, x]: Site) -> Self {
         let stride = octave.planes[0].stride;
-        let mut blurs = [[[0.0; 3]; 3]; 4];
+        let mut blurs = [[[0; 3]; 3]; 4];
         for (patch, plane) in blurs.iter_mut().zip(&octave.planes[layer - 1..]) {
             let pixels = &plane.pixels()[(y - 1) * stride + x - 1..];
             for (row, line) in patch.iter_mut().enumerate() {
                 line.copy_from_slice(&pixels[row * stride..][..3]);
             }
         }
-        use std::array::from_fn;
-        Self(from_fn(|s| from_fn(|y| from_fn(|x| blurs[s + 1][y][x] - blurs[s][y][x]))))
+        Self(from_fn(|s| from_fn(|y| from_fn(|x| (blurs[s + 1][y][x] - blurs[s][y][x]).into()))))
+    }
+
+    /// Whether an earlier site equals the middle one, and so stands for both.
+    fn is_tied(&self) -> bool {
+        let all = self.0.as_flattened().as_flattened();
+        all[..13].iter().fold(false, |is_tied, &other| is_tied | (other == all[13]))
     }
 
     /// The offset of the fitted quadratic's peak, and its value.
@@ -225,7 +209,6 @@ impl Block {
     /// The peak's row and column offsets within the slice at scale offset `s`, unless it is a ridge.
     /// Fitting the slice afresh removes the bias of taking the curvature from the middle layer.
     fn position_at(&self, s: f32, edge_ratio: f32) -> Option<[f32; 2]> {
-        use std::array::from_fn;
         let weights = [0.5 * s * (s - 1.0), 1.0 - s * s, 0.5 * s * (s + 1.0)];
         let slice = from_fn(|y| from_fn(|x| (0..3).map(|i| weights[i] * self.0[i][y][x]).sum()));
         let Derivatives { y, x, yy, xx, xy, .. } = Derivatives::of(&slice);
@@ -267,19 +250,19 @@ mod tests {
     use vote_core::Stream;
 
     use super::*;
-    use crate::float_image::FloatImage;
+    use crate::sift::shades::Shades;
 
     #[test]
     fn the_vector_scan_finds_what_a_plain_one_does() {
-        let (width, height, floor) = (53, 30, 0.5);
-        let planes: [FloatImage; 6] = std::array::from_fn(|layer| {
-            let noise = |x, y| Stream::new(layer as u64, (y * 100 + x) as u64).normal() as f32;
-            FloatImage::from_fn(width, height, noise)
+        let (width, height, floor) = (53, 30, 500);
+        let planes: [Shades; 6] = std::array::from_fn(|layer| {
+            let noise =
+                |x, y| (1000.0 * Stream::new(layer as u64, (y * 100 + x) as u64).normal()) as i16;
+            Shades::from_fn(width, height, noise)
         });
         let octave = Octave { number: 0, planes: planes.each_ref() };
-        let mut fast = Vec::new();
         let rows = BORDER..height - BORDER;
-        dispatch!(vote_core::simd::level(), simd => scan(simd, &octave, rows, floor, &mut |site| fast.push(site)));
+        let fast = dispatch!(vote_core::simd::level(), simd => scan(simd, &octave, rows, floor));
 
         let mut plain = Vec::new();
         for y in BORDER..height - BORDER {
@@ -287,7 +270,8 @@ mod tests {
                 plain.extend((BORDER..width - BORDER).map(|x| [layer, y, x]).filter(|&site| {
                     let Block(block) = Block::around(&octave, site);
                     let (value, all) = (block[1][1][1], block.as_flattened().as_flattened());
-                    value.abs() >= floor && all.iter().all(|v| v * value.signum() <= value.abs())
+                    value.abs() >= floor.into()
+                        && all.iter().all(|v| v * value.signum() <= value.abs())
                 }));
             }
         }

@@ -1,18 +1,23 @@
 //! Lowe's interest points and descriptors, in the order that they are computed.
 
+mod blur;
 mod corners;
 mod descriptor;
 mod extrema;
 mod orientation;
+mod resample;
 mod scale_space;
+mod shades;
 
 use std::f32::consts::{PI, TAU};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::{GrayImage, ParamError, check_range};
 
+use descriptor::Describer;
 use extrema::Extremum;
 use scale_space::{Octave, ScaleSpace};
 
@@ -25,7 +30,7 @@ pub type Descriptor = [f32; DESCRIPTOR_LEN];
 /// Finds interest points and describes them.
 ///
 /// The buffers of [`extract`](Self::extract) are kept for later calls: a set for each call that has
-/// run at once, of about 30 bytes for each pixel of the first octave. See [`Sift::release_workspaces`].
+/// run at once, of about 15 bytes for each pixel of the first octave. See [`Sift::release_workspaces`].
 #[derive(Debug, Clone)]
 pub struct Sift {
     params: SiftParams,
@@ -141,13 +146,13 @@ impl Sift {
 
     /// The strongest features of `image`. A blank or tiny image has none.
     pub fn extract(&self, image: &GrayImage) -> Features {
-        self.extract_at(image, |octave| extrema::find(octave, &self.params))
+        self.extract_at(image, |octave, least| extrema::find(octave, &self.params, least))
     }
 
     /// The same, but at Harris corners, each with the scale at which the Laplacian peaks there.
     pub fn corners(&self, image: &GrayImage) -> Features {
         let (mut products, mut sums) = Default::default();
-        self.extract_at(image, |octave| {
+        self.extract_at(image, |octave, _| {
             corners::find(octave, &self.params, &mut products, &mut sums)
         })
     }
@@ -157,57 +162,87 @@ impl Sift {
         std::mem::take(&mut *idle_workspaces()).len()
     }
 
+    /// `find` is given each octave, and the strength that its points need in order to be kept.
     fn extract_at(
         &self,
         image: &GrayImage,
-        mut find: impl FnMut(&Octave) -> Vec<Extremum>,
+        mut find: impl FnMut(&Octave, f32) -> Vec<Extremum>,
     ) -> Features {
         let mut space = idle_workspaces().pop().unwrap_or_default();
-        let mut points = Vec::new();
-        space.build(image, self.params.max_pixels, |octave| points.extend(find(octave)));
-        let features = self.describe_strongest(&space, points);
+        let (mut points, mut least_strength) = (Vec::new(), 0.0);
+        space.build(image, self.params.max_pixels, |octave| {
+            points.extend(find(octave, least_strength));
+            least_strength = keep_strongest(&mut points, self.params.max_features);
+        });
+        let features = self.describe(&space, &points);
         idle_workspaces().push(space);
         features
     }
 
-    fn describe_strongest(&self, space: &ScaleSpace, mut points: Vec<Extremum>) -> Features {
+    /// Work goes in the order of `points`, which is the order of memory.
+    fn describe(&self, space: &ScaleSpace, points: &[Extremum]) -> Features {
         const TASK: usize = 64;
-        // Points stay in the order that they were found in, which is the order of memory.
-        keep_strongest(&mut points, self.params.max_features);
-        let describe = |points: &[Extremum]| {
-            let mut described = Vec::with_capacity(2 * points.len());
+        let orient = |points: &[Extremum]| {
+            let mut angles = Vec::with_capacity(2 * points.len());
             for (i, point) in points.iter().enumerate() {
                 if let Some(next) = points.get(i + 1) {
-                    descriptor::prefetch(space.plane_of(next), next);
+                    space.prefetch(next, orientation::RADIUS);
                 }
-                let plane = space.plane_of(point);
-                described.extend(orientation::dominant(plane, point).map(|angle| {
-                    let descriptor =
-                        descriptor::describe(plane, point, angle, self.params.descriptor);
-                    (point.strength, space.frame_of(point, angle), descriptor)
-                }));
+                let dominant = orientation::dominant(space.plane_of(point), point);
+                angles.extend(dominant.map(|angle| (*point, angle)));
             }
-            described
+            angles
         };
-        let described: Vec<Vec<_>> = points.par_chunks(TASK).map(describe).collect();
+        let oriented = points.par_chunks(TASK).map(orient).collect::<Vec<_>>().concat();
 
-        let mut ranked: Vec<_> =
-            described.iter().flatten().map(|feature| (feature.0, feature)).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // The bits of a positive float sort as it does.
+        let mut ranked: Vec<u64> = (0..)
+            .zip(&oriented)
+            .map(|(at, (point, _))| u64::from(!point.strength.to_bits()) << 32 | at)
+            .collect();
+        ranked.sort_unstable();
         ranked.truncate(self.params.max_features);
+        let kept = || ranked.iter().map(|&key| key as u32 as usize);
+
+        let mut descriptors = vec![[0.0; DESCRIPTOR_LEN]; ranked.len()];
+        let mut slots: Vec<Option<&mut Descriptor>> = oriented.iter().map(|_| None).collect();
+        kept().zip(&mut descriptors).for_each(|(at, slot)| slots[at] = Some(slot));
+        let mut work: Vec<_> = oriented
+            .iter()
+            .zip(slots)
+            .filter_map(|(feature, slot)| Some((feature, slot?)))
+            .collect();
+        work.par_chunks_mut(TASK).for_each(|work| {
+            let mut describer = Describer::zeroed();
+            for i in 0..work.len() {
+                if let Some(((next, _), _)) = work.get(i + 1) {
+                    space.prefetch(next, descriptor::RADIUS);
+                }
+                let (point, angle) = work[i].0;
+                *work[i].1 = describer.describe(
+                    space.plane_of(point),
+                    point,
+                    *angle,
+                    self.params.descriptor,
+                );
+            }
+        });
         Features {
-            strengths: ranked.iter().map(|&(strength, _)| strength).collect(),
-            frames: ranked.iter().map(|(_, feature)| feature.1).collect(),
-            descriptors: ranked.iter().map(|(_, feature)| feature.2).collect(),
+            strengths: kept().map(|at| oriented[at].0.strength).collect(),
+            frames: kept().map(|at| space.frame_of(&oriented[at].0, oriented[at].1)).collect(),
+            descriptors,
         }
     }
 }
 
 /// Drops the points that are weaker than the `count` strongest, and leaves the rest in their order.
-fn keep_strongest(points: &mut Vec<Extremum>, count: usize) {
-    if points.len() > count {
-        let mut strengths: Vec<f32> = points.iter().map(|point| point.strength).collect();
-        let weakest = *strengths.select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
-        points.retain(|point| point.strength >= weakest);
+/// It returns the strength that a newcomer would need.
+fn keep_strongest(points: &mut Vec<Extremum>, count: usize) -> f32 {
+    if points.len() < count {
+        return 0.0;
     }
+    let mut strengths: Vec<f32> = points.iter().map(|point| point.strength).collect();
+    let weakest = *strengths.select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
+    points.retain(|point| point.strength >= weakest);
+    weakest
 }

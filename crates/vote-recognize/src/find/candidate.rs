@@ -100,6 +100,15 @@ impl Candidate {
         self.presence() > -2.0
     }
 
+    /// How many times more its middle is shrunk one way than the other.
+    pub(super) fn foreshortening(&self) -> f64 {
+        let middle =
+            self.parts.center(self.parts.rows() / 2 * self.parts.columns + self.parts.columns / 2);
+        let [[a, b], [c, d]] = self.parts.to_photo.jacobian(middle);
+        let (turned, mirrored) = ((a + d).hypot(c - b), (a - d).hypot(c + b));
+        (turned + mirrored) / (turned - mirrored).abs()
+    }
+
     /// The share of what is in view that agrees.
     pub(crate) fn share(&self) -> f32 {
         self.agreement.agreeing / self.agreement.in_view

@@ -1,14 +1,17 @@
+use fearless_simd::{f32x8, prelude::*};
 use vote_features::Frame;
 
 use crate::code::Code;
 use crate::{Homography, Point};
 
+pub(super) const LANES: usize = 8;
+
 /// A photo's features, sorted into a grid so that those near a place are quick to list.
 pub(super) struct PhotoFeatures {
     pub(super) frames: Vec<Frame>,
-    /// The sine and cosine of each frame's angle.
-    pub(super) directions: Vec<(f32, f32)>,
     pub(super) codes: Vec<Code>,
+    /// Where each stood among the features as they were given.
+    pub(super) ranks: Vec<usize>,
     /// Pixels of the photo for each pixel that the features were found at.
     pub(super) pitch: f64,
     /// The least scale of any feature.
@@ -17,12 +20,17 @@ pub(super) struct PhotoFeatures {
     pub(super) to_photo: Homography,
     /// The photo's pixels.
     pub(super) area: f64,
-    cells_per_pixel: f64,
+    /// The frames again, with a vector to spare at the end.
+    fields: Fields<Vec<f32>>,
+    cells_per_pixel: f32,
     columns: usize,
     rows: usize,
     /// For each cell, row after row, the number of its first feature; and then their count.
     starts: Vec<u32>,
 }
+
+/// Of one frame or of many: x, y, the scale, and the cosine and sine of the angle.
+pub(super) type Fields<T> = [T; 5];
 
 impl PhotoFeatures {
     /// For a view of `size` pixels.
@@ -33,28 +41,42 @@ impl PhotoFeatures {
         pitch: f64,
         to_photo: Homography,
     ) -> Self {
+        /// A row of the cells around a place then holds about a vector of features.
+        const FEATURES_A_CELL: f64 = 2.0;
         let area = (size[0] * size[1]) as f64;
-        let cells_per_pixel = (2.0 * codes.len() as f64 / area).sqrt();
-        let [columns, rows] = size.map(|side| (side as f64 * cells_per_pixel) as usize + 1);
+        let cells_per_pixel = (codes.len() as f64 / FEATURES_A_CELL / area).sqrt() as f32;
+        let [columns, rows] = size.map(|side| (side as f32 * cells_per_pixel) as usize + 1);
         let cell_of = |frame: &Frame| {
-            let [column, row] =
-                [frame.x, frame.y].map(|at| (f64::from(at) * cells_per_pixel) as usize);
+            let [column, row] = [frame.x, frame.y].map(|at| (at * cells_per_pixel) as usize);
             row.min(rows - 1) * columns + column.min(columns - 1)
         };
 
-        let mut order: Vec<(usize, usize)> = frames.iter().map(cell_of).zip(0..).collect();
-        order.sort_unstable();
         let mut starts = vec![0; columns * rows + 1];
-        order.iter().for_each(|&(cell, _)| starts[cell + 1] += 1);
+        frames.iter().for_each(|frame| starts[cell_of(frame)] += 1);
         (0..columns * rows).for_each(|cell| starts[cell + 1] += starts[cell]);
+        let mut ranks = vec![0; frames.len()];
+        for (rank, frame) in frames.iter().enumerate().rev() {
+            let start = &mut starts[cell_of(frame)];
+            *start -= 1;
+            ranks[*start as usize] = rank;
+        }
+        let frames: Vec<Frame> = ranks.iter().map(|&rank| frames[rank]).collect();
+        let mut fields: Fields<_> = std::array::from_fn(|_| vec![0.0; frames.len() + LANES]);
+        for (token, frame) in frames.iter().enumerate() {
+            let (sin, cos) = frame.angle.sin_cos();
+            for (field, value) in fields.iter_mut().zip([frame.x, frame.y, frame.scale, cos, sin]) {
+                field[token] = value;
+            }
+        }
         Self {
-            frames: order.iter().map(|&(_, i)| frames[i]).collect(),
-            directions: order.iter().map(|&(_, i)| frames[i].angle.sin_cos()).collect(),
-            codes: order.iter().map(|&(_, i)| codes[i]).collect(),
+            codes: ranks.iter().map(|&rank| codes[rank]).collect(),
+            finest: frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min),
+            frames,
+            ranks,
             pitch,
             to_photo,
-            finest: frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min),
             area,
+            fields,
             cells_per_pixel,
             columns,
             rows,
@@ -72,21 +94,47 @@ impl PhotoFeatures {
         self.to_photo.apply([self.frames[token].x.into(), self.frames[token].y.into()])
     }
 
-    /// Calls `visit` with each feature within `radius` of `place`.
-    #[inline]
-    pub(super) fn for_each_near(&self, place: Point, radius: f64, mut visit: impl FnMut(usize)) {
-        let span = |at: f64, cells: usize| {
-            let cell = |at: f64| ((at * self.cells_per_pixel + 1.0) as u32 as usize).min(cells + 1);
+    /// Calls `visit` with each feature that is within `radius` of `expected`, at about its scale and angle.
+    #[inline(always)]
+    pub(super) fn for_each_like<S: Simd>(
+        &self,
+        simd: S,
+        expected: Fields<f32>,
+        radius: f32,
+        mut visit: impl FnMut(usize),
+    ) {
+        const MAX_SCALE_RATIO: f32 = 1.5;
+        const MIN_COSINE: f32 = 0.9;
+        let [x, y, scale, cos, sin] = expected;
+        if scale * MAX_SCALE_RATIO < self.finest {
+            return;
+        }
+        let span = |at: f32, cells: usize| {
+            let cell = |at: f32| ((at * self.cells_per_pixel + 1.0) as u32 as usize).min(cells + 1);
             cell(at - radius).saturating_sub(1)..cell(at + radius).min(cells)
         };
-        let columns = span(place[0], self.columns);
-        let (x, y, limit) = (place[0] as f32, place[1] as f32, (radius * radius) as f32);
-        for row in span(place[1], self.rows) {
+        let columns = span(x, self.columns);
+        for row in span(y, self.rows) {
             let start = |column| self.starts[row * self.columns + column] as usize;
-            for token in start(columns.start)..start(columns.end) {
-                let frame = &self.frames[token];
-                if (frame.x - x).powi(2) + (frame.y - y).powi(2) <= limit {
-                    visit(token);
+            let (mut first, end) = (start(columns.start), start(columns.end));
+            loop {
+                let field = |field: usize| {
+                    f32x8::from_slice(simd, &self.fields[field][first..first + LANES])
+                };
+                let (across, down) = (field(0) - x, field(1) - y);
+                let is_near = (across * across + down * down).simd_le(radius * radius);
+                let has_its_scale = field(2).simd_lt(scale * MAX_SCALE_RATIO)
+                    & field(2).simd_gt(scale / MAX_SCALE_RATIO);
+                let is_aligned = (field(3) * cos + field(4) * sin).simd_gt(MIN_COSINE);
+                let in_row = (1 << (end - first).min(LANES)) - 1;
+                let mut lanes = (is_near & has_its_scale & is_aligned).to_bitmask() & in_row;
+                while lanes != 0 {
+                    visit(first + lanes.trailing_zeros() as usize);
+                    lanes &= lanes - 1;
+                }
+                first += LANES;
+                if first >= end {
+                    break;
                 }
             }
         }

@@ -4,7 +4,8 @@ use vote_core::store::StoreError;
 
 use super::candidate::Candidate;
 use super::photo_features::PhotoFeatures;
-use super::votes::{self, Owner};
+use super::runoff;
+use super::votes::Owner;
 use super::{pose, verify};
 use crate::index::Stored;
 use crate::parts::{Agreement, Parts};
@@ -22,12 +23,11 @@ pub(crate) fn poses_in(sought: &Stored, other: &Stored) -> Result<Vec<Candidate>
     let size = other.size.map(|side| side as usize);
     // As a reference is described: at about 700,000 pixels, or doubled.
     let pitch = (size[0] as f64 * size[1] as f64 / 700_000.0).sqrt().max(0.5);
-    let view = PhotoFeatures::new(&frames, &other.codes()?, size, pitch, into_portrait);
+    let view = PhotoFeatures::new(&frames, &other.all_codes()?, size, pitch, into_portrait);
     let picture = other.portrait.picture();
     let photo = Pyramids::of(&picture);
 
-    let votes =
-        votes::cast_for_one(&sought.codes()?, &view.codes, &Vec::from_iter(0..frames.len()));
+    let votes = runoff::cast(&sought.all_codes()?, &view.codes, &Vec::from_iter(0..frames.len()));
     let owner = Owner { segment: 0, picture: 0 };
     let mut poses = Vec::new();
     for peak in pose::peaks(owner, votes, sought, &view).iter().take(POSES) {

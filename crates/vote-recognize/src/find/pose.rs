@@ -1,6 +1,6 @@
 //! Voting on centres, scales and angles (chapter 11.3.1 and 11.3.2).
 
-use std::f64::consts::TAU;
+use std::f32::consts::TAU;
 
 use vote_features::Frame;
 
@@ -13,7 +13,9 @@ use crate::{Homography, Point};
 /// The least total of a peak, where each vote counts by the root of its weight.
 const MIN_VOTES: f32 = 4.0;
 /// A cell's side, as a share of the object's longer side.
-const CENTER_CELL: f64 = 0.25;
+const CENTER_CELL: f32 = 0.25;
+/// The lowest bit of a float's exponent, which is its octave.
+const EXPONENT: u32 = f32::MANTISSA_DIGITS - 1;
 
 /// A feature of a reference, and the token that may be the same point.
 #[derive(Debug, Clone, Copy)]
@@ -86,18 +88,26 @@ pub(crate) fn agreeing_on_pose(
     pairs: impl IntoIterator<Item = Pair>,
     [low, high]: [Point; 2],
 ) -> Vec<Vec<Pair>> {
-    let [width, height] = [0, 1].map(|axis| high[axis] - low[axis]);
+    let middle = [0, 1].map(|axis| low[axis].midpoint(high[axis]) as f32);
+    let side = (high[0] - low[0]).max(high[1] - low[1]) as f32;
     let mut voters: Vec<Pair> = pairs.into_iter().collect();
     voters.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut poses = PoseSpace::for_voters(voters.len());
-    for (voter, pair) in voters.iter().enumerate() {
-        let [x, y] = pair.pose().apply([low[0] + width / 2.0, low[1] + height / 2.0]);
-        let angle = pair.angle() / TAU * ANGLE_CELLS as f64;
+    for (voter, &Pair { known, seen, weight }) in voters.iter().enumerate() {
+        let (scale, angle) = (seen.scale / known.scale, seen.angle - known.angle);
+        let ((sin, cos), dx, dy) = (angle.sin_cos(), middle[0] - known.x, middle[1] - known.y);
+        let (x, y) =
+            (seen.x + scale * (cos * dx - sin * dy), seen.y + scale * (sin * dx + cos * dy));
         // Cells grow with the object, so each of the two nearest octaves has its own grid.
-        let below = pair.scale().log2().floor();
-        let cell = CENTER_CELL * width.max(height) * below.exp2();
-        for (octave, cell) in [(below, cell), (below + 1.0, 2.0 * cell)] {
-            poses.vote_around(voter, [x / cell, y / cell, angle], octave, pair.weight.sqrt());
+        let below = (scale.to_bits() >> EXPONENT) as u8;
+        for octave in [below, below.saturating_add(1)] {
+            let cell = CENTER_CELL * side * f32::from_bits(u32::from(octave) << EXPONENT);
+            poses.vote_around(
+                voter,
+                [x / cell, y / cell, angle / TAU * ANGLE_CELLS as f32],
+                octave,
+                weight.sqrt(),
+            );
         }
     }
     let pairs_of = |peak: Vec<usize>| peak.into_iter().map(|voter| voters[voter]).collect();

@@ -1,10 +1,12 @@
 //! From the features of one view to candidates.
 
+use rayon::prelude::*;
 use vote_core::progress::Stage;
 
 use super::candidate::Candidate;
 use super::photo_features::PhotoFeatures;
 use super::pose::{self, PosePeak};
+use super::runoff;
 use super::verify::verify;
 use super::votes::{self, Ballot};
 use crate::parts::FOUND;
@@ -26,6 +28,8 @@ const BEYOND_DOUBT: f32 = 0.95;
 pub(super) struct Effort {
     /// How many leaves a view's features search between them.
     pub(super) leaves: usize,
+    /// How many of the strongest vote first. The rest need not, on parts that those have found.
+    pub(super) scouts: usize,
     /// The search deepens with the root of the number of pictures over this.
     pub(super) pictures_a_depth: usize,
     /// How many peaks may fail before the rest are given up. Each new object allows two more.
@@ -47,37 +51,117 @@ impl Search<'_> {
         // In a large index a faint match is crowded out of the nearest few. The closer looks are
         // rare, so they can afford to search deeper there.
         let depth = (self.index.len() / effort.pictures_a_depth).isqrt().clamp(1, 6);
-        let ballots =
-            votes::cast(&self.index.segments, &view.codes, VOTES * depth, effort.leaves * depth)?;
-        let most = 8 + view.codes.len() / TOKENS_AN_OBJECT;
-        let mut peaks = Vec::new();
-        for ballots in votes::shortlist(&ballots, depth * most) {
+        let (segments, first) = (&self.index.segments, self.candidates.len());
+        let cast = |voters: &[usize]| {
+            votes::cast(segments, &view.codes, voters, VOTES * depth, effort.leaves * depth)
+        };
+        let (scouts, mut others): (Vec<usize>, Vec<usize>) =
+            (0..view.codes.len()).partition(|&token| view.ranks[token] < effort.scouts);
+        let mut ballots = cast(&scouts)?;
+        let is_open = self.scout(&votes::counted(ballots.clone()), view)?;
+        others.retain(|&token| is_open[token]);
+        ballots.extend(cast(&others)?);
+        let ballots = votes::counted(ballots);
+
+        let open: Vec<Ballot> =
+            ballots.iter().filter(|ballot| is_open[ballot.token as usize]).copied().collect();
+        let most = 8 + is_open.iter().filter(|&&is_open| is_open).count() / TOKENS_AN_OBJECT;
+        let peaks = self.peaks(&open, view, depth * most)?;
+        self.try_peaks(peaks, view, effort.patience * depth as i32, most)?;
+
+        let leading = self.leading(first);
+        if leading.is_empty() && effort.insists {
+            return self.second_ballot(&ballots, view, None);
+        }
+        for position in leading {
+            let Candidate { agreement, outline, .. } = &self.candidates[position];
+            if agreement.agreeing < BEYOND_DOUBT * agreement.whole {
+                self.second_ballot(&ballots, view, Some(&outline.clone()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The positions, from `first` on, of the present candidates that lie within no better one.
+    pub(super) fn leading(&self, first: usize) -> Vec<usize> {
+        let all = &self.candidates;
+        let mut present: Vec<usize> =
+            (first..all.len()).filter(|&at| all[at].is_present()).collect();
+        present.sort_by(|&a, &b| all[b].agreement.merit.total_cmp(&all[a].agreement.merit));
+        let is_led = |rank: usize| {
+            let own = &all[present[rank]].outline;
+            present[..rank].iter().any(|&better| own.share_within(&all[better].outline) > 0.75)
+        };
+        (0..present.len()).filter(|&rank| !is_led(rank)).map(|rank| present[rank]).collect()
+    }
+
+    /// Seeks the picture of the candidate at `position` in a `view` that suits it, and takes the new pose if it is better borne out.
+    pub(super) fn improve(&mut self, position: usize, view: &PhotoFeatures) -> Result<(), Error> {
+        let old = &self.candidates[position];
+        let reference = self.index.stored(old.owner)?;
+        let votes = runoff::cast(
+            &reference.all_codes()?,
+            &view.codes,
+            &Vec::from_iter(0..view.codes.len()),
+        );
+        let Some(peak) = pose::peaks(old.owner, votes, &reference, view).into_iter().next() else {
+            return Ok(());
+        };
+        let new = verify(&peak.pairs, &reference, view)?.and_then(|verified| {
+            Candidate::new(old.owner, &verified, &reference.portrait, view, self.photo)
+        });
+        let is_better = |new: &Candidate| {
+            new.support > old.support && new.agreement.merit > 0.9 * old.agreement.merit
+        };
+        if let Some(new) = new.filter(is_better) {
+            self.candidates[position] = new;
+        }
+        Ok(())
+    }
+
+    /// Tries the peaks that stand out among a few early `ballots`. It returns whether each token
+    /// still has something to say: those on parts that were plainly found have not.
+    fn scout(&mut self, ballots: &[Ballot], view: &PhotoFeatures) -> Result<Vec<bool>, Error> {
+        const PICTURES: usize = 8;
+        const PROMINENT: f32 = 0.2;
+        const SURE: f32 = 3.0;
+        const PLAINLY_FOUND: f32 = 0.75;
+        let first = self.candidates.len();
+        let mut peaks = self.peaks(ballots, view, PICTURES)?;
+        let strongest = peaks.iter().map(|peak| peak.votes).fold(0.0, f32::max);
+        peaks.retain(|peak| peak.votes > PROMINENT * strongest);
+        self.try_peaks(peaks, view, 0, PICTURES)?;
+
+        let sure: Vec<&Candidate> = self.candidates[first..]
+            .iter()
+            .filter(|candidate| candidate.presence() > SURE)
+            .collect();
+        let is_found = |token: usize| {
+            sure.iter().any(|one| one.correlation_at(view.place(token)) > PLAINLY_FOUND)
+        };
+        Ok((0..view.codes.len()).map(|token| !is_found(token)).collect())
+    }
+
+    /// Those of the `count` pictures with the most of `ballots`.
+    fn peaks(
+        &self,
+        ballots: &[Ballot],
+        view: &PhotoFeatures,
+        count: usize,
+    ) -> Result<Vec<PosePeak>, Error> {
+        let index = self.index;
+        let of_picture = |ballots: &[Ballot]| {
             let owner = ballots[0].owner;
             let votes = ballots
                 .iter()
                 .map(|ballot| (ballot.token as usize, ballot.feature.feature(), ballot.weight));
-            let Some(reference) = self.index.stored_unless_erased(owner)? else { continue };
-            peaks.extend(pose::peaks(owner, votes, &reference, view));
-        }
-        let first = self.candidates.len();
-        self.try_peaks(peaks, view, effort.patience * depth as i32, most)?;
-
-        let mut present: Vec<&Candidate> =
-            self.candidates[first..].iter().filter(|candidate| candidate.is_present()).collect();
-        if present.is_empty() && effort.insists {
-            return self.second_ballot(&ballots, view, None);
-        }
-        present.sort_by(|a, b| b.agreement.merit.total_cmp(&a.agreement.merit));
-        let mut open_places = Vec::new();
-        for (rank, candidate) in present.iter().enumerate() {
-            let is_led = present[..rank]
-                .iter()
-                .any(|better| candidate.outline.share_within(&better.outline) > 0.75);
-            if !is_led && candidate.agreement.agreeing < BEYOND_DOUBT * candidate.agreement.whole {
-                open_places.push(candidate.outline.clone());
-            }
-        }
-        open_places.iter().try_for_each(|place| self.second_ballot(&ballots, view, Some(place)))
+            let reference = index.stored_unless_erased(owner)?;
+            Ok(reference
+                .map_or_else(Vec::new, |reference| pose::peaks(owner, votes, &reference, view)))
+        };
+        let shortlist: Vec<&[Ballot]> = votes::shortlist(ballots, count).collect();
+        let peaks = shortlist.into_par_iter().with_min_len(8).map(of_picture);
+        Ok(peaks.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten().collect())
     }
 
     /// Siblings split the votes of what they share. So the few pictures with the most votes in
@@ -114,7 +198,7 @@ impl Search<'_> {
             let Some(reference) = self.index.stored_unless_erased(owner)? else { continue };
             let peaks = pose::peaks(
                 owner,
-                votes::cast_for_one(&reference.codes()?, &view.codes, &voters),
+                runoff::cast(&reference.all_codes()?, &view.codes, &voters),
                 &reference,
                 view,
             );

@@ -36,10 +36,14 @@ impl Index {
 
     fn twins_of(&self, owner: Owner) -> Result<Vec<[String; 2]>, Error> {
         let (own, id) = (self.stored(owner)?, self.label(owner)?.id);
-        let codes: Vec<_> = (0..own.frames.len().min(VOTERS))
-            .map(|feature| own.code(feature))
-            .collect::<Result<_, _>>()?;
-        let ballots = votes::cast(&self.segments, &codes, SUSPECTS, 8 * VOTERS)?;
+        let codes = own.codes(0..own.frames.len().min(VOTERS))?;
+        let ballots = votes::counted(votes::cast(
+            &self.segments,
+            &codes,
+            &Vec::from_iter(0..codes.len()),
+            SUSPECTS,
+            8 * VOTERS,
+        )?);
         let is_suspect =
             |ballots: &&[Ballot]| ballots[0].owner != owner && ballots.len() >= MIN_VOTES;
         let mut pairs = Vec::new();

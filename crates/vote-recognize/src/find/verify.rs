@@ -1,12 +1,11 @@
 //! Geometric verification: growing a rough pose into an exact one.
 
-use rustc_hash::FxHashSet;
 use vote_core::store::StoreError;
-use vote_features::{Frame, Sighting};
+use vote_features::Sighting;
 
 use super::photo_features::PhotoFeatures;
 use super::pose::Pair;
-use crate::code;
+use super::rematch::Rematcher;
 use crate::index::Stored;
 use crate::polygon::Polygon;
 use crate::{Homography, Point};
@@ -40,11 +39,14 @@ pub(super) fn verify(
     };
 
     let mut fit = plausible(consensus(voters, extent, tokens.pitch));
-    let mut pairs = Vec::new();
+    if fit.is_none() {
+        return Ok(None);
+    }
+    let (rematcher, mut pairs) = (Rematcher::of(reference), Vec::new());
     for round in 0..MAX_ROUNDS {
         let Some((pose, outline)) = fit else { break };
         let (before, tolerance) = (pairs.len(), tolerance(round.min(1), &outline));
-        pairs = rematch(&pose, tolerance, reference, tokens)?;
+        pairs = rematcher.pairs(&pose, tolerance, tokens)?;
         if pairs.len() < MIN_PAIRS {
             return Ok(None);
         }
@@ -138,61 +140,6 @@ fn refit(
         Sighting { from: pair.known_at(), to: pair.seen_at(), weight: 4.0 * trust / variance }
     };
     pose.refit(&pairs.iter().map(sighting).collect::<Vec<_>>(), extent)
-}
-
-/// Looks for each feature of the reference where `pose` puts it, at the scale and angle that it
-/// should have there. So few tokens qualify that a loose likeness of codes is enough. One to one.
-fn rematch(
-    pose: &Homography,
-    tolerance: f64,
-    reference: &Stored,
-    tokens: &PhotoFeatures,
-) -> Result<Vec<Pair>, StoreError> {
-    /// Unrelated codes differ in about 64 bits.
-    const MAX_DISTANCE: u32 = 42;
-    const MAX_SCALE_RATIO: f32 = 1.5;
-    const MIN_COSINE: f32 = 0.9;
-
-    // Codes lie all over the index. Fetching them in a loop of their own overlaps the waits.
-    let mut placed = Vec::new();
-    let object = reference.portrait.has_background().then(|| reference.portrait.outline());
-    for (feature, packed) in reference.frames.iter().enumerate() {
-        let known = packed.unpack(reference.size);
-        let at = [known.x.into(), known.y.into()];
-        let [[a, b], [c, d]] = pose.jacobian(at).map(|row| row.map(|entry| entry as f32));
-        let scale = known.scale * (a * d - b * c).sqrt();
-        let is_background = object.as_ref().is_some_and(|object| !object.contains(at));
-        if is_background || scale * MAX_SCALE_RATIO < tokens.finest {
-            continue;
-        }
-        let (known_sin, known_cos) = packed.direction();
-        tokens.for_each_near(pose.apply(at), tolerance, |token| {
-            // A gradient is carried back into the reference by the transpose.
-            let ((sin, cos), seen) = (tokens.directions[token], tokens.frames[token].scale);
-            let (x, y) = (a * cos + c * sin, b * cos + d * sin);
-            let aligned = x * known_cos + y * known_sin > MIN_COSINE * (x * x + y * y).sqrt();
-            if aligned & (seen < scale * MAX_SCALE_RATIO) & (scale < seen * MAX_SCALE_RATIO) {
-                placed.push((0, feature, token));
-            }
-        });
-    }
-    for (distance, feature, token) in &mut placed {
-        *distance = code::distance(&reference.code(*feature)?, &tokens.codes[*token]);
-    }
-    placed.retain(|&(distance, ..)| distance <= MAX_DISTANCE);
-    placed.sort_by_key(|&(distance, ..)| distance);
-
-    // By position, since a point with two directions is still one point.
-    let place = |frame: &Frame| [frame.x.to_bits(), frame.y.to_bits()];
-    let (mut known_taken, mut seen_taken) = (FxHashSet::default(), FxHashSet::default());
-    let pairs = placed.into_iter().filter_map(|(distance, feature, token)| {
-        let (known, seen) =
-            (reference.frames[feature].unpack(reference.size), tokens.frames[token]);
-        let weight = ((MAX_DISTANCE + 1 - distance) as f32 / 16.0).min(1.0);
-        let is_free = !known_taken.contains(&place(&known)) && seen_taken.insert(place(&seen));
-        (is_free && known_taken.insert(place(&known))).then_some(Pair { known, seen, weight })
-    });
-    Ok(pairs.collect())
 }
 
 fn miss(pose: &Homography, pair: &Pair) -> f64 {

@@ -32,23 +32,38 @@ pub(super) struct View {
 }
 
 impl View {
-    /// Ready to vote, as they are or as a mirror would show them.
-    pub(super) fn tokens(&self, index: &Index, is_mirrored: bool) -> PhotoFeatures {
-        let arranged = |features: &Features, to_photo| {
-            PhotoFeatures::new(
-                &features.frames,
-                &index.projection.encode(&features.descriptors),
-                self.size,
-                self.pitch,
-                to_photo,
-            )
-        };
-        if !is_mirrored {
-            return arranged(&self.features, self.to_photo);
-        }
+    /// Ready to vote.
+    pub(super) fn tokens(&self, index: &Index) -> PhotoFeatures {
+        let codes = index.projection.encode(&self.features.descriptors);
+        PhotoFeatures::new(&self.features.frames, &codes, self.size, self.pitch, self.to_photo)
+    }
+
+    /// As a mirror would show it.
+    pub(super) fn mirrored(&self) -> Self {
         let mirror =
             Homography([[-1.0, 0.0, self.size[0] as f64 - 1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
-        arranged(&self.features.mirrored(self.size[0]), mirror.then(&self.to_photo))
+        Self {
+            features: self.features.mirrored(self.size[0]),
+            to_photo: mirror.then(&self.to_photo),
+            ..*self
+        }
+    }
+
+    /// With only the `count` strongest features within each of `places` in the photo.
+    pub(super) fn within(&self, places: &[&Polygon], count: usize) -> Self {
+        let mut room = vec![count; places.len()];
+        let mut features = Features::default();
+        for (frame, descriptor) in self.features.frames.iter().zip(&self.features.descriptors) {
+            let at = self.to_photo.apply([frame.x.into(), frame.y.into()]);
+            let has_room =
+                |(place, room): &(&&Polygon, &mut usize)| **room > 0 && place.contains(at);
+            if let Some((_, room)) = places.iter().zip(&mut room).find(has_room) {
+                *room -= 1;
+                features.frames.push(*frame);
+                features.descriptors.push(*descriptor);
+            }
+        }
+        Self { features, ..*self }
     }
 }
 
@@ -94,7 +109,8 @@ impl Viewer<'_> {
                 share * whole_pixels,
                 (share * pixels / PIXELS_A_FEATURE) as usize + 200,
             )?;
-            for (frame, descriptor) in own.frames.into_iter().zip(own.descriptors) {
+            features.descriptors.reserve(own.descriptors.len());
+            for (frame, descriptor) in own.frames.into_iter().zip(&own.descriptors) {
                 let frame = Frame {
                     x: frame.x + columns.start as f32,
                     y: frame.y + rows.start as f32,
@@ -102,7 +118,7 @@ impl Viewer<'_> {
                 };
                 if tile[0].contains(&(frame.x as usize)) && tile[1].contains(&(frame.y as usize)) {
                     features.frames.push(frame);
-                    features.descriptors.push(descriptor);
+                    features.descriptors.push(*descriptor);
                 }
             }
         }
@@ -116,25 +132,52 @@ impl Viewer<'_> {
         let pitch = self.pitch(pixels);
         let step = pitch.max(1.0);
         let (sin, cos) = angle.sin_cos();
-        let axes = Homography([
-            [TILT * step * cos, -step * sin, 0.0],
-            [TILT * step * sin, step * cos, 0.0],
+        // Turned so that the photo's rows stay level, which leaves the least of the view empty.
+        let level = Homography::similarity([0.0; 2], [0.0; 2], step, (-sin).atan2(cos / TILT));
+        let axes = level.then(&Homography([
+            [TILT * cos, -sin, 0.0],
+            [TILT * sin, cos, 0.0],
             [0.0, 0.0, 1.0],
-        ]);
+        ]));
         let frame = Polygon::around_pixels(self.size().map(|side| side as u32));
         let [low, high] = frame.mapped(&axes.inverse().expect("the axes are independent")).bounds();
         let size = [0, 1].map(|axis| ((high[axis] - low[axis]) as usize).max(1));
         let to_photo = Homography::similarity([-0.5; 2], low, 1.0, 0.0).then(&axes);
 
         // Two samples along the squeeze, and their mean, so that it does not alias.
-        let halves =
-            Homography([[0.5, 0.0, -0.25], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]).then(&to_photo);
-        let shades = self.pyramids.gray.level(step).rectify(&halves, 2 * size[0], size[1]);
-        let means = shades.as_chunks().0.iter().map(|[a, b]| ((a + b) / 2.0 + 0.5) as u8);
-        let view = GrayImage::new(size[0], means.collect()).expect("it has whole rows");
+        let [before, after] = [-0.25, 0.25].map(|share| {
+            let shift = [cos, sin].map(|along| share * TILT * step * along);
+            let shifted = to_photo.then(&Homography::similarity([0.0; 2], shift, 1.0, 0.0));
+            self.pyramids.gray.level(step).rectify(&shifted, size[0], size[1])
+        });
+        let means: Vec<f32> = before.iter().zip(after).map(|(a, b)| (a + b) / 2.0).collect();
+        let view = rounded(&means, size[0]);
         let features =
             self.describe(&view, view.pixels().len() as f64 * (step / pitch).powi(2), features)?;
         Ok(View { features, size, pitch: pitch / step, to_photo })
+    }
+
+    /// The `object` of a reference and its surroundings, where `pose` puts it, as if seen face on.
+    pub(super) fn face_on(
+        &self,
+        object: &Polygon,
+        pose: &Homography,
+        pixels: f64,
+        features: usize,
+    ) -> Result<View, Error> {
+        const MARGIN: f64 = 0.1;
+        let [low, high] = object.bounds();
+        let sides = [0, 1].map(|axis| (1.0 + 2.0 * MARGIN) * (high[axis] - low[axis]));
+        let step = (sides[0] * sides[1] / pixels).sqrt();
+        let size = sides.map(|side| ((side / step) as usize).max(1));
+        let middle = [0, 1].map(|axis| low[axis].midpoint(high[axis]));
+        let to_photo =
+            Homography::similarity(size.map(|side| side as f64 / 2.0), middle, step, 0.0)
+                .then(pose);
+        let spacing = step * (object.mapped(pose).area() / object.area()).sqrt();
+        let shades = self.pyramids.gray.level(spacing).rectify(&to_photo, size[0], size[1]);
+        let view = rounded(&shades, size[0]);
+        Ok(View { features: self.describe(&view, pixels, features)?, size, pitch: 1.0, to_photo })
     }
 
     /// The whole photo, as a list of places.
@@ -205,6 +248,13 @@ impl Viewer<'_> {
         })?
         .extract(image))
     }
+}
+
+fn rounded(shades: &[f32], width: usize) -> GrayImage {
+    /// Added to a shade, it leaves the nearest whole number in the lowest bits. A cast is not vectorised.
+    const ROUNDER: f32 = (1 << 23) as f32;
+    let pixels = shades.iter().map(|shade| (shade + ROUNDER).to_bits() as u8);
+    GrayImage::new(width, pixels.collect()).expect("it has whole rows")
 }
 
 /// The photo in `count` by `count` tiles, each cut down to the box around its `places` and their neighbours.

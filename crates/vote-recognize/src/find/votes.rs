@@ -1,12 +1,10 @@
 //! Each feature of the photo votes for the pictures whose features it is nearest to (chapter 11.2.1).
 
-use fearless_simd::{Simd, dispatch};
-use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use vote_trees::kmeans::{SearchParams, Searcher};
 
 use crate::Error;
-use crate::code::{self, Code};
+use crate::code::Code;
 use crate::index::{FeatureId, Segment};
 
 /// Codes that differ in fewer bits than this seldom do so by chance.
@@ -28,26 +26,37 @@ pub(super) struct Ballot {
     pub(super) weight: f32,
 }
 
-/// Every vote, grouped by picture: each token votes for its `votes` nearest, from a search of about
-/// `leaves` leaves in all.
+/// Each of `voters`, which are positions among `codes`, votes for its `votes` nearest. If all of `codes`
+/// voted they would search about `leaves` leaves.
 pub(super) fn cast(
     segments: &[Segment],
     codes: &[Code],
+    voters: &[usize],
     votes: usize,
     leaves: usize,
 ) -> Result<Vec<Ballot>, Error> {
-    const TASK: usize = 128;
+    const TASK: usize = 100;
     // A blurred photo has few features, which leaves time to search further for each.
     let beam = (leaves / codes.len().max(1)).clamp(4, 128);
     let search = SearchParams { neighbours: votes + 1, beam };
-    let tasks = codes.par_chunks(TASK).enumerate().map(|(task, codes)| {
-        let mut searcher = Searcher::new(&search)?;
-        let (mut ballots, mut nearest) = (Vec::with_capacity(votes * codes.len()), Vec::new());
-        for (token, code) in ((task * TASK) as u32..).zip(codes) {
+    let tasks = voters.par_chunks(TASK).map(|voters| {
+        let mut searchers: Vec<_> =
+            segments.iter().map(|_| Searcher::new(&search)).collect::<Result<_, _>>()?;
+        let queries = voters.iter().map(|&token| &codes[token][..]);
+        let searches = searchers
+            .iter_mut()
+            .zip(segments)
+            .map(|(searcher, segment)| searcher.nearest_each(segment, queries.clone()));
+        let mut searches: Vec<_> = searches.collect::<Result<_, _>>()?;
+        let (mut ballots, mut nearest) = (Vec::with_capacity(votes * voters.len()), Vec::new());
+        for &token in voters {
             nearest.clear();
-            for (position, segment) in segments.iter().enumerate() {
-                let found = searcher.nearest(segment, code)?.iter();
-                let live = found.filter(|n| segment.is_live(FeatureId(n.id).picture()));
+            for (position, (segment, found)) in segments.iter().zip(&mut searches).enumerate() {
+                let live = found
+                    .next()
+                    .into_iter()
+                    .flatten()
+                    .filter(|n| segment.is_live(FeatureId(n.id).picture()));
                 nearest.extend(live.map(|n| (n.distance, position, FeatureId(n.id))));
             }
             nearest.sort_by_key(|&(distance, ..)| distance);
@@ -60,20 +69,26 @@ pub(super) fn cast(
                     (chance - distance) as f32 + 0.2 * CLOSE.saturating_sub(distance) as f32;
                 if weight > 0.0 {
                     let owner = Owner { segment, picture: id.picture() };
-                    ballots.push(Ballot { owner, feature: id, token, weight });
+                    ballots.push(Ballot { owner, feature: id, token: token as u32, weight });
                 }
             }
         }
         Ok(ballots)
     });
-    let mut ballots = tasks.collect::<Result<Vec<_>, Error>>()?.concat();
-    ballots.sort_by_key(|ballot| (ballot.owner.segment as u64) << 32 | u64::from(ballot.feature.0));
+    Ok(tasks.collect::<Result<Vec<_>, Error>>()?.concat())
+}
+
+/// The `ballots` by picture, with their final weights.
+pub(super) fn counted(mut ballots: Vec<Ballot>) -> Vec<Ballot> {
+    ballots.sort_unstable_by_key(|ballot| {
+        (ballot.owner.segment as u64) << 32 | u64::from(ballot.feature.0)
+    });
     // A feature that many tokens resemble, such as part of a straight edge, says little about any.
     for rivals in ballots.chunk_by_mut(|a, b| a.owner == b.owner && a.feature.0 == b.feature.0) {
         let share = 1.0 / (rivals.len() as f32).sqrt();
         rivals.iter_mut().for_each(|ballot| ballot.weight *= share);
     }
-    Ok(ballots)
+    ballots
 }
 
 /// The votes for each of the `count` pictures with the most weight.
@@ -83,44 +98,4 @@ pub(super) fn shortlist(ballots: &[Ballot], count: usize) -> impl Iterator<Item 
         .collect();
     tallies.sort_by(|a, b| b.0.total_cmp(&a.0));
     tallies.into_iter().take(count).map(|(_, ballots)| ballots)
-}
-
-/// The votes that `voters`, which are positions among `codes`, would cast if the picture with the
-/// codes `known` were alone in the index. Each is a token, a feature and a weight.
-pub(super) fn cast_for_one(
-    known: &[Code],
-    codes: &[Code],
-    voters: &[usize],
-) -> Vec<(usize, usize, f32)> {
-    dispatch!(vote_core::simd::level(), simd => nearest_of_each(simd, known, codes, voters))
-}
-
-#[simd]
-fn nearest_of_each<S: Simd>(
-    _: S,
-    known: &[Code],
-    codes: &[Code],
-    voters: &[usize],
-) -> Vec<(usize, usize, f32)> {
-    /// The nearest of one picture's codes is about this far by chance.
-    const CHANCE: u16 = 38;
-    /// Codes within this many bits of the nearest are as likely to be the match.
-    const AS_NEAR: u16 = 5;
-    let mut distances = vec![0u16; known.len()];
-    let mut votes = Vec::new();
-    for &token in voters {
-        let code = codes[token];
-        distances
-            .iter_mut()
-            .zip(known)
-            .for_each(|(out, known)| *out = code::distance(&code, known) as u16);
-        let nearest = distances.iter().copied().fold(CHANCE, u16::min);
-        if nearest < CHANCE {
-            let rivals: u16 =
-                distances.iter().map(|&distance| u16::from(distance <= nearest + AS_NEAR)).sum();
-            let feature = distances.iter().position(|&distance| distance == nearest).unwrap_or(0);
-            votes.push((token, feature, f32::from(CHANCE - nearest) / f32::from(rivals)));
-        }
-    }
-    votes
 }

@@ -208,7 +208,7 @@ impl Index {
         let reference = |&position: &usize| {
             check_range("a picture's position", position.saturating_add(1), 1..=owners.len())?;
             let stored = self.stored(owners[position])?;
-            let (frames, codes) = (stored.frames.to_vec(), stored.codes()?);
+            let (frames, codes) = (stored.frames.to_vec(), stored.all_codes()?);
             Ok(Reference {
                 size: stored.size,
                 frames,

@@ -85,15 +85,22 @@ pub(crate) struct Stored<'a> {
 }
 
 impl Stored<'_> {
-    #[inline]
-    pub(crate) fn code(&self, feature: usize) -> Result<Code, StoreError> {
-        let slot = *self.segment.slots.at(self.first_feature + feature)? as usize;
-        let words = self.segment.codes.get(2 * slot..2 * slot + 2)?;
-        Ok([words[0], words[1]])
+    /// The codes of some of its `features`.
+    pub(crate) fn codes(
+        &self,
+        features: impl Iterator<Item = usize>,
+    ) -> Result<Vec<Code>, StoreError> {
+        let slots =
+            self.segment.slots.get(self.first_feature..self.first_feature + self.frames.len())?;
+        let mut stored = Vec::with_capacity(features.size_hint().0);
+        for slot in features.map(|feature| slots[feature] as usize) {
+            stored.push(self.segment.codes.get(2 * slot..2 * slot + 2)?);
+        }
+        Ok(stored.into_iter().map(|words| [words[0], words[1]]).collect())
     }
 
-    pub(crate) fn codes(&self) -> Result<Vec<Code>, StoreError> {
-        (0..self.frames.len()).map(|feature| self.code(feature)).collect()
+    pub(crate) fn all_codes(&self) -> Result<Vec<Code>, StoreError> {
+        self.codes(0..self.frames.len())
     }
 }
 

@@ -4,7 +4,7 @@
 //! all of the sets that the verdict was fitted on.
 
 use super::colour::Colours;
-use super::{FOUND, Part, Parts};
+use super::{FOUND, Part, Parts, glare};
 use crate::polygon::Polygon;
 
 /// 0 up to `low`, 1 from `high`, and in proportion between.
@@ -26,6 +26,8 @@ pub(crate) struct Standing {
     /// covers an object comes from an edge, so a difference in there is the object's own.
     pub(crate) is_within: bool,
     pub(crate) is_surrounded: bool,
+    /// It is in or beside a highlight.
+    pub(super) glare: f32,
     /// Its colour is off, by the measure of the object's other colours; or is of another hue.
     pub(crate) discoloured: f32,
     pub(crate) other_hue: f32,
@@ -77,7 +79,9 @@ impl Agreement {
                 && parts.around(at).filter(|&other| standings[other].is_within).count() == 9;
             standings[at].is_surrounded = is_surrounded && parts.list[at].is_object;
         }
-        let colours = Colours::fit(parts, &standings);
+        glare::judge(parts, &mut standings);
+        // Most candidates are chance, and have no place where colours could be compared.
+        let colours = (!hull.0.is_empty()).then(|| Colours::fit(parts, &standings)).flatten();
         colours.iter().for_each(|colours| colours.judge(parts, &mut standings));
 
         let total = |value: &dyn Fn(&Part, &Standing) -> f32| {
@@ -87,7 +91,7 @@ impl Agreement {
         // Rivals each have their own usual best, so they are also compared on one scale.
         let closely = total(&|part, standing| standing.weight * ramp(part.correlation, 0.7, 0.9));
         let differing = total(&|_, standing| f32::from(standing.is_within) * standing.differs);
-        let same_colours = colours.map_or(1.0, |colours| colours.correlation.max(0.1));
+        let same_colours = colours.map_or(1.0, |colours| colours.likeness.max(0.1));
         Self {
             agreeing,
             in_view: total(&|part, standing| standing.weight * f32::from(part.is_in_view)),

@@ -10,8 +10,10 @@ use super::{Part, Parts};
 
 type Colour = [f32; 2];
 
-/// The shifts that real lamps make: far along blue to red, and little along magenta to green.
+/// The shifts that usual lamps make: far along blue to red, and little along magenta to green.
 const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
+/// A colour this far from grey still shows the lamp's.
+const NEUTRAL: f32 = 0.12;
 /// Above this shade a pixel is clipped, and has lost its colour.
 const CLIPPED: f32 = 245.0;
 /// A variance of colour this small is noise.
@@ -25,8 +27,10 @@ pub(super) struct Colours {
     shift: Colour,
     /// How far the portrait's colours are from their mean.
     spread: f32,
-    /// 1 if the colours rise and fall together, or are too faint to tell; about 0 by chance.
-    pub(super) correlation: f32,
+    /// The colour of the light.
+    lamp: Colour,
+    /// 1 if the colours are the same, or too faint to tell; about 0 by chance.
+    pub(super) likeness: f32,
 }
 
 impl Colours {
@@ -50,7 +54,7 @@ impl Colours {
             let is_blank_in_both = (1.0 - standing.has_detail) * (1.0 - detail(part.seen_texture));
             let say = (standing.agrees * standing.has_detail)
                 .max(f32::from(standing.is_surrounded) * is_blank_in_both);
-            (own(part), seen(part), say)
+            (own(part), seen(part), say * (1.0 - standing.glare))
         };
         let parts: Vec<_> = parts.list.iter().zip(standings).map(entry).collect();
 
@@ -64,32 +68,51 @@ impl Colours {
         let seen_variance = (mean(&|_, seen| dot(seen, seen)) - dot(seen_mean, seen_mean)).max(0.0);
         let covariance = mean(&dot) - dot(own_mean, seen_mean);
         let saturation = ((covariance + FAINT) / (own_variance + FAINT)).clamp(0.5, 1.8);
-        Some(Self {
-            saturation,
-            shift: from_fn(|axis| seen_mean[axis] - saturation * own_mean[axis]),
-            spread: own_variance.sqrt(),
-            correlation: (covariance + FAINT) / ((own_variance * seen_variance).sqrt() + FAINT),
-            parts,
-        })
+        let shift: Colour = from_fn(|axis| seen_mean[axis] - saturation * own_mean[axis]);
+        let lamp = lamp(&parts, shift);
+        let correlation = (covariance + FAINT) / ((own_variance * seen_variance).sqrt() + FAINT);
+        // A print in one ink has no colours to rise and fall together, but it has a hue.
+        let unlit = |seen: Colour| from_fn(|axis| seen[axis] - lamp[axis]);
+        let same_hues = (mean(&|own, seen| dot(own, unlit(seen))) + FAINT)
+            / (mean(&|own, seen| length(own) * length(unlit(seen))) + FAINT);
+        let likeness = correlation.midpoint(same_hues);
+        Some(Self { saturation, shift, spread: own_variance.sqrt(), lamp, likeness, parts })
     }
 
     pub(super) fn judge(&self, parts: &Parts, standings: &mut [Standing]) {
         let tolerance = 0.08 + 0.5 * self.saturation * self.spread;
-        let lamp: Colour = from_fn(|axis| self.shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
         for ((&(own, seen, say), part), standing) in
             self.parts.iter().zip(&parts.list).zip(standings)
         {
-            let is_inner = f32::from(standing.is_surrounded && shows_colour(part));
+            let is_inner =
+                f32::from(standing.is_surrounded && shows_colour(part)) * (1.0 - standing.glare);
             let miss: Colour =
                 from_fn(|axis| seen[axis] - self.saturation * own[axis] - self.shift[axis]);
-            standing.discoloured =
-                say.max(is_inner) * ramp(dot(miss, miss).sqrt() / tolerance, 1.0, 2.0);
-            // An object of one colour fits any other by some shift, but not by one that a lamp makes.
-            let unlit: Colour = from_fn(|axis| seen[axis] - lamp[axis]);
-            let turned = (dot(own, own) * dot(unlit, unlit)).sqrt() - dot(own, unlit);
-            standing.other_hue = is_inner * ramp(turned, 0.01, 0.06);
+            standing.discoloured = say.max(is_inner) * ramp(length(miss) / tolerance, 1.0, 2.0);
+            // An object of one colour fits any other by some shift, but not by the lamp's.
+            let unlit: Colour = from_fn(|axis| seen[axis] - self.lamp[axis]);
+            // The tint of a black and white print, or of a shadow, is no hue.
+            let is_coloured = ramp(length([part.colour[1], part.colour[2]]), 4.0, 10.0);
+            let both_have_a_hue = is_coloured * ramp(length(own).min(length(unlit)), 0.03, 0.1);
+            let cosine = dot(own, unlit) / (length(own) * length(unlit) + 1e-6);
+            standing.other_hue =
+                say.max(is_inner) * both_have_a_hue * (1.0 - ramp(cosine, 0.0, 0.7));
         }
     }
+}
+
+/// What the object's white, grey and black look like. If it has none, the usual lamp nearest to `shift`.
+fn lamp(parts: &[(Colour, Colour, f32)], shift: Colour) -> Colour {
+    /// How many neutral parts the usual lamp counts for.
+    const PRIOR: f32 = 2.0;
+    let mut sum: Colour = from_fn(|axis| PRIOR * shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
+    let mut total = PRIOR;
+    for &(own, seen, say) in parts.iter().filter(|part| part.2 > 0.0) {
+        let weight = say * (-dot(own, own) / (NEUTRAL * NEUTRAL)).exp();
+        sum = from_fn(|axis| sum[axis] + weight * (seen[axis] - own[axis]));
+        total += weight;
+    }
+    sum.map(|sum| sum / total)
 }
 
 fn shows_colour(part: &Part) -> bool {
@@ -105,4 +128,8 @@ fn log_ratios([luma, cb, cr]: [f32; 3], floor: f32) -> Colour {
 
 fn dot(a: Colour, b: Colour) -> f32 {
     a[0] * b[0] + a[1] * b[1]
+}
+
+fn length(colour: Colour) -> f32 {
+    dot(colour, colour).sqrt()
 }

@@ -1,14 +1,20 @@
 //! Gradient images, and the correlation between windows of two.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, i16x16, i32x8, prelude::*, u32x8};
 
 use super::WINDOW;
+
+/// Length 1 in fixed point. A row of a window then fills one vector.
+const UNIT: f32 = 4096.0;
+/// Keeps the noise in two flat windows from agreeing by luck.
+const FAINT: f32 = 0.005;
 
 /// Each pixel's gradient, squashed to below length 1 about the image's typical strength, so that
 /// lighting drops out, a strong edge does not drown fine print, and noise counts for little.
 pub(super) struct Gradients {
     width: usize,
-    vectors: Vec<[f32; 2]>,
+    /// Each pixel's x in the low half, and y in the high.
+    vectors: Vec<i32>,
     /// The mean squared length in the window whose top left is each pixel.
     energies: Vec<f32>,
 }
@@ -16,7 +22,7 @@ pub(super) struct Gradients {
 impl Gradients {
     /// Of `shades`, after smoothing them `blurs` times.
     #[inline(always)]
-    pub(super) fn of(shades: &[f32], width: usize, blurs: usize) -> Self {
+    pub(super) fn of<S: Simd>(simd: S, shades: &[f32], width: usize, blurs: usize) -> Self {
         let mut smooth = shades.to_vec();
         let mut scratch = smooth.clone();
         for _ in 0..blurs {
@@ -24,28 +30,34 @@ impl Gradients {
             binomial(&scratch, width, &mut smooth);
         }
         let count = shades.len();
-        let mut vectors = vec![[0.0; 2]; count];
-        let neighbours = smooth[width - 1..]
-            .iter()
-            .zip(&smooth[width + 1..])
-            .zip(smooth.iter().zip(&smooth[2 * width..]));
-        for (out, ((left, right), (up, down))) in vectors[width..].iter_mut().zip(neighbours) {
-            *out = [right - left, down - up];
+        let padded = count.next_multiple_of(8);
+        let (mut across, mut down) = (vec![0.0; padded], vec![0.0; padded]);
+        let inner = width..count - width;
+        for (slopes, step) in [(&mut across, 1), (&mut down, width)] {
+            let pairs = smooth[width - step..].iter().zip(&smooth[width + step..]);
+            slopes[inner.clone()].iter_mut().zip(pairs).for_each(|(out, (a, b))| *out = b - a);
+            // Rows were taken as one long line, so their ends are mixed with each other.
+            for row in slopes.chunks_exact_mut(width) {
+                (row[0], row[1], row[width - 2], row[width - 1]) = (0.0, 0.0, 0.0, 0.0);
+            }
         }
-        // Rows were taken as one long line, so their ends are mixed with each other.
-        for row in vectors.chunks_exact_mut(width) {
-            (row[0], row[1], row[width - 2], row[width - 1]) =
-                ([0.0; 2], [0.0; 2], [0.0; 2], [0.0; 2]);
-        }
-        scratch
-            .iter_mut()
-            .zip(&vectors)
-            .for_each(|(length, [x, y])| *length = (x * x + y * y).sqrt());
-        let knee = 1.0 + 0.6 * scratch.iter().step_by(7).sum::<f32>() / count.div_ceil(7) as f32;
-        for (vector, length) in vectors.iter_mut().zip(&mut scratch) {
-            let scale = 1.0 / (*length + knee);
-            *vector = vector.map(|part| part * scale);
-            *length = (*length * scale).powi(2) / (WINDOW * WINDOW) as f32;
+        let length_at = |at: usize| (across[at] * across[at] + down[at] * down[at]).sqrt();
+        let knee = 1.0
+            + 0.6 * (0..count).step_by(7).map(length_at).sum::<f32>() / count.div_ceil(7) as f32;
+        let mut vectors = vec![0; padded];
+        scratch.resize(padded, 0.0);
+        smooth.resize(padded, 0.0);
+        let slopes = across.as_chunks().0.iter().zip(down.as_chunks().0);
+        for ((vector, energy), (x, y)) in
+            vectors.as_chunks_mut().0.iter_mut().zip(scratch.as_chunks_mut().0).zip(slopes)
+        {
+            let (x, y) = (f32x8::load_array_ref(simd, x), f32x8::load_array_ref(simd, y));
+            let length = (x * x + y * y).sqrt();
+            let scale = f32x8::splat(simd, UNIT) / (length + knee);
+            let (x, y): (i32x8<S>, i32x8<S>) = ((x * scale).to_int(), (y * scale).to_int());
+            ((x & 0xFFFF) | (y << 16)).store_array(vector);
+            let share = length * scale * (1.0 / (UNIT * WINDOW as f32));
+            (share * share).store_array(energy);
         }
         let mut energies = scratch;
         for step in [1, 2, 4, width, 2 * width, 4 * width] {
@@ -65,43 +77,67 @@ impl Gradients {
     }
 
     /// From 0 for a window whose gradients are all parallel, to 1 for one with no main direction.
-    pub(super) fn isotropy(&self, [x, y]: [usize; 2]) -> f32 {
-        let [mut xx, mut xy, mut yy] = [1e-6f32; 3];
-        for row in (y..y + WINDOW).step_by(2) {
-            for [x, y] in &self.vectors[row * self.width + x..][..WINDOW] {
-                (xx, xy, yy) = (xx + x * x, xy + x * y, yy + y * y);
-            }
+    #[inline(always)]
+    pub(super) fn isotropy<S: Simd>(&self, simd: S, [x, y]: [usize; 2]) -> f32 {
+        let signs: i16x16<S> = u32x8::splat(simd, 0xFFFF_0001).bitcast();
+        // The sums of xx + yy, xx - yy and 2xy.
+        let mut sums = [i32x8::splat(simd, 0); 3];
+        for row in (0..WINDOW / 2).map(|row| y + 2 * row) {
+            let vectors = load(simd, &self.vectors[row * self.width + x..]);
+            let packed: u32x8<S> = vectors.bitcast();
+            sums[0] += vectors.pairwise_dot_product(vectors);
+            sums[1] += vectors.pairwise_dot_product(vectors * signs);
+            sums[2] += vectors
+                .pairwise_dot_product(((packed << 16) | (packed >> 16)).bitcast::<i16x16<S>>());
         }
-        1.0 - ((xx - yy).powi(2) + 4.0 * xy * xy).sqrt() / (xx + yy)
+        let (total, along, askew) =
+            (sums[0].reduce_sum() as f32, sums[1].reduce_sum() as f32, sums[2].reduce_sum() as f32);
+        1.0 - (along * along + askew * askew).sqrt() / (total + 1.0)
     }
 
-    /// The normalised correlation of the window at `own` with that of `other` at `theirs`.
+    /// The normalised correlations of the window at `own` with those of `other` that are `steps` of at
+    /// most a pixel from `theirs`.
     #[inline(always)]
-    pub(super) fn correlation<S: Simd>(
+    pub(super) fn correlations<S: Simd, const N: usize>(
         &self,
         simd: S,
         own: [usize; 2],
         other: &Self,
         theirs: [usize; 2],
-    ) -> f32 {
-        /// Keeps the noise in two flat windows from agreeing by luck.
-        const FAINT: f32 = 0.005;
-        let mut sums = [f32x8::splat(simd, 0.0); 2];
-        for row in 0..WINDOW {
-            let (a, b) = (self.window_row(own, row), other.window_row(theirs, row));
-            for (half, sum) in sums.iter_mut().enumerate() {
-                let load = |values: &[f32]| f32x8::from_slice(simd, &values[8 * half..][..8]);
-                *sum += load(a) * load(b);
+        steps: [[i8; 2]; N],
+    ) -> [f32; N] {
+        let mut window = [i16x16::splat(simd, 0); WINDOW];
+        for (y, row) in (own[1]..).zip(&mut window) {
+            *row = load(simd, &self.vectors[y * self.width + own[0]..]);
+        }
+        let first = (theirs[1] - 1) * other.width + theirs[0] - 1;
+        let mut sums = [i32x8::splat(simd, 0); N];
+        for y in 0..WINDOW + 2 {
+            let line = &other.vectors[first + y * other.width..][..WINDOW + 2];
+            for (sum, [across, down]) in sums.iter_mut().zip(steps) {
+                if let Some(row) = window.get(y.wrapping_sub((down + 1) as usize)) {
+                    *sum += row.pairwise_dot_product(load(simd, &line[(across + 1) as usize..]));
+                }
             }
         }
-        let mean = (sums[0] + sums[1]).reduce_sum() / (WINDOW * WINDOW) as f32;
-        mean / ((self.energy(own) + FAINT) * (other.energy(theirs) + FAINT)).sqrt()
+        let (mut products, mut energies) = ([0.0; N], [0.0; N]);
+        for (i, [across, down]) in steps.into_iter().enumerate() {
+            products[i] = sums[i].reduce_sum() as f32 / (UNIT * WINDOW as f32).powi(2);
+            energies[i] =
+                other.energies[first + (down + 1) as usize * other.width + (across + 1) as usize];
+        }
+        let own_energy = self.energy(own) + FAINT;
+        for (product, energy) in products.iter_mut().zip(energies) {
+            *product /= (own_energy * (energy + FAINT)).sqrt();
+        }
+        products
     }
+}
 
-    #[inline(always)]
-    fn window_row(&self, [x, y]: [usize; 2], row: usize) -> &[f32] {
-        self.vectors[(y + row) * self.width + x..][..WINDOW].as_flattened()
-    }
+/// The first row of a window in `vectors`.
+#[inline(always)]
+fn load<S: Simd>(simd: S, vectors: &[i32]) -> i16x16<S> {
+    i32x8::from_slice(simd, &vectors[..WINDOW]).bitcast()
 }
 
 /// The filter 1 2 1 between values `step` apart. Those at either end are copied.
@@ -125,17 +161,25 @@ mod tests {
     fn the_correlation_equals_the_plain_one() {
         let mut stream = Stream::new(0, 0);
         let shades: Vec<f32> = (0..600).map(|_| stream.uniform(0.0, 255.0) as f32).collect();
-        let (a, b) = (Gradients::of(&shades, 30, 1), Gradients::of(&shades, 30, 2));
-        let window = |image: &Gradients, at| {
-            (0..WINDOW).flat_map(|row| image.window_row(at, row).to_vec()).collect::<Vec<_>>()
+        let of = |blurs| dispatch!(vote_core::simd::level(), simd => Gradients::of(simd, &shades, 30, blurs));
+        let (a, b) = (of(1), of(2));
+        let window = |image: &Gradients, [x, y]: [usize; 2]| -> Vec<f32> {
+            let rows = (y..y + WINDOW).flat_map(|row| &image.vectors[row * 30 + x..][..WINDOW]);
+            rows.flat_map(|&both| {
+                [both as i16, (both >> 16) as i16].map(|part| f32::from(part) / UNIT)
+            })
+            .collect()
         };
         let mean = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() / 64.0;
-        for (own, theirs) in [([3, 4], [3, 4]), ([0, 0], [22, 12]), ([22, 12], [21, 12])] {
-            let (p, q) = (window(&a, own), window(&b, theirs));
-            let plain = mean(&p, &q) / ((mean(&p, &p) + 0.005) * (mean(&q, &q) + 0.005)).sqrt();
-            let fast =
-                dispatch!(vote_core::simd::level(), simd => a.correlation(simd, own, &b, theirs));
-            assert!((fast - plain).abs() < 1e-5, "{fast} {plain}");
+        for (own, theirs) in [([3, 4], [3, 4]), ([0, 0], [21, 11]), ([22, 12], [21, 11])] {
+            let steps = [[0, 0], [1, 1], [-1, 0], [1, -1]];
+            let fast = dispatch!(vote_core::simd::level(), simd => a.correlations(simd, own, &b, theirs, steps));
+            for (step, fast) in steps.into_iter().zip(fast) {
+                let moved = [0, 1].map(|axis| theirs[axis].wrapping_add_signed(step[axis].into()));
+                let (p, q) = (window(&a, own), window(&b, moved));
+                let plain = mean(&p, &q) / ((mean(&p, &p) + FAINT) * (mean(&q, &q) + FAINT)).sqrt();
+                assert!((fast - plain).abs() < 1e-3, "{fast} {plain}");
+            }
         }
     }
 }

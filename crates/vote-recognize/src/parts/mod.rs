@@ -6,6 +6,7 @@
 
 mod agreement;
 mod colour;
+mod glare;
 mod gradients;
 
 use std::array::from_fn;
@@ -27,6 +28,9 @@ const MAX_SHIFT: i8 = 6;
 const MARGIN: usize = MAX_SHIFT as usize + 2;
 /// A part that correlates this well is found.
 pub(crate) const FOUND: f32 = 0.6;
+/// One that correlates better than this is sought no further.
+const PLAINLY_FOUND: f32 = 0.85;
+const STEPS: [[i8; 2]; 8] = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]];
 
 /// How one part of an object compares with the photo.
 #[derive(Debug, Clone, Copy, Default)]
@@ -155,8 +159,9 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
     let own_shades = shades_on_backdrop(portrait, &seen_shades);
     // Whichever has more detail than the other can show is blurred to match.
     let own_blurs = ((1.2 / (scale * scale)) as usize).clamp(1, 6);
-    let own = Gradients::of(&own_shades, width, own_blurs);
-    let seen = Gradients::of(&seen_shades, seen_width, if portrait.is_coarse() { 2 } else { 1 });
+    let own = Gradients::of(simd, &own_shades, width, own_blurs);
+    let seen =
+        Gradients::of(simd, &seen_shades, seen_width, if portrait.is_coarse() { 2 } else { 1 });
 
     let shifted = |corner: [usize; 2], shift: [i8; 2]| {
         from_fn(|axis| (corner[axis] + MARGIN).wrapping_add_signed(shift[axis].into()))
@@ -174,17 +179,22 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
             continue;
         }
         last_sought[at] = around;
-        for step in [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]] {
-            let shift: [i8; 2] =
-                from_fn(|axis| (around[axis] + step[axis]).clamp(-MAX_SHIFT, MAX_SHIFT));
-            let correlation = own.correlation(simd, corner, &seen, shifted(corner, shift));
+        let around = around.map(|along| along.clamp(1 - MAX_SHIFT, MAX_SHIFT - 1));
+        let mut consider = |correlation: f32, step: [i8; 2]| {
             // A part does not slide along an edge for a trifle.
-            if correlation > part.correlation + 0.03 {
-                (part.correlation, part.shift) = (correlation, shift);
+            if part.correlation <= PLAINLY_FOUND && correlation > part.correlation + 0.03 {
+                (part.correlation, part.shift) =
+                    (correlation, from_fn(|axis| around[axis] + step[axis]));
             }
-            if part.correlation > 0.85 {
-                break;
-            }
+        };
+        let [in_place] = own.correlations(simd, corner, &seen, shifted(corner, around), [[0, 0]]);
+        consider(in_place, [0, 0]);
+        if in_place <= PLAINLY_FOUND {
+            let nearby = own.correlations(simd, corner, &seen, shifted(corner, around), STEPS);
+            nearby
+                .into_iter()
+                .zip(STEPS)
+                .for_each(|(correlation, step)| consider(correlation, step));
         }
         let Part { correlation, shift, .. } = *part;
         if correlation >= FOUND && shift != [0; 2] {
@@ -195,10 +205,7 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
         }
     }
 
-    let chroma = photo
-        .chroma
-        .as_ref()
-        .map(|planes| planes.each_ref().map(|plane| plane.level(CELL as f64 * scale)));
+    let mut chroma_places = Vec::with_capacity(4 * parts.list.len());
     for at in 0..parts.list.len() {
         let (corner, center, columns) = (parts.corner(at), parts.center(at), parts.columns);
         let part = &mut parts.list[at];
@@ -213,7 +220,7 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
                 .apply(from_fn(|axis| center[axis] + f64::from(shift[axis]) + offset[axis]))
         };
         part.texture = own.energy(corner);
-        part.isotropy = own.isotropy(corner);
+        part.isotropy = own.isotropy(simd, corner);
         part.seen_at = place([0.0; 2]);
         part.seen_texture = seen.energy(shifted(corner, shift));
         let first_cell = at + at / columns;
@@ -224,17 +231,15 @@ fn measure<S: Simd>(simd: S, parts: &mut Parts, portrait: &Portrait, photo: &Pyr
             cells.iter().map(|cell| f32::from(cell.chroma[plane])).sum::<f32>() / 4.0 - 128.0
         };
         part.colour = [window_mean(&own_shades, width, corner), own_chroma(0), own_chroma(1)];
-        let places = [[-2.0, -2.0], [2.0, -2.0], [-2.0, 2.0], [2.0, 2.0]].map(place);
-        let seen_chroma = |plane: usize| {
-            chroma.map_or(0.0, |planes| {
-                places.iter().map(|&at| planes[plane].sample(at)).sum::<f32>() / 4.0 - 128.0
-            })
-        };
-        part.seen_colour = [
-            window_mean(&seen_shades, seen_width, shifted(corner, shift)),
-            seen_chroma(0),
-            seen_chroma(1),
-        ];
+        part.seen_colour[0] = window_mean(&seen_shades, seen_width, shifted(corner, shift));
+        chroma_places.extend([[-2.0, -2.0], [2.0, -2.0], [-2.0, 2.0], [2.0, 2.0]].map(place));
+    }
+    for (channel, plane) in (1..).zip(photo.chroma.iter().flatten()) {
+        let samples = plane.level(CELL as f64 * scale).sample(&chroma_places);
+        let compared = parts.list.iter_mut().filter(|part| part.is_compared);
+        for (part, samples) in compared.zip(samples.chunks(4)) {
+            part.seen_colour[channel] = samples.iter().sum::<f32>() / 4.0 - 128.0;
+        }
     }
 }
 

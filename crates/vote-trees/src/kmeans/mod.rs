@@ -6,6 +6,7 @@ mod cluster;
 mod grow;
 mod metric;
 mod run;
+mod runs;
 mod search;
 
 use std::convert::Infallible;

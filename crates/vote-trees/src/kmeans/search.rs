@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
-use fearless_simd::{dispatch, i32x8, prelude::*};
-use fearless_simd_macros::simd;
 use serde::{Deserialize, Serialize};
 use vote_core::{ParamError, check_range, prefetch};
 
 use super::grow::MAX_DEPTH;
+use super::runs::Runs;
 use super::{Metric, Node};
 
 /// How hard a search looks.
@@ -57,7 +55,11 @@ pub struct Searcher<M: Metric> {
     params: SearchParams,
     beam: Vec<(u64, Node)>,
     runs: Runs<M>,
+    /// The leaves to scan, query after query.
+    leaves: Vec<Range<usize>>,
     found: Vec<Neighbour<M::Distance>>,
+    /// Where each query's leaves end, and later its neighbours.
+    ends: Vec<usize>,
 }
 
 impl<M: Metric> Searcher<M> {
@@ -65,8 +67,14 @@ impl<M: Metric> Searcher<M> {
     pub fn new(params: &SearchParams) -> Result<Self, ParamError> {
         check_range("neighbours", params.neighbours, 1..=65_536)?;
         check_range("beam", params.beam, 1..=65_536)?;
-        let runs = Runs { distances: Vec::new(), best: Vec::new(), capacity: 0 };
-        Ok(Self { params: *params, beam: Vec::new(), runs, found: Vec::new() })
+        Ok(Self {
+            params: *params,
+            beam: Vec::new(),
+            runs: Runs::default(),
+            leaves: Vec::new(),
+            found: Vec::new(),
+            ends: Vec::new(),
+        })
     }
 
     /// The points nearest to `query` among the leaves searched, nearest first.
@@ -79,23 +87,53 @@ impl<M: Metric> Searcher<M> {
         tree: &T,
         query: &[M::Value],
     ) -> Result<&[Neighbour<M::Distance>], T::Error> {
-        self.descend(tree, query)?;
-        let leaves = || self.beam.iter().filter(|(_, node)| node.is_leaf());
-        for (_, leaf) in leaves() {
-            // The hardware takes over once it sees a run being read.
-            let points = tree.points(leaf.range())?;
-            prefetch(&points[..points.len().min(2048 / size_of::<M::Value>())]);
+        Ok(self.nearest_each(tree, [query].into_iter())?.next().unwrap_or_default())
+    }
+
+    /// [`nearest`](Self::nearest) for each of `queries`. A hundred at a time are faster than one,
+    /// because the next leaves are fetched from memory while one is scanned.
+    pub fn nearest_each<'q, T: Storage<M>, Q: Iterator<Item = &'q [M::Value]> + Clone>(
+        &mut self,
+        tree: &T,
+        queries: Q,
+    ) -> Result<impl Iterator<Item = &[Neighbour<M::Distance>]> + use<'_, M, T, Q>, T::Error> {
+        const AHEAD: usize = 2;
+        self.leaves.clear();
+        self.ends.clear();
+        for query in queries.clone() {
+            self.descend(tree, query)?;
+            let leaves = self.beam.iter().filter(|(_, node)| node.is_leaf());
+            self.leaves.extend(leaves.map(|(_, leaf)| leaf.range()));
+            self.ends.push(self.leaves.len());
         }
-        self.runs.reset(self.params.neighbours);
-        for (_, leaf) in leaves() {
-            self.runs.scan(query, tree.points(leaf.range())?, leaf.range());
-        }
+
         self.found.clear();
-        for &key in &self.runs.best {
-            let distance = bytemuck::cast((key >> 32) as u32);
-            self.found.push(Neighbour { id: tree.id(key as u32 as usize)?, distance });
+        let (mut scanned, mut fetched) = (0, 0);
+        for (query, end) in queries.zip(&mut self.ends) {
+            self.runs.reset(self.params.neighbours);
+            while scanned < *end {
+                while fetched < self.leaves.len().min(scanned + AHEAD + 1) {
+                    // The hardware takes over once it sees a run being read.
+                    let points = tree.points(self.leaves[fetched].clone())?;
+                    prefetch(&points[..points.len().min(4096 / size_of::<M::Value>())]);
+                    fetched += 1;
+                }
+                let leaf = &self.leaves[scanned];
+                self.runs.add(query, tree.points(leaf.clone())?, leaf.clone());
+                scanned += 1;
+            }
+            let at_position = |&key: &u64| Neighbour {
+                id: key as u32,
+                distance: bytemuck::cast((key >> 32) as u32),
+            };
+            self.found.extend(self.runs.nearest().iter().map(at_position));
+            *end = self.found.len();
         }
-        Ok(&self.found)
+        for neighbour in &mut self.found {
+            neighbour.id = tree.id(neighbour.id as usize)?;
+        }
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        Ok(starts.zip(&self.ends).map(|(start, &end)| &self.found[start..end]))
     }
 
     /// The positions of the points in the leaf that `query` falls in.
@@ -120,78 +158,15 @@ impl<M: Metric> Searcher<M> {
             for &(key, node) in &self.beam {
                 match node.is_leaf() {
                     true => self.runs.offer(key),
-                    false => self.runs.scan(query, tree.centers(node.range())?, node.range()),
+                    false => self.runs.add(query, tree.centers(node.range())?, node.range()),
                 }
             }
             self.beam.clear();
-            for &key in &self.runs.best {
+            for &key in self.runs.nearest() {
                 let position = key as u32 as usize;
                 self.beam.push((key, tree.nodes(position..position + 1)?[0]));
             }
         }
         Ok(())
-    }
-}
-
-/// The nearest few of several runs of rows.
-#[derive(Debug)]
-struct Runs<M: Metric> {
-    distances: Vec<M::Distance>,
-    /// A distance's bits above a position, so that ties go to the earlier row. Ascending.
-    best: Vec<u64>,
-    capacity: usize,
-}
-
-impl<M: Metric> Runs<M> {
-    fn reset(&mut self, capacity: usize) {
-        self.best.clear();
-        self.capacity = capacity;
-    }
-
-    #[inline]
-    fn scan(&mut self, query: &[M::Value], rows: &[M::Value], positions: Range<usize>) {
-        let padded = positions.len().next_multiple_of(8);
-        if self.distances.len() < padded {
-            self.distances.resize(padded, M::Distance::zeroed());
-        }
-        M::distances(query, rows, &mut self.distances[..positions.len()]);
-        dispatch!(vote_core::simd::level(), simd => offer_all(simd, self, positions));
-    }
-
-    /// The largest distance that can still get in.
-    #[inline(always)]
-    fn bound(&self) -> i32 {
-        self.best.get(self.capacity - 1).map_or(i32::MAX, |key| (key >> 32) as i32)
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, mut key: u64) {
-        // Bubbling through the whole short list has no branch to mispredict.
-        for kept in &mut self.best {
-            (*kept, key) = (key.min(*kept), key.max(*kept));
-        }
-        if self.best.len() < self.capacity {
-            self.best.push(key);
-        }
-    }
-}
-
-#[simd]
-fn offer_all<S: Simd, M: Metric>(simd: S, runs: &mut Runs<M>, positions: Range<usize>) {
-    let len = positions.len();
-    for start in (0..len).step_by(32) {
-        let mut lanes = 0;
-        for offset in (start..len.min(start + 32)).step_by(8) {
-            let distances =
-                i32x8::from_slice(simd, bytemuck::cast_slice(&runs.distances[offset..offset + 8]));
-            lanes |= distances.simd_le(runs.bound()).to_bitmask() << (offset - start);
-        }
-        lanes &= (1 << (len - start).min(32)) - 1;
-        while lanes != 0 {
-            let row = start + lanes.trailing_zeros() as usize;
-            lanes &= lanes - 1;
-            let distance: u32 = bytemuck::cast(runs.distances[row]);
-            runs.offer(u64::from(distance) << 32 | (positions.start + row) as u64);
-        }
     }
 }
