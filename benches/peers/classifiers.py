@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
@@ -16,12 +17,18 @@ from bench import CORES, Bench, Row, Run, percent, timed
 from forests import features, read_tables
 
 MAX_ROWS = 3000
+# The rows of a generated table that are kept for testing.
+HELD_BACK = 500
 Split = list[pd.DataFrame]
 
 
 def tuned(model: Any, grid: dict[str, list[Any]]) -> Any:
     steps = Pipeline([("scale", StandardScaler()), ("model", model)])
     return GridSearchCV(steps, {f"model__{name}": grid[name] for name in grid}, cv=3, n_jobs=CORES)
+
+
+def tuned_knn() -> Any:
+    return tuned(KNeighborsClassifier(), {"n_neighbors": [1, 3, 7, 15, 31]})
 
 
 def vote(bench: Bench, method: str, split: Split) -> tuple[Any, float]:
@@ -58,7 +65,7 @@ def compare(bench: Bench) -> Iterator[Row]:
         ]
         return Run(sum(trial[1] for trial in trials), {"right, %": float(np.mean(right))})
 
-    knn = tuned(KNeighborsClassifier(), {"n_neighbors": [1, 3, 7, 15, 31]})
+    knn = tuned_knn()
     svm = tuned(SVC(), {"C": [1, 10, 100], "gamma": ["scale", 0.01, 0.3]})
     for method, peers in {
         "forest": {"scikit-learn": RandomForestClassifier(n_jobs=CORES, random_state=0)},
@@ -69,3 +76,30 @@ def compare(bench: Bench) -> Iterator[Row]:
         for peer, model in peers.items():
             theirs = judged([scikit(model, split) for split in splits])
             yield Row(f"{method}, {len(tables)} tables", peer, ours, theirs)
+
+
+def on_odd_table(
+    bench: Bench, name: str, values: Any, classes: Any, methods: list[str]
+) -> Iterator[Row]:
+    table = pd.DataFrame(values).add_prefix("x").assign(**{"class": classes})
+    split = train_test_split(table, test_size=HELD_BACK, random_state=0)
+
+    def judged(labels: Any, seconds: float) -> Run:
+        return Run(seconds, {"right, %": percent(labels == split[1]["class"])})
+
+    theirs = judged(*scikit(tuned_knn(), split))
+    for method in methods:
+        ours = judged(*vote(bench, method, split))
+        yield Row(f"{method}, {name}", "scikit-learn kNN", ours, theirs)
+
+
+def compare_odd_tables(bench: Bench) -> Iterator[Row]:
+    """Generated tables that are hard on distance methods: a wide one, and one of repeated rows."""
+    values, classes = make_classification(1000 + HELD_BACK, 5000, n_informative=20, random_state=0)
+    yield from on_odd_table(bench, "1,000 x 5,000", values.round(4), classes, ["tensor-metric"])
+
+    random = np.random.default_rng(0)
+    values = random.integers(0, 4, (50_000 + HELD_BACK, 2))
+    classes = (random.normal(values.sum(1)) > 3).astype(int)
+    methods = ["tvbc1", "tvbc2", "tensor-metric"]
+    yield from on_odd_table(bench, "50,000 rows of 16 kinds", values, classes, methods)

@@ -11,8 +11,9 @@ from scipy.spatial import KDTree
 from sklearn.metrics import roc_auc_score
 
 import stand_ins
-from bench import Bench, Floats, Row, Run, timed
+from bench import Bench, Floats, Row, Run, percent, timed
 
+RUNS = 3
 SAMPLED = 30_000
 NEIGHBOURS = (10, 20, 40, 80, 160)
 ERROR = "error, degrees"
@@ -30,16 +31,20 @@ def error(normals: Floats, truth: Floats) -> float:
     return float(np.degrees(np.arccos(cosines.clip(0, 1))).mean())
 
 
-def vote_normals(bench: Bench, points: Floats, truth: Floats) -> tuple[Run, Floats]:
-    """Also returns each point's saliency."""
+def vote_tensor(bench: Bench, points: Floats) -> tuple[pd.DataFrame, float]:
+    """The columns that vote adds, and its time from PLY to PLY."""
     source, result = bench.scratch / "in.ply", bench.scratch / "out.ply"
     open3d.io.write_point_cloud(source, as_cloud(points))
-    _, seconds = timed(bench.vote, 3, "tensor", source, "-o", result)
+    _, seconds = timed(bench.vote, RUNS, "tensor", source, "-o", result)
     bench.vote("tensor", source, "-o", result.with_suffix(".csv"))
-    table = pd.read_csv(result.with_suffix(".csv"))
-    return Run(seconds, {ERROR: error(table[["nx", "ny", "nz"]].to_numpy(), truth)}), table[
-        "saliency"
-    ].to_numpy()
+    return pd.read_csv(result.with_suffix(".csv")), seconds
+
+
+def vote_normals(bench: Bench, points: Floats, truth: Floats) -> tuple[Run, Floats]:
+    """Also returns each point's saliency."""
+    table, seconds = vote_tensor(bench, points)
+    normals = table[["nx", "ny", "nz"]].to_numpy()
+    return Run(seconds, {ERROR: error(normals, truth)}), table["saliency"].to_numpy()
 
 
 def open3d_normals(points: Floats, truth: Floats, neighbours: int) -> Run:
@@ -56,11 +61,21 @@ def pgeof_normals(points: Floats) -> Floats:
     return np.asarray(features[:, 4:7], float)
 
 
+def meshes(bench: Bench) -> list[Path]:
+    return sorted(bench.folder("clouds/meshes", stand_ins.meshes).glob("*.obj"))
+
+
+def sample(path: Path) -> tuple[Floats, Floats]:
+    """Points on a mesh that is scaled to a diagonal of 1, and their normals."""
+    open3d.utility.random.seed(0)
+    mesh = open3d.io.read_triangle_mesh(path)
+    cloud = mesh.sample_points_uniformly(SAMPLED, use_triangle_normal=True).normalize_normals()
+    diagonal = np.linalg.norm(mesh.get_max_bound() - mesh.get_min_bound())
+    return np.asarray(cloud.points) / diagonal, np.asarray(cloud.normals)
+
+
 def on_mesh(bench: Bench, path: Path) -> Iterator[Row]:
-    random, mesh = np.random.default_rng(0), open3d.io.read_triangle_mesh(path)
-    sample = mesh.sample_points_uniformly(SAMPLED, use_triangle_normal=True).normalize_normals()
-    exact = np.asarray(sample.points) / np.linalg.norm(mesh.get_max_bound() - mesh.get_min_bound())
-    truth = np.asarray(sample.normals)
+    random, (exact, truth) = np.random.default_rng(0), sample(path)
     for condition, (noise, share) in CONDITIONS.items():
         strays = random.uniform(exact.min(0), exact.max(0), (share * SAMPLED, 3))
         points = np.vstack([random.normal(exact, noise), strays])
@@ -86,34 +101,9 @@ def on_mesh(bench: Bench, path: Path) -> Iterator[Row]:
         yield Row(f"normals, {path.stem}, {condition}", "Open3D", ours, theirs)
 
 
-def on_tile(bench: Bench) -> Row:
-    """Strays 10 to 60 m above rolling ground with crowns on it."""
-    random = np.random.default_rng(0)
-    ground = random.uniform(0, 200, (40_000, 2))
-    trees = np.c_[random.uniform(0, 200, (200, 2)), random.uniform(6, 14, 200)]
-    crowns = trees.repeat(150, 0) + random.uniform(-3, 3, (30_000, 3))
-    real = np.vstack([np.c_[ground, np.sin(ground / 20).sum(1)], crowns])
-    points = np.vstack([real, random.uniform([0, 0, 27], [200, 200, 77], (300, 3))])
-
-    def scored(is_stray: Floats, seconds: float) -> Run:
-        lost, found = np.split(is_stray, [len(real)])
-        return Run(seconds, {"lost, %": 100 * lost.mean(), "strays found, %": 100 * found.mean()})
-
-    source, result = bench.scratch / "in.ply", bench.scratch / "out.csv"
-    open3d.io.write_point_cloud(source, as_cloud(points))
-    _, our_seconds = timed(bench.vote, 3, "tensor", source, "-o", result)
-    (_, kept), their_seconds = timed(as_cloud(points).remove_statistical_outlier, 3, 8, 3.0)
-    theirs = np.ones(len(points))
-    theirs[kept] = 0
-    ours = scored(pd.read_csv(result)["stray"].to_numpy(), our_seconds)
-    return Row("normals, strays above a tile", "Open3D", ours, scored(theirs, their_seconds))
-
-
 def compare(bench: Bench) -> Iterator[Row]:
-    open3d.utility.random.seed(0)
-    for path in sorted(bench.folder("clouds/meshes", stand_ins.meshes).glob("*.obj")):
+    for path in meshes(bench):
         yield from on_mesh(bench, path)
-    yield on_tile(bench)
 
     random, job = np.random.default_rng(0), "normals, a million on a sphere"
     truth = np.asarray(random.normal(size=(1_000_000, 3)))
@@ -121,3 +111,38 @@ def compare(bench: Bench) -> Iterator[Row]:
     ours, (normals, seconds) = vote_normals(bench, truth, truth)[0], timed(pgeof_normals, 3, truth)
     yield Row(job, "pgeof", ours, Run(seconds, {ERROR: error(normals, truth)}))
     yield Row(job, "Open3D", ours, open3d_normals(truth, truth, 30))
+
+
+def open3d_oriented_normals(points: Floats) -> Floats:
+    cloud = as_cloud(points)
+    cloud.estimate_normals(open3d.geometry.KDTreeSearchParamKNN(20))
+    cloud.orient_normals_consistent_tangent_plane(10)
+    return np.asarray(cloud.normals)
+
+
+def facing_on_mesh(bench: Bench, path: Path) -> Row:
+    exact, truth = sample(path)
+    points = np.random.default_rng(0).normal(exact, 0.001)
+
+    def judged(normals: Floats, seconds: float) -> Run:
+        cloud = as_cloud(points)
+        cloud.normals = open3d.utility.Vector3dVector(np.nan_to_num(normals))
+        mesh, _ = open3d.geometry.TriangleMesh.create_from_point_cloud_poisson(cloud, depth=7)
+        quality = {
+            "outwards, %": percent((normals * truth).sum(1) > 0),
+            "Poisson vertices within 0.01, %": percent(
+                KDTree(exact).query(mesh.vertices)[0] < 0.01
+            ),
+        }
+        return Run(seconds, quality)
+
+    table, seconds = vote_tensor(bench, points)
+    ours = judged(table[["nx", "ny", "nz"]].to_numpy(), seconds)
+    normals, seconds = timed(open3d_oriented_normals, 1, points)
+    # Open3D only makes normals agree with each other, so it is given the better of the two sides.
+    theirs = judged(normals * np.sign((normals * truth).sum()), seconds)
+    return Row(f"facing, {path.stem}", "Open3D", ours, theirs)
+
+
+def compare_facing(bench: Bench) -> Iterator[Row]:
+    return (facing_on_mesh(bench, path) for path in meshes(bench))

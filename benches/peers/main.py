@@ -17,8 +17,11 @@ import intel_forest  # noqa: F401
 import classifiers
 import clouds
 import covers
+import cylinders
 import features
 import forests
+import rounds
+import scans
 import series
 import shapes
 from bench import Bench, Row
@@ -31,10 +34,18 @@ JOBS = {
     "match": series.compare_matching,
     "lines": shapes.compare_lines,
     "circles": shapes.compare_circles,
+    "colonies": rounds.compare_colonies,
+    "cells": rounds.compare_cells,
+    "ellipses": rounds.compare_ellipses,
     "planes": shapes.compare_planes,
+    "cylinders": cylinders.compare,
     "normals": clouds.compare,
+    "facing": clouds.compare_facing,
+    "scans": scans.compare_normals,
+    "denoise": scans.compare_denoising,
     "forests": forests.compare,
     "classifiers": classifiers.compare,
+    "odd-tables": classifiers.compare_odd_tables,
 }
 
 
@@ -43,7 +54,7 @@ def show(row: Row) -> None:
     beside = {name: f" v {value:.4g}" for name, value in theirs.quality.items()}
     quality = (f"{name} {value:.4g}{beside.get(name, '')}" for name, value in ours.quality.items())
     times = f"{ours.seconds:8.3f} {theirs.seconds:8.3f} {theirs.seconds / ours.seconds:7.2f}"
-    print(f"{row.job:<36} {row.peer:<16} {row.threads:>7} {times} ", "; ".join(quality), flush=True)
+    print(f"{row.job:<40} {row.peer:<16} {row.threads:>7} {times} ", "; ".join(quality), flush=True)
 
 
 def keep_freed_memory() -> None:
@@ -70,7 +81,7 @@ def main() -> None:
     warnings.filterwarnings("ignore")
     # OpenCV is faster with a picture on each core than with its own threads.
     cv2.setNumThreads(1)
-    print(f"{'':<36} {'peer':<16} threads  vote, s  peer, s  faster  quality: vote v peer")
+    print(f"{'':<40} {'peer':<16} threads  vote, s  peer, s  faster  quality: vote v peer")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args.vote, args.timed, args.rust_peers, args.data, Path(scratch))

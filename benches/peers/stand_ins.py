@@ -92,6 +92,72 @@ def discs(root: Path) -> None:
     pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
 
 
+def plates(root: Path) -> None:
+    """Dark colonies in a dish. On the fuller plates, some touch."""
+    random, counts = np.random.default_rng(0), {}
+    for count in (20, 50, 100, 200, 400, 800):
+        plate = np.full((1200, 1200, 3), (215, 240, 240), "u1")
+        cv2.circle(plate, (600, 600), 570, (170, 170, 180), 6, cv2.LINE_AA)
+        places = 540 * np.sqrt(random.random(count)) * np.exp(2j * np.pi * random.random(count))
+        for place, radius in zip(places, random.integers(5, 10, count).tolist(), strict=True):
+            center = (600 + round(place.real), 600 + round(place.imag))
+            cv2.circle(plate, center, radius, (50, 120, 200), -1, cv2.LINE_AA)
+        write_soft(root / f"{count}.jpg", plate, 1, random)
+        counts[f"{count}.jpg"] = count
+    pd.Series(counts, name="count").to_csv(root / "truth.csv", index_label="image")
+
+
+def smears(root: Path) -> None:
+    """Faint cells, out of round and overlapping, each with a pale middle."""
+    random, rows = np.random.default_rng(0), []
+    for name in (f"{number}.jpg" for number in range(12)):
+        smear = np.full((*SIZE[::-1], 3), 200, "u1")
+        for cell in range(12):
+            x, y = (random.integers(45, 115, 2) + [cell % 4 * 160, cell // 4 * 160]).tolist()
+            radii, degrees = random.integers(44, 58, 2).tolist(), random.uniform(0, 180)
+            cv2.ellipse(smear, (x, y), radii, degrees, 0, 360, (160, 155, 185), -1)
+            cv2.circle(smear, (x, y), 16, (175, 170, 190), -1)
+            rows.append({"image": name, "x": x, "y": y})
+        write_soft(root / name, smear, 2.5, random)
+    pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
+
+
+def write_soft(path: Path, picture: Any, blur: float, random: Random) -> None:
+    noisy = random.normal(cv2.GaussianBlur(picture, (0, 0), blur), 2)
+    cv2.imwrite(str(path), noisy.clip(0, 255).astype("u1"))
+
+
+def street(random: Random) -> Floats:
+    """What a spinning scanner sees from 1.7 m above a road between two walls."""
+    pitch, yaw = np.radians(np.mgrid[-24:-1:48j, 0.1:359.9:1200j]).reshape(2, -1)
+    rays = np.c_[np.cos(pitch) * np.cos(yaw), np.cos(pitch) * np.sin(yaw), np.sin(pitch)]
+    ranges = np.minimum(-1.7 / rays[:, 2], 8 / abs(rays[:, 1]))
+    return np.asarray(rays * random.normal(ranges, 0.02)[:, None])
+
+
+def tile(random: Random) -> Floats:
+    """Rolling ground with the crowns of trees above it."""
+    ground = random.uniform(0, 200, (40_000, 2))
+    trees = random.uniform([0, 0, 6], [200, 200, 14], (200, 3))
+    crowns = trees.repeat(150, 0) + random.uniform(-3, 3, (30_000, 3))
+    return np.vstack([np.c_[ground, np.sin(ground / 20).sum(1)], crowns])
+
+
+def lidar(root: Path) -> None:
+    random = np.random.default_rng(0)
+    plan, around = random.uniform(-10, 10, (10_000, 2)), random.uniform(0, 2 * np.pi, 2000)
+    roof = np.c_[plan, 8 - 0.5 * abs(plan[:, 0] - 3)]
+    pole = np.c_[0.06 * np.cos(around), 0.06 * np.sin(around), random.uniform(0, 6, 2000)]
+    for name, points in {
+        "street/street.csv": street(random),
+        "aerial/tile.csv": tile(random),
+        "roofs/roof.csv": random.normal(roof, 0.03),
+        "thin/pole.csv": random.normal(pole, 0.005),
+    }.items():
+        (root / name).parent.mkdir()
+        pd.DataFrame(points, columns=["x", "y", "z"]).to_csv(root / name, index=False)
+
+
 def scans(root: Path) -> None:
     open3d.utility.random.seed(0)
     random = np.random.default_rng(0)
