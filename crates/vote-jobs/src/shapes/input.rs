@@ -85,19 +85,24 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
 
     /// The points of `cloud`, with its columns `nx`, `ny`, `nz` and `weight` if it has them.
     pub fn of_cloud(cloud: &Cloud) -> Result<Self, Error> {
-        let (table, points) = (cloud.table(), cloud.points());
+        let points = cloud.points();
         if points.width() != N {
             let found = cloud.axes().collect::<Vec<_>>().join(", ");
-            return Err(Error::from(InputError::Coordinates { needed: N, found }).at(table.path()));
+            return Err(Error::from(InputError::Coordinates { needed: N, found }).at(cloud.path()));
         }
         if N == 3 && cloud.is_geographic() {
-            return Err(Error::from(InputError::Degrees).at(table.path()));
+            return Err(Error::from(InputError::Degrees).at(cloud.path()));
         }
         let is_axis = |name: &str| cloud.axes().any(|axis| axis == name);
-        let column = |name: &str| table.column(name).ok().filter(|_| !is_axis(name));
-        let weights = column("weight").map(|column| given_weights(table, column)).transpose()?;
+        // The table of a binary file is a copy of all its columns, so it is made only if one is needed.
+        let is_given = |name: &str| cloud.names().any(|own| own.eq_ignore_ascii_case(name));
+        let column = |name: &str| {
+            (is_given(name) && !is_axis(name)).then(|| cloud.table().column(name).ok())?
+        };
+        let weights =
+            column("weight").map(|column| given_weights(cloud.table(), column)).transpose()?;
         let normals = match ["nx", "ny", "nz"].into_iter().take(N).map(column).collect() {
-            Some(columns) => given_normals(table, columns)?,
+            Some(columns) => given_normals(cloud.table(), columns)?,
             None => Vec::new(),
         };
         Ok(Self::of_parts(points, &normals, weights.as_deref()))
