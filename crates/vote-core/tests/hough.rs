@@ -176,6 +176,22 @@ fn edges_without_normals_still_give_their_shapes() {
     assert!(has_one_circle_and_one_line(&tokens));
 }
 
+/// Only some edges of a large circle vote and are fitted.
+#[test]
+fn a_large_circle_is_placed_finely_and_has_all_its_edges() {
+    let mut stream = Stream::new(0, 0);
+    let edge = |step: u32| {
+        let (sin, cos) = (f64::from(step) / 1500.0).sin_cos();
+        let radius = 1500.0 + 0.3 * stream.normal();
+        Token { at: [radius * cos, radius * sin], normal: Some([cos, sin]), weight: 1.0 }
+    };
+    let tokens = Tokens { list: (0..7000).map(edge).collect(), pixel: Some(1.0) };
+    let found = detect::<Circle, 2>(&tokens, &HoughParams::default()).unwrap();
+    assert!(found.len() == 1 && found[0].inliers.len() == 7000);
+    let Circle { center: [x, y], radius } = found[0].shape;
+    assert!(x.hypot(y) < 0.06 && (radius - 1500.0).abs() < 0.04, "{x}, {y}, {radius}");
+}
+
 #[test]
 fn found_shapes_survive_json() {
     let found = find::<Circle, 2>(&among_strays(150, 1, |point| on_round(point, 0.6)));

@@ -1,6 +1,7 @@
 //! What a caller can rely on from `edges`.
 
 use vote_core::Picture;
+use vote_core::hough::{HoughParams, Segment, Shape, detect};
 use vote_features::{EdgeParams, GrayImage, color_edges, edges};
 
 /// The threshold comes from a sample of the gradients, which a regular pattern must not fool.
@@ -25,7 +26,7 @@ fn colours_of_equal_brightness_have_an_edge_between_them() {
     assert!(found.len() == 38 && found.iter().all(|edge| (edge.at[0] - 29.5).abs() < 0.01));
 }
 
-/// A large picture is done in strips.
+/// A large picture is done in bands.
 #[test]
 fn an_edge_down_a_large_picture_has_one_token_a_row() {
     let halves = GrayImage::from_fn(2000, 1700, |x, _| if x < 700 { 60 } else { 190 });
@@ -42,5 +43,67 @@ fn a_picture_of_any_shape_is_accepted() {
         let is_inside =
             |[x, y]: [f64; 2]| x > 0.0 && x < width as f64 && y > 0.0 && y < height as f64;
         assert!(pyramid.tokens().list.iter().all(|edge| is_inside(edge.at)));
+    }
+}
+
+/// As in most JPEGs. The sides are odd, so the last stored pixels stand for fewer than four.
+#[test]
+fn colour_at_half_size_gives_edges_in_their_place_at_every_level() {
+    let square = |x, y| if (20..70).contains(&x) && (30..80).contains(&y) { 190 } else { 90 };
+    let chroma = [GrayImage::from_fn(101, 102, square), GrayImage::from_fn(101, 102, |_, _| 128)];
+    let gray = GrayImage::from_fn(201, 203, |_, _| 100);
+    let picture = Picture { gray, chroma: Some(chroma), alpha: None };
+    let pyramid = vote_features::edge_pyramid(&picture, &EdgeParams::default()).unwrap();
+    for weight in [1.0, 2.0, 4.0] {
+        let level = pyramid.tokens().list.iter().filter(|edge| edge.weight == weight);
+        let offsets = level.map(|edge| [(edge.at[0] - 89.5).abs(), (edge.at[1] - 109.5).abs()]);
+        let sides: Vec<_> = offsets.filter(|[x, y]| x.min(*y) < 30.0).collect();
+        assert!(sides.len() as f64 * weight > 200.0, "{weight}");
+        assert!(sides.iter().all(|[x, y]| (x.max(*y) - 50.0).abs() < 0.02), "{sides:?}");
+    }
+}
+
+#[test]
+fn a_stroke_of_any_allowed_width_has_its_tokens_in_the_middle() {
+    for (stroke, width) in [(4.0, 3), (9.0, 8), (40.0, 37), (100.0, 96)] {
+        let shade = |at: usize| if (200..200 + width).contains(&at) { 40 } else { 200 };
+        let level = GrayImage::from_fn(70, 600, |_, y| shade(y));
+        let upright = GrayImage::from_fn(600, 70, |x, _| shade(x));
+        for (axis, picture) in [upright, level].iter().enumerate() {
+            let found = |stroke| edges(picture, &EdgeParams { stroke, ..EdgeParams::default() });
+            let (joined, middle) = (found(stroke).unwrap().list, 199.5 + width as f64 / 2.0);
+            assert_eq!((joined.len(), found(0.0).unwrap().list.len()), (68, 2 * 68), "{stroke}");
+            assert!(joined.iter().all(|edge| (edge.at[axis] - middle).abs() < 0.01), "{stroke}");
+        }
+    }
+}
+
+/// The segments in a picture of `strokes` that are 3 pixels wide, the longest first.
+fn segments_of(strokes: &[[[f64; 2]; 2]]) -> Vec<Segment> {
+    let shade = |x: usize, y: usize| {
+        let distance = |&ends| Segment { ends }.offset([x as f64, y as f64]).0.abs();
+        let nearest = strokes.iter().map(distance).fold(f64::MAX, f64::min);
+        (40.0 + 180.0 * (nearest - 1.0).clamp(0.0, 1.0)) as u8
+    };
+    let tokens = edges(&GrayImage::from_fn(240, 200, shade), &EdgeParams::for_lines()).unwrap();
+    let found = detect::<Segment, 2>(&tokens, &HoughParams::default()).unwrap();
+    found.into_iter().map(|found| found.shape).collect()
+}
+
+#[test]
+fn a_segment_takes_in_a_stub_past_a_crossing() {
+    for past in [3.0, 4.0, 5.0] {
+        let found =
+            segments_of(&[[[20.0, 100.0], [170.0 + past, 100.0]], [[170.0, 60.0], [170.0, 140.0]]]);
+        assert!(found.len() == 2 && (found[0].ends[1][0] - 170.0 - past).abs() < 1.5, "{found:?}");
+    }
+}
+
+#[test]
+fn a_segment_does_not_reach_over_to_a_stroke_that_slants_past_its_end() {
+    for gap in [12.0, 15.0, 18.0] {
+        let slanting = [[120.0 + gap, 85.0], [180.0 + gap, 115.0]];
+        let found = segments_of(&[[[20.0, 100.0], [150.0, 100.0]], slanting]);
+        assert!(found.len() == 2 && (found[0].ends[1][0] - 150.0).abs() < 3.0, "{gap}: {found:?}");
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn among_points<S: Shape<N>, const N: usize>(
         stream.sample(searched.len(), MAX_SEARCHED).into_iter().map(|point| searched[point]);
     let mut pool = Pool::new(without_copies(sample).collect());
     let stage = progress.stage("voting", pool.len())?;
-    let Some(scene) = Scene::of(&pool.free()) else { return Ok(Vec::new()) };
+    let Some(scene) = pool.scene() else { return Ok(Vec::new()) };
     if has_surfaces {
         let surfaces = Surfaces::of(searched, &mut stream);
         pool.set_patches(

@@ -1,14 +1,18 @@
 //! Circles in pictures: edges vote for centres along their normals, and those that point at a peak
 //! then vote for its radius.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use super::linear::minus;
-use super::rays::{Ray, Rays, Ring};
+use fearless_simd::{dispatch, i16x16, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::linear::{median, minus};
+use super::rays::{Block, Rays, Ring};
+use super::voters::Voters;
 use super::{Radii, Scene, Token};
-use crate::accumulator::{Accumulator, Axis, Dense};
 
 /// In pixels. Smoothing makes a circle of 3 look a little smaller.
 pub(super) const LEAST_RADIUS: f64 = 2.5;
@@ -19,6 +23,11 @@ const RIM: usize = 3;
 const SIDE: usize = TILE + 2 * RIM;
 /// Peaks are sought one cell into the rim, or a centre on the border could fall between two tiles.
 const SOUGHT: Range<usize> = RIM - 1..SIDE - RIM + 1;
+/// A large circle has edges to spare, so only as many of them vote as one of this radius has, in
+/// pixels. At half of it, some worn and partly hidden circles in real pictures are lost.
+const FULLY_VOTED: f64 = 40.0;
+/// In pixels, times the thinning: a quarter of the smallest tile.
+const WIDEST_BLOCK: f32 = 80.0;
 
 /// The least share of a circle that a picture must show. It takes half to tell its size; with that
 /// given, less will place it.
@@ -38,15 +47,23 @@ pub(super) fn circles<const N: usize>(
         let (at, normal) = (minus(edge.at, scene.center), edge.normal?);
         Some([(at[0] / pixel) as f32, (at[1] / pixel) as f32, normal[0] as f32, normal[1] as f32])
     };
-    let rays: Vec<Ray> = edges.iter().filter_map(ray).collect();
+    let mut rays = Vec::with_capacity(edges.len());
+    rays.extend(edges.iter().filter_map(ray));
     let largest = (1.5 * scene.radius).min(1.2 * limits.max) / pixel;
     let octaves = (0..).map(|octave| LEAST_RADIUS * 2f64.powi(octave));
     let octaves = octaves.take_while(|&least| least < largest.min(rays.len() as f64));
-    let mut peaks = Vec::new();
-    for least in octaves.filter(|least| 2.4 * least * pixel > limits.min) {
+    let is_wanted =
+        |least: &f64| 2.4 * least * pixel > limits.min && 2.0 * least * pixel > scene.least_bend;
+    let (mut peaks, mut blocks, mut thinning) = (Vec::new(), Vec::new(), 0);
+    for least in octaves.filter(is_wanted) {
         let octave = Octave::new(least, needed_arc(limits));
-        for (corner, rays) in octave.tiles(&rays) {
-            for (at, radius) in octave.circles(corner, rays) {
+        if octave.thinning != thinning {
+            thinning = octave.thinning;
+            let voters = rays.iter().step_by(thinning).copied();
+            blocks = Block::all_of(voters, WIDEST_BLOCK * thinning as f32);
+        }
+        for (corner, rays) in octave.tiles(&blocks) {
+            for (at, radius) in octave.circles(corner, &rays) {
                 let center = std::array::from_fn(|i| scene.center[i] + pixel * f64::from(at[i]));
                 peaks.push((center, radius * pixel));
             }
@@ -61,79 +78,60 @@ struct Octave {
     cell: f32,
     /// The share of a circle that must be seen.
     arc: f64,
+    /// One edge in so many votes.
+    thinning: usize,
 }
 
 impl Octave {
     fn new(least: f64, arc: f64) -> Self {
         let cell = (least / 6.0).max(1.7).min(least / 2.0);
-        Self { least: least as f32, cell: cell as f32, arc }
+        let thinning = ((least / FULLY_VOTED) as usize).max(1);
+        Self { least: least as f32, cell: cell as f32, arc, thinning }
     }
 
-    /// The edges that the smallest circle must have.
+    /// The voters that the smallest circle must have.
     fn needed(&self) -> f32 {
-        (self.arc * TAU) as f32 * self.least
+        (self.arc * TAU) as f32 * self.least / self.thinning as f32
     }
 
     /// The corner of each tile, with the rays that can reach it.
-    fn tiles(&self, rays: &[Ray]) -> impl Iterator<Item = ([f32; 2], Vec<Ray>)> {
-        let mut tiles = BTreeMap::new();
-        rays.chunks(32).for_each(|run| self.file(run, &mut tiles));
-        let full = tiles.into_iter().filter(|(_, rays)| rays.len() as f32 >= self.needed());
-        full.map(|(tile, rays)| (tile.map(|tile| tile as f32 * TILE as f32 * self.cell), rays))
-    }
-
-    /// Adds a `run` of rays to the tiles that they reach, all together if they are close.
-    fn file(&self, run: &[Ray], tiles: &mut BTreeMap<[i32; 2], Vec<Ray>>) {
+    fn tiles<'a>(&self, blocks: &'a [Block]) -> impl Iterator<Item = ([f32; 2], Rays<'a>)> {
         let (side, reach) = (TILE as f32 * self.cell, 2.2 * self.least + RIM as f32 * self.cell);
-        let extent = |axis: usize| {
-            let places = run.iter().map(|ray| ray[axis]);
-            [places.clone().fold(f32::MAX, f32::min), places.fold(f32::MIN, f32::max)]
+        let mut tiles: BTreeMap<[i32; 2], Vec<&Block>> = BTreeMap::new();
+        for block in blocks {
+            let [columns, rows] = block.extents.map(|[low, high]| {
+                ((low - reach) / side).floor() as i32..=((high + reach) / side).floor() as i32
+            });
+            for tile in columns.flat_map(|x| rows.clone().map(move |y| [x, y])) {
+                tiles.entry(tile).or_default().push(block);
+            }
+        }
+        let placed = move |(tile, blocks): ([i32; 2], _)| {
+            (tile.map(|tile| tile as f32 * side), Rays::new(blocks))
         };
-        let extents = [extent(0), extent(1)];
-        if extents.iter().any(|[low, high]| high - low > side / 4.0) {
-            return run.chunks(run.len().div_ceil(2)).for_each(|half| self.file(half, tiles));
-        }
-        let [columns, rows] = extents.map(|[low, high]| {
-            ((low - reach) / side).floor() as i32..=((high + reach) / side).floor() as i32
-        });
-        for tile in columns.flat_map(|x| rows.clone().map(move |y| [x, y])) {
-            tiles.entry(tile).or_default().extend(run);
-        }
+        tiles.into_iter().map(placed).filter(|(_, rays)| rays.len() as f32 >= self.needed())
     }
 
     /// The circles whose centres are in the tile at `corner`.
-    fn circles(&self, corner: [f32; 2], rays: Vec<Ray>) -> Vec<([f32; 2], f64)> {
-        let origin = corner.map(|at| at - RIM as f32 * self.cell);
-        let (rays, middle) = (Rays::new(rays), 1.5 * self.least);
-        let peaks = self.peaks(&self.votes(origin, &rays));
-        let (mut circles, mut voters) = (Vec::new(), Vec::new());
+    fn circles(&self, corner: [f32; 2], rays: &Rays) -> Vec<([f32; 2], f64)> {
+        let (origin, middle) = (corner.map(|at| at - RIM as f32 * self.cell), 1.5 * self.least);
+        let peaks = self.peaks(&self.votes(origin, rays));
+        let (mut circles, mut voters) = (Vec::new(), Voters::default());
         for cell in peaks {
             let center = [0, 1].map(|axis| origin[axis] + (cell[axis] as f32 + 0.5) * self.cell);
             let ring = Ring { center, inner: 0.55 * middle, outer: 1.45 * middle };
             rays.pointing_into(ring, 0.96, &mut voters);
-            if voters.len() as f32 >= 0.9 * self.needed() {
-                let center = settle(&mut voters, center, middle);
-                if !self.is_surrounded(center, &voters) {
-                    continue;
-                }
-                let radii = radius_peaks(&voters, center, middle.into(), self.arc);
-                circles.extend(radii.into_iter().map(|radius| (center, radius)));
+            if (voters.len() as f32) < 0.9 * self.needed() {
+                continue;
+            }
+            voters.settle(middle);
+            // Where edges run side by side, many voters come from only two sides.
+            if voters.share_of_sectors() >= self.arc {
+                let radii = radius_peaks(&voters, middle.into(), self.arc / self.thinning as f64);
+                circles.extend(radii.into_iter().map(|radius| (voters.center, radius)));
             }
         }
         circles
-    }
-
-    /// Whether `voters` come from enough sides. Where edges run side by side, many come from two.
-    fn is_surrounded(&self, center: [f32; 2], voters: &[Ray]) -> bool {
-        let mut sectors = 0u16;
-        for ray in voters {
-            let (x, y) = (ray[0] - center[0], ray[1] - center[1]);
-            // Four to a quadrant, by the tangents of 22.5, 45 and 67.5 degrees.
-            let steeper = |tangent: f32| u16::from(y.abs() > tangent * x.abs());
-            let quadrant = 2 * u16::from(x < 0.0) + u16::from(y < 0.0);
-            sectors |= 1 << (4 * quadrant + steeper(0.414) + steeper(1.0) + steeper(2.414));
-        }
-        f64::from(sectors.count_ones()) >= 16.0 * self.arc
     }
 
     /// The totals of the cells from `origin` on, when each ray votes both ways.
@@ -151,83 +149,83 @@ impl Octave {
         // A centre on the corner of four cells leaves only a part of its votes in each, and an edge that
         // passes through all four votes about twice.
         let (in_one, in_four) = ((0.3 * self.needed()).ceil() as i16, (1.2 * self.needed()) as i16);
-        let rows = totals.as_chunks::<SIDE>().0;
-        let mut peaks = Vec::new();
-        for x in SOUGHT {
-            let [left, here, right] = [&rows[x - 1], &rows[x], &rows[x + 1]];
-            if here[SOUGHT].iter().fold(0, |most, &total| total.max(most)) < in_one {
-                continue;
-            }
-            // Without a branch, so that it vectorises.
-            let mut marks = [false; SIDE];
-            for y in SOUGHT {
-                let before = left[y - 1].max(left[y]).max(left[y + 1]).max(here[y - 1]);
-                let after = right[y - 1].max(right[y]).max(right[y + 1]).max(here[y + 1]);
-                let column = |beside: &[i16; SIDE], y: usize| here[y].saturating_add(beside[y]);
-                let square = |beside| {
-                    column(beside, y)
-                        .saturating_add(column(beside, y - 1).max(column(beside, y + 1)))
-                };
-                let is_summit = (before < here[y]) & (after <= here[y]);
-                marks[y] =
-                    is_summit & (here[y] >= in_one) & (square(left).max(square(right)) >= in_four);
-            }
-            if marks.iter().fold(false, |any, mark| any | mark) {
-                peaks.extend((0..SIDE).filter(|&y| marks[y]).map(|y| [x, y]));
-            }
-        }
-        peaks
+        dispatch!(crate::simd::level(), simd => summits(simd, totals, in_one, in_four))
     }
 }
 
-/// Moves `center` to where `voters` meet, and drops those that miss it. Their circle is about `radius`.
-fn settle(voters: &mut Vec<Ray>, mut center: [f32; 2], radius: f32) -> [f32; 2] {
-    for min_cosine in [0.975f32, 0.985] {
-        // The least-squares step, from each ray's distance to one side of the centre.
-        let [mut xx, mut xy, mut yy, mut right, mut down] = [0.0f32; 5];
-        for &[x, y, dx, dy] in &*voters {
-            let aside = (x - center[0]) * dy - (y - center[1]) * dx;
-            (xx, xy, yy) = (xx + dy * dy, xy - dx * dy, yy + dx * dx);
-            (right, down) = (right + aside * dy, down - aside * dx);
-        }
-        let step =
-            [yy * right - xy * down, xx * down - xy * right].map(|part| part / (xx * yy - xy * xy));
-        if step[0] * step[0] + step[1] * step[1] < (0.25 * radius).powi(2) {
-            center = [center[0] + step[0], center[1] + step[1]];
-        }
-        // Without a branch, since which ones stay cannot be predicted.
-        let mut kept = 0;
-        for i in 0..voters.len() {
-            let ray @ [x, y, dx, dy] = voters[i];
-            let (x, y) = (x - center[0], y - center[1]);
-            voters[kept] = ray;
-            kept += usize::from((x * dx + y * dy).powi(2) > min_cosine.powi(2) * (x * x + y * y));
-        }
-        voters.truncate(kept);
+/// The local maxima of a tile's `totals` that have `in_one` votes, and `in_four` in a square with three
+/// of their neighbours. Of equal neighbours, the first.
+#[simd]
+fn summits<S: Simd>(simd: S, totals: &[i16], in_one: i16, in_four: i16) -> Vec<[usize; 2]> {
+    const LANES: usize = 16;
+    /// Three cells in a row, about each of 16.
+    #[inline(always)]
+    fn threes<S: Simd>(simd: S, totals: &[i16], first: usize) -> [i16x16<S>; 3] {
+        let cells = &totals[first - 1..][..LANES + 2];
+        [
+            i16x16::from_slice(simd, &cells[..LANES]),
+            i16x16::from_slice(simd, &cells[1..=LANES]),
+            i16x16::from_slice(simd, &cells[2..]),
+        ]
     }
-    center
+    #[inline(always)]
+    fn best_square<S: Simd>(here: [i16x16<S>; 3], beside: [i16x16<S>; 3]) -> i16x16<S> {
+        let outer = here[0].saturating_add(beside[0]).max(here[2].saturating_add(beside[2]));
+        here[1].saturating_add(beside[1]).saturating_add(outer)
+    }
+
+    let mut summits = Vec::new();
+    for first in (SOUGHT.start * SIDE..SOUGHT.end * SIDE).step_by(LANES) {
+        let here = threes(simd, totals, first);
+        let is_high = here[1].simd_ge(in_one);
+        if is_high.all_false() {
+            continue;
+        }
+        let (left, right) =
+            (threes(simd, totals, first - SIDE), threes(simd, totals, first + SIDE));
+        let before = left[0].max(left[1]).max(left[2]).max(here[0]);
+        let after = right[0].max(right[1]).max(right[2]).max(here[2]);
+        let is_summit = before.simd_lt(here[1]) & after.simd_le(here[1]);
+        let is_broad = best_square(here, left).max(best_square(here, right)).simd_ge(in_four);
+        let mut marks = (is_high & is_summit & is_broad).to_bitmask();
+        while marks != 0 {
+            let cell = first + marks.trailing_zeros() as usize;
+            summits.extend(SOUGHT.contains(&(cell % SIDE)).then_some([cell / SIDE, cell % SIDE]));
+            marks &= marks - 1;
+        }
+    }
+    summits
 }
 
-/// The radii, of up to twice `middle`, that enough `voters` have about `center`; the best first.
-fn radius_peaks(voters: &[Ray], center: [f32; 2], middle: f64, arc: f64) -> Vec<f64> {
-    let cells = (2.0 * middle / (0.015 * middle).max(1.0)) as usize;
-    let Ok(Ok(mut radii)) = Axis::bounded(0.0, 2.0 * middle, cells).map(|axis| Dense::new([axis]))
-    else {
-        return Vec::new();
+/// The radii, of up to twice `middle`, that enough `voters` have; the best first.
+/// `share` of a circle's edges must be voters.
+fn radius_peaks(voters: &Voters, middle: f64, share: f64) -> Vec<f64> {
+    const MIN_VOTES: u32 = 6;
+    let cell_size = (0.015 * middle).max(1.0);
+    let cells = (2.0 * middle / cell_size) as usize;
+    let per_cell = cells as f64 / (2.0 * middle);
+    let mut totals = vec![0u32; cells];
+    let distances = voters.distances();
+    for &distance in &distances {
+        // Both of the nearest cells get the vote.
+        let below = (distance * per_cell as f32 - 0.5) as u32 as usize;
+        totals.iter_mut().skip(below).take(2).for_each(|total| *total += 1);
+    }
+    let radius = |cell: usize| (cell as f64 + 0.5) / per_cell;
+    let is_peak = |&cell: &usize| {
+        let votes = totals[cell];
+        let is_enough = votes >= MIN_VOTES && f64::from(votes) > 0.35 * share * TAU * radius(cell);
+        // Of a plateau, the first cell.
+        let falls_after = || totals[cell..].iter().find(|&&next| next != votes) < Some(&votes);
+        is_enough && totals[..cell].last() < Some(&votes) && falls_after()
     };
-    // As `vote_around` does: both of the nearest cells get the vote.
-    let totals = radii.totals_mut();
-    let per_cell = (cells as f64 / (2.0 * middle)) as f32;
-    for &[x, y, ..] in voters {
-        let below = (((x - center[0]).powi(2) + (y - center[1]).powi(2)).sqrt() * per_cell - 0.5)
-            as u32 as usize;
-        totals.iter_mut().skip(below).take(2).for_each(|total| *total += 1.0);
-    }
-    let is_enough =
-        |cell: i32, votes: f32| f64::from(votes) > 0.35 * arc * TAU * radii.center([cell])[0];
-    if !(0..).zip(radii.totals()).any(|(cell, &votes)| is_enough(cell, votes)) {
-        return Vec::new();
-    }
-    let peaks = radii.peaks(6.0).into_iter().filter(|peak| is_enough(peak.cell[0], peak.votes));
-    peaks.map(|peak| radii.center(peak.cell)[0]).collect()
+    let mut peaks: Vec<usize> = (0..cells).filter(is_peak).collect();
+    peaks.sort_by_key(|&cell| Reverse(totals[cell]));
+    // The middle of a wide cell can be further from the circle than a fit reaches.
+    let of_voters = |cell: usize| {
+        let has_voted = |distance: &f64| (distance - radius(cell)).abs() * per_cell <= 1.0;
+        median(&mut distances.iter().copied().map(f64::from).filter(has_voted).collect::<Vec<_>>())
+    };
+    let best = |cell| (cell_size > 1.0).then(|| of_voters(cell)).flatten().unwrap_or(radius(cell));
+    peaks.into_iter().map(best).collect()
 }

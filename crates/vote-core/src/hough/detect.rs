@@ -2,9 +2,10 @@
 
 use super::among_points::among_points;
 use super::edge_fitter::EdgeFitter;
-use super::pool::{Entry, Pool};
+use super::linear::share;
+use super::pool::Pool;
 use super::search::Search;
-use super::{Found, HoughError, HoughParams, Pyramid, Scene, Shape, Tokens};
+use super::{Found, HoughError, HoughParams, Pyramid, Shape, Tokens};
 use crate::progress::Stage;
 use crate::{Cancelled, ParamError, Progress, Stream, check_range};
 
@@ -53,18 +54,25 @@ fn detect_in_levels<S: Shape<N>, const N: usize>(
     }
     let ends = shrunk.iter().map(|&(start, _)| start).chain([tokens.list.len()]);
     let mut levels =
-        starts().zip(ends).map(|((start, pixel), end)| (tokens.voters_at(start..end), pixel));
+        starts().zip(ends).map(|((start, pixel), end)| (tokens.voting(start..end), pixel));
     let (voters, pixel) = levels.next().unwrap_or_default();
 
     // Edges are judged by their directions. Without those, they are only points.
-    let mut found = match pixel.filter(|_| voters.is_empty() || Pool::are_mostly_oriented(&voters))
-    {
+    let is_oriented = |&&voter: &&usize| tokens.voter(voter).normal.is_some();
+    let are_edges = || {
+        voters.is_empty() || share(voters.iter().filter(is_oriented).count(), voters.len()) > 0.5
+    };
+    let mut found = match pixel.filter(|_| are_edges()) {
         Some(pixel) => {
             let shrunk = levels.filter_map(|(edges, pixel)| Some((edges, pixel?)));
-            let stage = progress.stage("voting", tokens.list.len())?;
-            among_edges([(voters, pixel)].into_iter().chain(shrunk), params, &stage)?
+            let levels = [(voters, pixel)].into_iter().chain(shrunk);
+            let pools = levels.map(|(edges, pixel)| (Pool::among(tokens, &edges), pixel));
+            among_edges(pools, params, &progress.stage("voting", tokens.list.len())?)?
         }
-        None => among_points(voters, params, progress)?,
+        None => {
+            let points = voters.into_iter().map(|voter| (tokens.voter(voter), voter));
+            among_points(points.collect(), params, progress)?
+        }
     };
     found.sort_by(|a, b| b.votes.total_cmp(&a.votes));
     found.truncate(params.max);
@@ -73,26 +81,25 @@ fn detect_in_levels<S: Shape<N>, const N: usize>(
 
 /// `levels` are the edges and the pixel of each size of a picture.
 fn among_edges<S: Shape<N>, const N: usize>(
-    levels: impl Iterator<Item = (Vec<Entry<N>>, f64)>,
+    levels: impl Iterator<Item = (Pool<N>, f64)>,
     params: &HoughParams<S::Limits>,
     stage: &Stage,
 ) -> Result<Vec<Found<S>>, Cancelled> {
     let mut earlier: Option<Search<S, EdgeFitter<N>, N>> = None;
-    for (level, (edges, pixel)) in levels.enumerate() {
+    for (level, (pool, pixel)) in levels.enumerate() {
         stage.check()?;
-        let pool = Pool::new(edges);
-        let mut edges = pool.free();
-        let Some(scene) = Scene::of(&edges) else { continue };
-        let fitter = EdgeFitter { scene, pixel, tolerance: params.tolerance, is_shrunk: level > 0 };
+        let Some(scene) = pool.scene() else { continue };
+        let fitter = EdgeFitter::new(scene, pixel, params.tolerance, level > 0);
+        let scene = fitter.scene;
         let search = match &mut earlier {
             Some(search) => {
                 search.go_on_among(pool, fitter);
-                edges = search.pool().free();
                 search
             }
             None => earlier.insert(Search::new(pool, fitter, params, stage)),
         };
-        match S::edge_peaks(&edges, &scene, pixel, &params.limits) {
+        let peaks = S::edge_peaks(&search.pool().free(), &scene, pixel, &params.limits);
+        match peaks {
             Some(peaks) => search.take_peaks(peaks)?,
             None => search.vote_with_samples(&scene, &mut Stream::new(params.seed, 0))?,
         }

@@ -1,6 +1,8 @@
 //! Fitting to the edges of a picture. They come in chains even in noise, so they are judged by their
 //! directions and not by how they crowd.
 
+use std::f64::consts::TAU;
+
 use super::centers::LEAST_RADIUS;
 use super::chance::log_rarity;
 use super::fitter::{Fitted, Fitter, reweighted_fit};
@@ -9,6 +11,11 @@ use super::{Extent, Scene, Shape, Token};
 
 /// The share of edges that agree with a shape's direction by chance.
 const AGREE_BY_CHANCE: f64 = 0.2;
+/// 18 degrees: an edge that is further off a shape's direction is no inlier.
+pub(super) const INLIER_COSINE: f64 = 0.951;
+/// Within 32 degrees an edge still leads a shape on, and beyond 73 it lies across it.
+const LEADING_COSINE: f64 = 0.85;
+pub(super) const CAP_COSINE: f64 = 0.3;
 /// Edge tokens this many pixels apart are about independent.
 const INDEPENDENT_RUN: f64 = 3.0;
 /// Each of these shares narrows both the band and the angle that edges must be within.
@@ -23,27 +30,46 @@ const LEAST_RADIUS_WHEN_SHRUNK: f64 = 10.0;
 /// A rim or a shadow doubles an outline by up to this share of its radius, and these pixels.
 const RIM_SHARE: f64 = 0.25;
 const RIM_PIXELS: f64 = 7.0;
+/// Of a long outline, at least so many pixels are looked at while it is fitted. They place it to a few
+/// hundredths of one.
+const FITTED_PIXELS: f64 = 512.0;
 
 pub(super) struct EdgeFitter<const N: usize> {
     pub(super) scene: Scene<N>,
-    pub(super) pixel: f64,
+    pixel: f64,
     /// The caller's tolerance, if it gave one.
-    pub(super) tolerance: Option<f64>,
+    tolerance: Option<f64>,
     /// Whether the picture was searched at a larger size before.
-    pub(super) is_shrunk: bool,
+    is_shrunk: bool,
 }
 
 impl<const N: usize> EdgeFitter<N> {
+    pub(super) fn new(
+        scene: Scene<N>,
+        pixel: f64,
+        tolerance: Option<f64>,
+        is_shrunk: bool,
+    ) -> Self {
+        // Shrinking rounds off squares and letters, and what is that small has been sought already.
+        let least_bend = pixel * if is_shrunk { LEAST_RADIUS_WHEN_SHRUNK } else { LEAST_RADIUS };
+        Self { scene: Scene { least_bend, ..scene }, pixel, tolerance, is_shrunk }
+    }
+
     fn tolerance_of<S: Shape<N>>(&self, shape: &S) -> f64 {
         let [least, most] = TOLERANCES.map(|pixels| pixels * self.pixel);
         let wobble = if self.is_shrunk { WOBBLE_WHEN_SHRUNK } else { WOBBLE };
         self.tolerance.unwrap_or((wobble * shape.bend()).clamp(least, most))
     }
 
-    /// Shrinking rounds off squares and letters, and what is that small has been sought already.
     fn is_large_enough<S: Shape<N>>(&self, shape: &S) -> bool {
-        shape.bend()
-            >= self.pixel * if self.is_shrunk { LEAST_RADIUS_WHEN_SHRUNK } else { LEAST_RADIUS }
+        shape.bend() >= self.scene.least_bend
+    }
+
+    /// One edge in so many is looked at while `shape` is fitted.
+    fn thinning_for<S: Shape<N>>(&self, shape: &S) -> usize {
+        let is_curve = N == 2 && S::EXTENT == Extent::Closed && shape.bend().is_finite();
+        let least_length = if is_curve { TAU * shape.bend() / self.pixel } else { 0.0 };
+        1 << ((least_length / FITTED_PIXELS) as usize).clamp(1, 16).ilog2()
     }
 
     /// Fits `shape` to the edges near it, and gives those near the result. A closed one that was voted
@@ -53,30 +79,31 @@ impl<const N: usize> EdgeFitter<N> {
         pool: &Pool<N>,
         mut shape: S,
         reach: f64,
-    ) -> Option<(S, Vec<Near>)> {
+        thinning: usize,
+    ) -> Option<Vec<Near>> {
         const MAX_ROUNDS: usize = 5;
         let agrees = |near: &&Near| near.agreement >= Self::MIN_COSINE;
-        let mut band = pool.near(&shape, reach);
+        let mut band = pool.some_near(&shape, reach, thinning);
         // Most peaks are clutter, or have lost their edges to a better shape.
         (Self::rarity(&band, reach, 1.0) > self.log_tests::<S>(pool) / 3.0).then_some(())?;
         for _ in 0..if S::EXTENT == Extent::Closed { MAX_ROUNDS } else { 1 } {
             let before = band.iter().filter(agrees).count();
             shape = reweighted_fit(pool, band.iter().filter(agrees), reach, |_| 1.0)?;
-            band = pool.near(&shape, reach);
+            band = pool.some_near(&shape, reach, thinning);
             if band.iter().filter(agrees).count() <= before + before / 10 {
                 break;
             }
         }
-        Some((shape, band))
+        Some(band)
     }
 
-    /// The edges that a shape can grow by. Beside a crossing they bend towards the other stroke, so
-    /// they may be further off than its inliers.
+    /// The edges that a shape can grow by, and those that lie squarely across it. Beside a crossing the
+    /// former bend towards the other stroke, so they may be further off than its inliers.
     fn leading_on<S: Shape<N>>(pool: &Pool<N>, shape: &S, tolerance: f64) -> Vec<Token<N>> {
-        /// 32 degrees.
-        const MIN_COSINE: f64 = 0.85;
+        let is_cap =
+            |near: &Near| near.agreement < CAP_COSINE && near.offset.abs() < 0.5 * tolerance;
         let mut near = pool.near(shape, 1.4 * tolerance);
-        near.retain(|near| near.agreement >= MIN_COSINE);
+        near.retain(|near| near.agreement >= LEADING_COSINE || is_cap(near));
         pool.tokens(&near)
     }
 
@@ -109,8 +136,7 @@ impl<const N: usize> EdgeFitter<N> {
 }
 
 impl<const N: usize> Fitter<N> for EdgeFitter<N> {
-    /// 18 degrees.
-    const MIN_COSINE: f64 = 0.951;
+    const MIN_COSINE: f64 = INLIER_COSINE;
 
     fn refit<S: Shape<N>>(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>> {
         if self.is_shrunk && !self.is_large_enough(&peak) {
@@ -120,28 +146,42 @@ impl<const N: usize> Fitter<N> for EdgeFitter<N> {
         let agrees = |near: &&Near| near.agreement >= Self::MIN_COSINE;
 
         let reach = 2.0 * tolerance;
-        // From there on it moves little, so the pool is not searched again.
-        let (mut shape, mut band) = self.approach(pool, peak, reach)?;
-        for reach in [1.6 * tolerance, 1.3 * tolerance] {
-            shape = reweighted_fit(pool, band.iter().filter(agrees), reach, |_| 1.0)?;
-            band.iter_mut().for_each(|near| *near = pool.measure(&shape, near.slot));
-        }
+        let thinning = self.thinning_for(&peak);
+        // From there on it moves little, so the band will do for the next fits.
+        let mut band = self.approach(pool, peak, reach, thinning)?;
+        let closer: S = reweighted_fit(pool, band.iter().filter(agrees), 1.6 * tolerance, |_| 1.0)?;
+        band.iter_mut().for_each(|near| *near = pool.measure(&closer, near.slot));
+        let mut shape: S =
+            reweighted_fit(pool, band.iter().filter(agrees), 1.3 * tolerance, |_| 1.0)?;
         if S::EXTENT == Extent::Ended {
             let on = |shape: &S| Self::leading_on(pool, shape, tolerance);
             shape = shape.grown(on, Some(self.pixel))?;
+        }
+        if S::EXTENT == Extent::Ended || thinning > 1 {
             band = pool.near(&shape, tolerance);
+        } else {
+            band.iter_mut().for_each(|near| *near = pool.measure(&shape, near.slot));
         }
         self.is_large_enough(&shape).then_some(())?;
         band.retain(|near| near.offset.abs() <= tolerance);
 
         let significance = self.significance::<S>(pool, &band, tolerance);
         let merit = pool.weight(band.iter().filter(agrees));
-        Some(Fitted { shape, tolerance, significance, merit })
+        let slots = band.iter().filter(agrees).map(|near| near.slot).collect();
+        Some(Fitted { shape, tolerance, significance, merit, slots })
     }
 
     /// The merit is a weight of edges, so it is quicker to count them than to fit again.
     fn is_intact<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> bool {
-        pool.weight(&Self::support(pool, &fitted.shape, fitted.tolerance)) >= 0.98 * fitted.merit
+        let left = fitted.slots.iter().filter(|&&slot| pool.is_free(slot));
+        left.map(|&slot| pool.token(slot).weight).sum::<f64>() >= 0.98 * fitted.merit
+    }
+
+    fn support_of<S: Shape<N>>(pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
+        let mut support = Vec::with_capacity(fitted.slots.len());
+        let left = fitted.slots.iter().filter(|&&slot| pool.is_free(slot));
+        support.extend(left.map(|&slot| pool.measure(&fitted.shape, slot)));
+        support
     }
 
     fn is_traced<S: Shape<N>>(
@@ -161,9 +201,5 @@ impl<const N: usize> Fitter<N> for EdgeFitter<N> {
     fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
         let rim = (RIM_SHARE * earlier.shape.bend()).min(RIM_PIXELS * self.pixel);
         rim.max(earlier.tolerance + later.tolerance)
-    }
-
-    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
-        Self::support(pool, &fitted.shape, fitted.tolerance)
     }
 }

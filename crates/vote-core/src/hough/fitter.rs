@@ -11,6 +11,8 @@ pub(super) struct Fitted<S> {
     pub(super) significance: f64,
     /// What ranks it among the others.
     pub(super) merit: f64,
+    /// The slots of the tokens whose weight that is. Empty if the merit is of another kind.
+    pub(super) slots: Vec<usize>,
 }
 
 pub(super) trait Fitter<const N: usize> {
@@ -23,6 +25,11 @@ pub(super) trait Fitter<const N: usize> {
     /// Whether `fitted` is known to have lost no tokens since it was fitted.
     fn is_intact<S: Shape<N>>(&self, _pool: &Pool<N>, _fitted: &Fitted<S>) -> bool {
         false
+    }
+
+    /// The free tokens that support `fitted`.
+    fn support_of<S: Shape<N>>(pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
+        Self::support(pool, &fitted.shape, fitted.tolerance)
     }
 
     /// Whether `support` traces the shape and does not just touch it.
@@ -40,8 +47,15 @@ pub(super) trait Fitter<const N: usize> {
     /// How far from `earlier` a shape that runs along it is only its echo.
     fn echo_reach<S: Shape<N>>(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64;
 
-    /// The tokens that a shape takes out of the pool.
-    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near>;
+    /// The tokens that a shape takes out of the pool: its `support`, and perhaps more.
+    fn claimed<S: Shape<N>>(
+        &self,
+        _pool: &Pool<N>,
+        _fitted: &Fitted<S>,
+        support: Vec<Near>,
+    ) -> Vec<Near> {
+        support
+    }
 
     /// The free tokens within `reach` of `shape` whose normals do not contradict it.
     fn support<S: Shape<N>>(pool: &Pool<N>, shape: &S, reach: f64) -> Vec<Near> {

@@ -1,46 +1,57 @@
 //! Lines in pictures: each edge votes only for the lines within a few degrees of its own direction.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::f64::consts::PI;
+use std::ops::Range;
 
-use super::linear::{minus, plus_scaled};
+use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
+
+use super::linear::{minus, plus_scaled, turns};
 use super::{Line, Scene, Token};
-use crate::accumulator::{Axis, Dense};
+use crate::accumulator::{Axis, MAX_DENSE_CELLS};
 
 const MIN_VOTES: f32 = 18.0;
 const MAX_PEAKS: usize = 2000;
 /// The edges that are worked on together.
-const LANES: usize = 64;
+const LANES: usize = 8;
+/// Neighbours vote for the same cell, and each would wait for the last. So they take turns among this
+/// many totals.
+const COPIES: usize = 4;
 
 /// The peaks, the best first, each with about its number of inliers.
 pub(super) fn peaks(edges: &[Token<2>], scene: &Scene<2>, pixel: f64) -> Option<Vec<(Line, f64)>> {
     let (cell, reach) = (2.0 * pixel, 2.0 * scene.radius);
     let angles = ((0.8 * PI * scene.radius / cell) as usize).clamp(90, 720);
     let thetas = Axis::bounded(0.0, PI, angles).ok()?;
-    let offsets = Axis::bounded(-reach, reach, (2.0 * reach / cell) as usize + 3).ok()?;
-    let mut lines = Dense::new([thetas, offsets]).ok()?;
+    let cells = ((2.0 * reach / cell) as usize).saturating_add(3);
+    (cells <= MAX_DENSE_CELLS / angles).then_some(())?;
+    let offsets = Axis::bounded(-reach, reach, cells).ok()?;
     let normal_at = |angle: usize| thetas.center(angle as i32).sin_cos();
     let normals: Vec<_> = (0..angles).map(normal_at).map(|(sin, cos)| [cos, sin]).collect();
 
-    let mut by_angle = vec![Voters::default(); angles];
-    let per_cell = offsets.cell_size().recip();
-    for edge in edges {
-        let Some([x, y]) = edge.normal else { continue };
-        let angle = (half_turns(x as f32, y as f32) * angles as f32) as usize;
-        let (voters, [x, y]) = (&mut by_angle[angle.min(angles - 1)], minus(edge.at, scene.center));
-        voters.places.push([(x * per_cell) as f32, (y * per_cell) as f32]);
-        voters.weights.push(edge.weight as f32);
-    }
-    // Row by row, so that the totals being added to stay in the cache.
-    let ([_, cells], spread) = (lines.shape(), angles / 60);
-    let mut scratch = [0; LANES];
-    for (angle, row) in lines.totals_mut().chunks_mut(cells).enumerate() {
-        for own in angles + angle - spread..=angles + angle + spread {
-            vote(&by_angle[own % angles], normals[angle], row, &mut scratch);
-        }
+    let voters = Voters::of(edges, scene.center, offsets.cell_size(), angles);
+    // Row by row, and only the last three are kept, so the totals stay in the cache.
+    let (mut rows, mut copies) = ([(); 3].map(|()| vec![0.0; cells]), vec![0.0; COPIES * cells]);
+    let mut summits = Vec::new();
+    for next in 0..=angles {
+        rows.rotate_left(1);
+        dispatch!(crate::simd::level(), simd => {
+            if let Some(&normal) = normals.get(next) {
+                for run in voters.within(angles / 60, next) {
+                    voters.vote(simd, run, normal, &mut copies);
+                }
+            }
+            rows[2].fill(0.0);
+            for copy in copies.chunks_exact_mut(cells) {
+                for (total, part) in rows[2].iter_mut().zip(copy) {
+                    *total += std::mem::take(part);
+                }
+            }
+            if let Some(angle) = next.checked_sub(1) {
+                add_summits(&rows, angle, &mut summits);
+            }
+        });
     }
 
-    let mut summits = summits(lines.totals(), cells);
     summits.sort_by(|a, b| b.1.total_cmp(&a.1));
     let line = |([angle, offset], votes): ([usize; 2], f32)| {
         let foot = plus_scaled(scene.center, normals[angle], offsets.center(offset as i32));
@@ -50,57 +61,91 @@ pub(super) fn peaks(edges: &[Token<2>], scene: &Scene<2>, pixel: f64) -> Option<
     Some(summits.into_iter().take(MAX_PEAKS).map(line).collect())
 }
 
-/// Edges of about one direction.
-#[derive(Clone, Default)]
+/// Edges in the order of their directions, and a vector of padding.
 struct Voters {
     /// In cells, from the middle of the scene.
-    places: Vec<[f32; 2]>,
+    xs: Vec<f32>,
+    ys: Vec<f32>,
     weights: Vec<f32>,
+    /// Where those of each angle begin, and where the last end.
+    starts: Vec<usize>,
 }
 
-/// Adds `voters` to the `row` of the lines with this `normal`. Votes beyond it pile up on its ends.
-fn vote(voters: &Voters, normal: [f64; 2], row: &mut [f32], cells: &mut [u32; LANES]) {
-    let (cos, sin, last) = (normal[0] as f32, normal[1] as f32, (row.len() - 1) as f32);
-    for (places, weights) in voters.places.chunks(LANES).zip(voters.weights.chunks(LANES)) {
-        for (cell, [x, y]) in cells.iter_mut().zip(places) {
-            *cell = rounded((x * cos + y * sin + 0.5 * last).max(0.0).min(last));
+impl Voters {
+    /// By a counting sort into so many `angles`. Edges with no direction go after them all.
+    fn of(edges: &[Token<2>], center: [f64; 2], cell: f64, angles: usize) -> Self {
+        let angle_of = |normal| (turns(normal) * (2 * angles) as f64) as u32 % angles as u32;
+        let own: Vec<usize> =
+            edges.iter().map(|edge| edge.normal.map_or(angles as u32, angle_of) as usize).collect();
+        let mut starts = vec![0; angles + 2];
+        own.iter().for_each(|&angle| starts[angle + 1] += 1);
+        (0..=angles).for_each(|angle| starts[angle + 1] += starts[angle]);
+        let [mut xs, mut ys, mut weights] = [(); 3].map(|()| vec![0.0; edges.len() + LANES]);
+        let (mut next, per_cell) = (starts.clone(), cell.recip());
+        for (edge, angle) in edges.iter().zip(own) {
+            let ([x, y], place) = (minus(edge.at, center), next[angle]);
+            (xs[place], ys[place]) = ((x * per_cell) as f32, (y * per_cell) as f32);
+            weights[place] = edge.weight as f32;
+            next[angle] += 1;
         }
-        for (&cell, weight) in cells.iter().zip(weights) {
-            row[cell as usize] += weight;
-        }
+        starts.pop();
+        Self { xs, ys, weights, starts }
     }
-}
 
-/// `value`, from 0 to 2^23, as a whole number. Adding 2^23 leaves it in a float's low bits, which
-/// vectorises as a cast does not.
-#[inline(always)]
-fn rounded(value: f32) -> u32 {
-    (value + 8_388_608.0).to_bits() & 0x7F_FFFF
-}
+    /// Those within `spread` of `angle`. The angles wrap around, so they may be two runs.
+    #[inline(always)]
+    fn within(&self, spread: usize, angle: usize) -> [Range<usize>; 2] {
+        let angles = self.starts.len() - 1;
+        let first = self.starts[(angle + angles - spread) % angles];
+        let end = self.starts[(angle + spread) % angles + 1];
+        let wraps = angle < spread || angle + spread >= angles;
+        if wraps { [first..self.starts[angles], 0..end] } else { [first..end, 0..0] }
+    }
 
-/// The local maxima of `totals`, whose rows have so many `cells`. Of equal neighbours, the first.
-fn summits(totals: &[f32], cells: usize) -> Vec<([usize; 2], f32)> {
-    let rows: Vec<&[f32]> = totals.chunks(cells).collect();
-    let mut summits = Vec::new();
-    for (angle, row) in rows.iter().enumerate() {
-        for offset in (1..cells - 1).filter(|&offset| row[offset] >= MIN_VOTES) {
-            let beside =
-                |angle: usize| rows.get(angle).map_or(&[][..], |row| &row[offset - 1..=offset + 1]);
-            let mut before = beside(angle.wrapping_sub(1)).iter().chain([&row[offset - 1]]);
-            let mut after = beside(angle + 1).iter().chain([&row[offset + 1]]);
-            if before.all(|&other| other < row[offset]) && after.all(|&other| other <= row[offset])
-            {
-                summits.push(([angle, offset], row[offset]));
+    /// Adds a `run` to the `copies` of the row of lines with this `normal`. Votes beyond a row pile up
+    /// on its ends.
+    #[inline(always)]
+    fn vote<S: Simd>(&self, simd: S, run: Range<usize>, normal: [f64; 2], copies: &mut [f32]) {
+        let cells = copies.len() / COPIES;
+        let (cos, sin, last) = (normal[0] as f32, normal[1] as f32, (cells - 1) as f32);
+        let lanes = f32x8::load_array(simd, std::array::from_fn(|lane| lane as f32));
+        let starts =
+            u32x8::load_array(simd, std::array::from_fn(|lane| (lane % COPIES * cells) as u32));
+        for first in run.clone().step_by(LANES) {
+            let x = f32x8::from_slice(simd, &self.xs[first..first + LANES]);
+            let y = f32x8::from_slice(simd, &self.ys[first..first + LANES]);
+            let weights = f32x8::from_slice(simd, &self.weights[first..first + LANES]);
+            let is_in_run = lanes.simd_lt((run.end - first).min(LANES) as f32);
+            let weights = is_in_run.select(weights, f32x8::splat(simd, 0.0)).to_array();
+            // Adding 2^23 rounds a float, and leaves the whole number in its low bits.
+            let cell = (x * cos + y * sin + 0.5 * last).max_precise(0.0).min(last) + 8_388_608.0;
+            let places = ((cell.bitcast::<u32x8<S>>() & 0x7F_FFFF) + starts).to_array();
+            for lane in 0..LANES {
+                copies[places[lane] as usize] += weights[lane];
             }
         }
     }
-    summits
 }
 
-/// The angle of a unit vector or its opposite, from 0 to 1 half turn, to within a tenth of a degree.
-fn half_turns(x: f32, y: f32) -> f32 {
-    let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs());
-    let arctangent = FRAC_PI_4 * ratio + ratio * (1.0 - ratio) * (0.2447 + 0.0663 * ratio);
-    let acute = if y.abs() > x.abs() { FRAC_PI_2 - arctangent } else { arctangent } / PI as f32;
-    if x * y < 0.0 { 1.0 - acute } else { acute }
+/// Adds the local maxima of the middle one of `rows`, which is that of `angle`. Of equal neighbours,
+/// the first.
+#[inline(always)]
+fn add_summits(rows: &[Vec<f32>; 3], angle: usize, summits: &mut Vec<([usize; 2], f32)>) {
+    const STRETCH: usize = 16;
+    let [above, row, below] = rows;
+    for (stretch, totals) in row[1..row.len() - 1].chunks(STRETCH).enumerate() {
+        if !totals.iter().fold(false, |any, &total| any | (total >= MIN_VOTES)) {
+            continue;
+        }
+        for (offset, &votes) in (1 + stretch * STRETCH..).zip(totals) {
+            let most = |row: &[f32], own: f32| {
+                row[offset - 1..=offset + 1].iter().fold(own, |a, &b| a.max(b))
+            };
+            if votes >= MIN_VOTES
+                && (most(above, row[offset - 1]) < votes) & (most(below, row[offset + 1]) <= votes)
+            {
+                summits.push(([angle, offset], votes));
+            }
+        }
+    }
 }

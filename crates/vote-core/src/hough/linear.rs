@@ -1,6 +1,7 @@
 //! The little linear algebra that fitting needs, so that this crate needs no library for it.
 
 use std::array::from_fn;
+use std::f64::consts::TAU;
 
 use super::Token;
 
@@ -78,6 +79,17 @@ pub(super) fn turned([x, y]: [f64; 2]) -> [f64; 2] {
     [-y, x]
 }
 
+/// The direction of a vector in turns, from 0 to 1, to within a tenth of a degree.
+#[inline(always)]
+pub(super) fn turns([x, y]: [f64; 2]) -> f64 {
+    let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f64::MIN_POSITIVE);
+    let octant = ratio * (0.125 + (1.0 - ratio) * (0.2447 / TAU + 0.0663 / TAU * ratio));
+    // Each mirrors the angle about an axis, without a branch.
+    let quadrant = 0.125 - (0.125 - octant).copysign(x.abs() - y.abs());
+    let half = 0.25 - (0.25 - quadrant).copysign(x);
+    0.5 - (0.5 - half).copysign(y)
+}
+
 /// `vector` with a length of 1, unless it has none.
 #[inline(always)]
 pub(super) fn normalized<const N: usize>(vector: [f64; N]) -> [f64; N] {
@@ -143,4 +155,18 @@ pub(super) fn eigen<const N: usize>(mut matrix: Matrix<N>) -> Eigen<N> {
     let mut pairs: [_; N] = from_fn(|i| (matrix[i][i], vectors[i]));
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turns_follow_atan2() {
+        for step in 0..3600 {
+            let exact = f64::from(step) / 3600.0;
+            let (y, x) = (exact * TAU).sin_cos();
+            assert!((turns([3.0 * x, 3.0 * y]) - exact).abs() < 0.1 / 360.0, "{exact}");
+        }
+    }
 }

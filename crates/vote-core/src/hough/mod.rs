@@ -47,6 +47,7 @@ mod segment;
 mod shape;
 mod tokens;
 mod tree;
+mod voters;
 
 pub use cylinder::Cylinder;
 pub use detect::{detect, detect_in_pyramid, detect_with};

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use super::linear::{dot, median, minus, share, thinned};
+use super::linear::{dot, median, minus, share, thinned, turns};
 use super::{Shape, Token};
 
 /// The share of a closed outline that has edges. `places` are theirs as seen from its centre, where it
@@ -11,8 +11,8 @@ use super::{Shape, Token};
 pub(super) fn seen_share(places: impl Iterator<Item = [f64; 2]>, radius: f64) -> f64 {
     let sectors = ((TAU * radius / 2.0) as usize).clamp(1, 100_000);
     let mut seen = vec![false; sectors];
-    for [x, y] in places {
-        seen[((y.atan2(x) / TAU + 0.5) * sectors as f64) as usize % sectors] = true;
+    for place in places {
+        seen[(turns(place.map(|part| -part)) * sectors as f64) as usize % sectors] = true;
     }
     share(seen.iter().filter(|&&seen| seen).count(), sectors)
 }
@@ -22,8 +22,7 @@ pub(super) const TURNING_EDGES: f64 = 0.4;
 pub(super) const TURNING_POINTS: f64 = 0.65;
 
 /// Whether the normals of `inliers` turn as the shape's do, in `least_share` of the close pairs.
-/// Those on the sides of a polygon or the
-/// faces of a box stay the same where they touch it.
+/// Those on the sides of a polygon or the faces of a box stay the same where they touch it.
 pub(super) fn turns_with<S: Shape<N>, const N: usize>(
     shape: &S,
     inliers: &[Token<N>],

@@ -82,7 +82,7 @@ impl<const N: usize> Fitter<N> for PointFitter<N> {
 
     /// The tails of the noise go too, and the points on creases, whose normals are off. They would
     /// make shapes of their own.
-    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>) -> Vec<Near> {
+    fn claimed<S: Shape<N>>(&self, pool: &Pool<N>, fitted: &Fitted<S>, _: Vec<Near>) -> Vec<Near> {
         pool.near(&fitted.shape, 1.5 * fitted.tolerance)
     }
 }
@@ -125,6 +125,7 @@ impl<const N: usize> PointFitter<N> {
                     tolerance: band.tolerance,
                     significance,
                     merit,
+                    slots: Vec::new(),
                 });
             }
             if has_settled || is_hopeless {

@@ -1,11 +1,15 @@
 //! The tokens of a search, and which shape has claimed each.
 
+use std::array::from_fn;
+use std::borrow::Cow;
 use std::ops::Range;
+
+use fearless_simd::{dispatch, f64x4, prelude::*};
 
 use super::linear::{centroid, dot, length, minus, share, thinned};
 use super::patches::Patch;
 use super::tree::{BLOCK, Tree};
-use super::{Scene, Shape, Token};
+use super::{Scene, Shape, Token, Tokens};
 
 /// A token, and its position in the input.
 pub(super) type Entry<const N: usize> = (Token<N>, usize);
@@ -20,9 +24,11 @@ pub(super) fn without_copies<const N: usize>(
 
 pub(super) struct Pool<const N: usize> {
     /// Neighbours in this order are neighbours in space.
-    entries: Vec<Entry<N>>,
-    /// Where they are, close together in memory for scanning.
-    places: Vec<[f64; N]>,
+    tokens: Vec<Token<N>>,
+    /// Their positions in the input.
+    positions: Vec<usize>,
+    /// Where they are: for each block, each coordinate of all its tokens, to be scanned in vectors.
+    places: Vec<[[f64; BLOCK]; N]>,
     tree: Tree<N>,
     /// For each block, a bit for each token that is free.
     free: Vec<u32>,
@@ -43,24 +49,44 @@ pub(super) struct Near {
 }
 
 impl<const N: usize> Pool<N> {
-    pub(super) fn new(mut entries: Vec<Entry<N>>) -> Self {
-        Self::of(Tree::arranging(&mut entries, |entry| entry.0.at), entries)
+    pub(super) fn new(entries: Vec<Entry<N>>) -> Self {
+        let order = Tree::order(entries.len(), |entry| entries[entry].0.at);
+        let (tokens, positions) = order.map(|entry| entries[entry]).unzip();
+        drop(entries);
+        Self::over(tokens, positions)
+    }
+
+    /// The same for those of `tokens` at `positions`, which can vote.
+    pub(super) fn among(tokens: &Tokens<N>, positions: &[usize]) -> Self {
+        let order = Tree::order(positions.len(), |voter| tokens.list[positions[voter]].at);
+        let positions: Vec<usize> = order.map(|voter| positions[voter]).collect();
+        Self::over(positions.iter().map(|&position| tokens.voter(position)).collect(), positions)
     }
 
     /// For so few searches that arranging the tokens would not pay.
     pub(super) fn in_given_order(entries: Vec<Entry<N>>) -> Self {
-        Self::of(Tree::over(&entries, |entry| entry.0.at), entries)
+        let positions = entries.iter().map(|&(_, position)| position).collect();
+        Self::over(entries.into_iter().map(|(token, _)| token).collect(), positions)
     }
 
-    fn of(tree: Tree<N>, entries: Vec<Entry<N>>) -> Self {
-        let free = entries.chunks(BLOCK).map(|block| u32::MAX >> (BLOCK - block.len())).collect();
-        let places = entries.iter().map(|(token, _)| token.at).collect();
-        Self { places, tree, free, owners: vec![0; entries.len()], patches: Vec::new(), entries }
+    fn over(tokens: Vec<Token<N>>, positions: Vec<usize>) -> Self {
+        let transposed = |block: &[Token<N>]| {
+            from_fn(|axis| from_fn(|lane| block[lane.min(block.len() - 1)].at[axis]))
+        };
+        Self {
+            places: tokens.chunks(BLOCK).map(transposed).collect(),
+            tree: Tree::over(&tokens, |token| token.at),
+            free: tokens.chunks(BLOCK).map(|block| u32::MAX >> (BLOCK - block.len())).collect(),
+            owners: vec![0; tokens.len()],
+            patches: Vec::new(),
+            tokens,
+            positions,
+        }
     }
 
     /// Gives each token its patch, and the patch's normal if it has none.
     pub(super) fn set_patches(&mut self, patches: Vec<Option<Patch<N>>>) {
-        for ((token, _), patch) in self.entries.iter_mut().zip(&patches) {
+        for (token, patch) in self.tokens.iter_mut().zip(&patches) {
             token.normal = token.normal.or(patch.map(|patch| patch.normal));
         }
         self.patches = patches;
@@ -76,7 +102,7 @@ impl<const N: usize> Pool<N> {
         let mut nearest = None;
         self.tree.around(point, |slots| {
             nearest = slots.min_by_key(|&slot| {
-                let apart = minus(self.places[slot], point);
+                let apart = minus(self.place(slot), point);
                 dot(apart, apart).to_bits()
             });
             0.0
@@ -84,8 +110,18 @@ impl<const N: usize> Pool<N> {
         self.patch(nearest?)
     }
 
+    #[inline(always)]
+    fn place(&self, slot: usize) -> [f64; N] {
+        lane_of(&self.places[slot / BLOCK], slot % BLOCK)
+    }
+
+    /// Where all its tokens are, free or not.
+    pub(super) fn scene(&self) -> Option<Scene<N>> {
+        Scene::of(&self.tokens)
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.entries.len()
+        self.tokens.len()
     }
 
     /// The tokens at the slots of `near`.
@@ -95,13 +131,13 @@ impl<const N: usize> Pool<N> {
 
     #[inline]
     pub(super) fn token(&self, slot: usize) -> &Token<N> {
-        &self.entries[slot].0
+        &self.tokens[slot]
     }
 
     /// The positions of `support` in the input, ascending, and its weight.
     pub(super) fn tally(&self, support: &[Near]) -> (Vec<usize>, f64) {
         let mut positions: Vec<usize> =
-            support.iter().map(|near| self.entries[near.slot].1).collect();
+            support.iter().map(|near| self.positions[near.slot]).collect();
         positions.sort_unstable();
         (positions, self.weight(support))
     }
@@ -111,24 +147,23 @@ impl<const N: usize> Pool<N> {
     }
 
     pub(super) fn is_mostly_oriented(&self) -> bool {
-        Self::are_mostly_oriented(&self.entries)
+        share(self.tokens.iter().filter(|token| token.normal.is_some()).count(), self.len()) > 0.5
     }
 
-    pub(super) fn are_mostly_oriented(entries: &[Entry<N>]) -> bool {
-        share(entries.iter().filter(|(token, _)| token.normal.is_some()).count(), entries.len())
-            > 0.5
-    }
-
-    fn is_free(&self, slot: usize) -> bool {
+    pub(super) fn is_free(&self, slot: usize) -> bool {
         self.free[slot / BLOCK] >> (slot % BLOCK) & 1 == 1
     }
 
-    pub(super) fn free(&self) -> Vec<Token<N>> {
-        let mut free = Vec::with_capacity(self.len());
+    pub(super) fn free(&self) -> Cow<'_, [Token<N>]> {
+        let count = self.free.iter().map(|block| block.count_ones() as usize).sum();
+        if count == self.len() {
+            return Cow::Borrowed(&self.tokens);
+        }
+        let mut free = Vec::with_capacity(count);
         free.extend(
             (0..self.len()).filter(|&slot| self.is_free(slot)).map(|slot| self.token(slot)),
         );
-        free
+        Cow::Owned(free)
     }
 
     /// Gives `tokens` to the shape with the number `owner`.
@@ -141,26 +176,40 @@ impl<const N: usize> Pool<N> {
 
     /// The free tokens within `reach` of `shape`.
     pub(super) fn near<S: Shape<N>>(&self, shape: &S, reach: f64) -> Vec<Near> {
-        let mut near = Vec::with_capacity(512);
+        self.some_near(shape, reach, 1)
+    }
+
+    /// One in `thinning` of them, which is a power of two.
+    pub(super) fn some_near<S: Shape<N>>(
+        &self,
+        shape: &S,
+        reach: f64,
+        thinning: usize,
+    ) -> Vec<Near> {
+        let lanes = (0..BLOCK).step_by(thinning).fold(0u32, |lanes, lane| lanes | 1 << lane);
+        let mut blocks = Vec::with_capacity(64);
         let visit = |slots: Range<usize>| {
-            if self.free[slots.start / BLOCK] == 0 {
-                return;
+            let block = slots.start / BLOCK;
+            let free = self.free[block] & lanes;
+            blocks.extend((free != 0).then_some((block, free)));
+        };
+        self.tree.within(reach, |point| shape.clearance(point), visit);
+        dispatch!(crate::simd::level(), simd => {
+            for (block, hits) in &mut blocks {
+                *hits &= within_reach(simd, &self.places[*block], shape, reach);
             }
-            // Without a branch, since which ones are near cannot be predicted.
-            let mut hits = 0u32;
-            for (bit, &place) in self.places[slots.clone()].iter().enumerate() {
-                hits |= u32::from(shape.clearance(place) <= reach) << bit;
-            }
-            hits &= self.free[slots.start / BLOCK];
+        });
+        let count: u32 = blocks.iter().map(|(_, hits)| hits.count_ones()).sum();
+        let mut near = Vec::with_capacity(count as usize);
+        for (block, mut hits) in blocks {
             while hits != 0 {
-                let measured = self.measure(shape, slots.start + hits.trailing_zeros() as usize);
+                let measured = self.measure(shape, block * BLOCK + hits.trailing_zeros() as usize);
                 if measured.offset.abs() <= reach {
                     near.push(measured);
                 }
                 hits &= hits - 1;
             }
-        };
-        self.tree.within(reach, |point| shape.clearance(point), visit);
+        }
         near
     }
 
@@ -168,10 +217,13 @@ impl<const N: usize> Pool<N> {
     pub(super) fn owners_near<S: Shape<N>>(&self, shape: &S, reach: f64) -> Vec<usize> {
         let mut owners = Vec::new();
         let visit = |slots: Range<usize>| {
-            for owner in slots.filter(|&slot| !self.is_free(slot)).map(|slot| self.owners[slot]) {
-                if !owners.contains(&(owner as usize)) {
-                    owners.push(owner as usize);
+            let mut claimed = !self.free[slots.start / BLOCK] & u32::MAX >> (BLOCK - slots.len());
+            while claimed != 0 {
+                let owner = self.owners[slots.start + claimed.trailing_zeros() as usize] as usize;
+                if owners.last() != Some(&owner) && !owners.contains(&owner) {
+                    owners.push(owner);
                 }
+                claimed &= claimed - 1;
             }
         };
         self.tree.within(reach, |point| shape.clearance(point), visit);
@@ -184,6 +236,34 @@ impl<const N: usize> Pool<N> {
         let (offset, normal) = shape.offset(token.at);
         Near { slot, offset, agreement: token.normal.map_or(1.0, |own| dot(own, normal).abs()) }
     }
+}
+
+#[inline(always)]
+fn lane_of<const N: usize>(places: &[[f64; BLOCK]; N], lane: usize) -> [f64; N] {
+    let mut place = [0.0; N];
+    for axis in 0..N {
+        place[axis] = places[axis][lane];
+    }
+    place
+}
+
+/// A bit for each of `places` that may be within `reach` of `shape`.
+#[inline(always)]
+fn within_reach<V: Simd, const N: usize>(
+    simd: V,
+    places: &[[f64; BLOCK]; N],
+    shape: &impl Shape<N>,
+    reach: f64,
+) -> u32 {
+    let mut clearances = [0.0; BLOCK];
+    for (lane, clearance) in clearances.iter_mut().enumerate() {
+        *clearance = shape.clearance(lane_of(places, lane));
+    }
+    let mut hits = 0;
+    for (vector, four) in clearances.as_chunks().0.iter().enumerate() {
+        hits |= f64x4::load_array_ref(simd, four).simd_le(reach).to_bitmask() << (4 * vector);
+    }
+    hits as u32
 }
 
 impl<const N: usize> Scene<N> {
@@ -208,6 +288,6 @@ impl<const N: usize> Scene<N> {
                 .collect::<Vec<_>>(),
         )?;
         let radius = radius_about(center);
-        (radius > 1e-100).then_some(Self { center, radius })
+        (radius > 1e-100).then_some(Self { center, radius, least_bend: 0.0 })
     }
 }

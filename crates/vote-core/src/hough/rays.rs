@@ -3,19 +3,80 @@
 use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 
-const LANES: usize = 8;
-/// Vectors in a block.
-const VECTORS: usize = 4;
+use super::voters::{LANES, Voters};
+
+/// The most rays in a block.
+const BLOCK: usize = 32;
+
+/// It fills up a block. It is far from any tile, and points nowhere.
+const NO_RAY: Ray = [1e18, 1e18, 0.0, 0.0];
 
 /// A place and a unit direction: x, y, dx and dy.
 pub(super) type Ray = [f32; 4];
 
-pub(super) struct Rays {
-    list: Vec<Ray>,
-    /// Each part of eight rays at a time, filled up with NaN.
-    vectors: Vec<[[f32; LANES]; 4]>,
-    /// The circle around each block, for eight blocks at a time: x, y and radius.
-    circles: Vec<[[f32; LANES]; 3]>,
+/// Rays that are close together.
+pub(super) struct Block {
+    /// Each part of all of them.
+    parts: [[f32; BLOCK]; 4],
+    len: usize,
+    /// The least and the greatest x, and the same of y.
+    pub(super) extents: [[f32; 2]; 2],
+}
+
+impl Block {
+    /// `rays` in blocks that are at most `widest`. Neighbours among them should be neighbours in the picture.
+    pub(super) fn all_of(rays: impl Iterator<Item = Ray>, widest: f32) -> Vec<Self> {
+        let mut blocks: Vec<Self> = Vec::with_capacity(rays.size_hint().0 / (BLOCK / 2));
+        for ray in rays {
+            let has_room = |block: &&mut Self| {
+                let fits = |axis: usize| {
+                    let [low, high] = block.extents[axis];
+                    (ray[axis] - low <= widest) & (high - ray[axis] <= widest)
+                };
+                (block.len < BLOCK) & fits(0) & fits(1)
+            };
+            match blocks.last_mut().filter(has_room) {
+                Some(block) => block.push(ray),
+                None => blocks.push(Self::of(ray)),
+            }
+        }
+        blocks
+    }
+
+    fn of(ray @ [x, y, ..]: Ray) -> Self {
+        let mut block =
+            Self { parts: NO_RAY.map(|part| [part; BLOCK]), len: 0, extents: [[x; 2], [y; 2]] };
+        block.push(ray);
+        block
+    }
+
+    #[inline(always)]
+    fn push(&mut self, ray: Ray) {
+        for (parts, part) in self.parts.iter_mut().zip(ray) {
+            parts[self.len] = part;
+        }
+        for ([low, high], at) in self.extents.iter_mut().zip(ray) {
+            *low = if at < *low { at } else { *low };
+            *high = if at > *high { at } else { *high };
+        }
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn vector<S: Simd>(&self, simd: S, first: usize) -> [f32x8<S>; 4] {
+        let mut vector = [f32x8::splat(simd, 0.0); 4];
+        for (lanes, parts) in vector.iter_mut().zip(&self.parts) {
+            *lanes = f32x8::from_slice(simd, &parts[first..first + LANES]);
+        }
+        vector
+    }
+}
+
+/// The rays of some blocks.
+pub(super) struct Rays<'a> {
+    blocks: Vec<&'a Block>,
+    /// Their extents, for eight at a time and filled up with NaN.
+    extents: Vec<[[f32; LANES]; 4]>,
 }
 
 /// The places from `inner` to `outer` away from `center`.
@@ -26,19 +87,21 @@ pub(super) struct Ring {
     pub(super) outer: f32,
 }
 
-impl Rays {
-    /// Neighbours in `list` should be neighbours in the picture.
-    pub(super) fn new(list: Vec<Ray>) -> Self {
-        let circle = |rays: &[Ray]| {
-            let [[left, right], [top, bottom]] = [0, 1].map(|axis| {
-                let places = rays.iter().map(|ray| ray[axis]);
-                [places.clone().fold(f32::MAX, f32::min), places.fold(f32::MIN, f32::max)]
-            });
-            let radius = 0.5 * (right - left).hypot(bottom - top);
-            [left.midpoint(right), top.midpoint(bottom), radius + 0.01]
-        };
-        let circles: Vec<_> = list.chunks(VECTORS * LANES).map(circle).collect();
-        Self { vectors: transposed(&list), circles: transposed(&circles), list }
+impl<'a> Rays<'a> {
+    pub(super) fn new(blocks: Vec<&'a Block>) -> Self {
+        let mut extents = vec![[[f32::NAN; LANES]; 4]; blocks.len().div_ceil(LANES)];
+        for (position, block) in blocks.iter().enumerate() {
+            for (lanes, &bound) in
+                extents[position / LANES].iter_mut().zip(block.extents.as_flattened())
+            {
+                lanes[position % LANES] = bound;
+            }
+        }
+        Self { blocks, extents }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.blocks.iter().map(|block| block.len).sum()
     }
 
     /// Adds a vote to the square `totals`, by x and then y, at each of `steps` along each ray. The cells
@@ -51,27 +114,17 @@ impl Rays {
         steps: &[f32],
         totals: &mut [[i16; SIDE]],
     ) {
-        let totals = &mut totals.as_flattened_mut()[..SIDE * SIDE];
+        let totals = totals.as_flattened_mut();
         dispatch!(crate::simd::level(), simd => {
             cast::<_, SIDE>(simd, self, origin, cells_a_pixel, steps, totals)
         });
     }
 
     /// Fills `found` with the rays in `ring` that point along its radius, to within `min_cosine`.
-    pub(super) fn pointing_into(&self, ring: Ring, min_cosine: f32, found: &mut Vec<Ray>) {
-        found.clear();
+    pub(super) fn pointing_into(&self, ring: Ring, min_cosine: f32, found: &mut Voters) {
+        found.clear(ring.center, self.blocks.len() * BLOCK);
         dispatch!(crate::simd::level(), simd => scan(simd, self, ring, min_cosine, found));
     }
-}
-
-fn transposed<const N: usize>(items: &[[f32; N]]) -> Vec<[[f32; LANES]; N]> {
-    let mut vectors = vec![[[f32::NAN; LANES]; N]; items.len().div_ceil(LANES)];
-    for (position, item) in items.iter().enumerate() {
-        for (lanes, &part) in vectors[position / LANES].iter_mut().zip(item) {
-            lanes[position % LANES] = part;
-        }
-    }
-    vectors
 }
 
 #[simd]
@@ -83,48 +136,48 @@ fn cast<S: Simd, const SIDE: usize>(
     steps: &[f32],
     totals: &mut [i16],
 ) {
-    let load = |lanes| f32x8::load_array_ref(simd, lanes);
-    let (first, last) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, (SIDE - 1) as f32));
-    for (vector, [x, y, dx, dy]) in rays.vectors.iter().enumerate() {
-        let lanes = (rays.list.len() - vector * LANES).min(LANES);
-        let (x, y) = ((load(x) - origin[0]) * cells_a_pixel, (load(y) - origin[1]) * cells_a_pixel);
-        let (dx, dy) = (load(dx), load(dy));
-        for &along in steps {
-            let column = (x + dx * along).max(first).min(last).floor();
-            let row = (y + dy * along).max(first).min(last).floor();
-            // Adding 2^23 leaves a whole number in a float's low bits.
-            let cells: u32x8<S> = (column * SIDE as f32 + row + 8_388_608.0).bitcast();
-            for &cell in &cells.as_slice()[..lanes] {
-                let total = &mut totals[cell as usize % (SIDE * SIDE)];
-                *total = total.wrapping_add(1);
+    let (least, most) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, (SIDE - 1) as f32));
+    let totals = &mut totals[..SIDE * SIDE];
+    for block in &rays.blocks {
+        for first in (0..block.len).step_by(LANES) {
+            let [x, y, dx, dy] = block.vector(simd, first);
+            let (x, y) = ((x - origin[0]) * cells_a_pixel, (y - origin[1]) * cells_a_pixel);
+            for &along in steps {
+                let column = (x + dx * along).max(least).min(most).floor();
+                let row = (y + dy * along).max(least).min(most).floor();
+                // Adding 2^23 leaves a whole number in a float's low bits.
+                let cells: u32x8<S> = (column * SIDE as f32 + row + 8_388_608.0).bitcast();
+                for cell in cells.to_array() {
+                    let total = &mut totals[cell as usize % (SIDE * SIDE)];
+                    *total = total.wrapping_add(1);
+                }
             }
         }
     }
 }
 
 #[simd]
-fn scan<S: Simd>(simd: S, rays: &Rays, ring: Ring, min_cosine: f32, found: &mut Vec<Ray>) {
+fn scan<S: Simd>(simd: S, rays: &Rays, ring: Ring, min_cosine: f32, found: &mut Voters) {
     let Ring { center, inner, outer } = ring;
     let load = |lanes| f32x8::load_array_ref(simd, lanes);
-    for (group, [x, y, radius]) in rays.circles.iter().enumerate() {
-        let (x, y, radius) = (load(x) - center[0], load(y) - center[1], load(radius));
-        let distance = (x * x + y * y).sqrt();
-        let mut blocks =
-            ((distance - radius).simd_le(outer) & (distance + radius).simd_ge(inner)).to_bitmask();
+    for (group, [left, right, top, bottom]) in rays.extents.iter().enumerate() {
+        let (left, right) = (load(left) - center[0], -(load(right) - center[0]));
+        let (top, bottom) = (load(top) - center[1], -(load(bottom) - center[1]));
+        let (near_x, near_y) = (left.max(right).max(0.0), top.max(bottom).max(0.0));
+        let (far_x, far_y) = (left.min(right), top.min(bottom));
+        let meets_ring = (near_x * near_x + near_y * near_y).simd_le(outer * outer)
+            & (far_x * far_x + far_y * far_y).simd_ge(inner * inner);
+        let mut blocks = meets_ring.to_bitmask();
         while blocks != 0 {
-            let first = VECTORS * (LANES * group + blocks.trailing_zeros() as usize);
+            let block = rays.blocks[LANES * group + blocks.trailing_zeros() as usize];
             blocks &= blocks - 1;
-            let mut hits = 0;
-            for (vector, [x, y, dx, dy]) in rays.vectors[first..].iter().take(VECTORS).enumerate() {
-                let (x, y) = (load(x) - center[0], load(y) - center[1]);
-                let (squared, along) = (x * x + y * y, x * load(dx) + y * load(dy));
+            for first in (0..BLOCK).step_by(LANES) {
+                let [x, y, dx, dy] = block.vector(simd, first);
+                let (x, y) = (x - center[0], y - center[1]);
+                let (squared, along) = (x * x + y * y, x * dx + y * dy);
                 let is_within = squared.simd_ge(inner * inner) & squared.simd_le(outer * outer);
                 let is_radial = (along * along).simd_gt(squared * (min_cosine * min_cosine));
-                hits |= (is_within & is_radial).to_bitmask() << (LANES * vector);
-            }
-            while hits != 0 {
-                found.push(rays.list[LANES * first + hits.trailing_zeros() as usize]);
-                hits &= hits - 1;
+                found.push([x, y, dx, dy], is_within & is_radial);
             }
         }
     }
@@ -142,13 +195,17 @@ mod tests {
             let (sin, cos) = stream.uniform(0.0, 7.0).sin_cos();
             [number as f64 / 10.0, stream.uniform(0.0, 20.0), cos, sin].map(|part| part as f32)
         };
-        let (rays, mut found) = (Rays::new((0..1003).map(ray).collect()), Vec::new());
+        let list: Vec<Ray> = (0..1003).map(ray).collect();
+        let blocks = Block::all_of(list.iter().copied(), 19.0);
+        let (rays, mut found) = (Rays::new(blocks.iter().collect()), Voters::default());
         rays.pointing_into(Ring { center: [70.0, 5.0], inner: 15.0, outer: 40.0 }, 0.9, &mut found);
         let points_in = |&&[x, y, dx, dy]: &&Ray| {
             let distance = (x - 70.0).hypot(y - 5.0);
             (15.0..=40.0).contains(&distance)
                 && ((x - 70.0) * dx + (y - 5.0) * dy).abs() > 0.9 * distance
         };
-        assert!(found.len() > 50 && found.iter().eq(rays.list.iter().filter(points_in)));
+        let distance = |[x, y, ..]: &Ray| ((x - 70.0).powi(2) + (y - 5.0).powi(2)).sqrt();
+        assert!(found.len() > 50);
+        assert!(found.distances().into_iter().eq(list.iter().filter(points_in).map(distance)));
     }
 }

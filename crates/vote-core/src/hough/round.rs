@@ -66,7 +66,7 @@ impl<const N: usize> Shape<N> for Round<N> {
     const SAMPLE: usize = N + 1;
     const EXTENT: Extent = Extent::Closed;
 
-    /// Kasa's algebraic fit, and then Gauss-Newton steps on the true distances.
+    /// Kasa's algebraic fit, and then a Gauss-Newton step on the true distances.
     fn fit(tokens: &[Token<N>]) -> Option<Self> {
         let origin = centroid(tokens)?;
         let (mut matrix, mut right) = ([[0.0; N]; N], [0.0; N]);
@@ -75,21 +75,12 @@ impl<const N: usize> Shape<N> for Round<N> {
             add_outer(&mut matrix, at, token.weight);
             right = plus_scaled(right, at, token.weight * dot(at, at) / 2.0);
         }
-        let about = |center| Self {
-            center,
-            radius: mean(tokens, |token| [length(minus(token.at, center))])[0],
-        };
-        let mut round = about(plus_scaled(origin, solve(matrix, right)?, 1.0));
+        let mut center = plus_scaled(origin, solve(matrix, right)?, 1.0);
         if tokens.len() > Self::SAMPLE {
-            let usual = mean(tokens, |token| round.offset(token.at).1);
-            (matrix, right) = ([[0.0; N]; N], [0.0; N]);
-            for token in tokens {
-                let (offset, outwards) = round.offset(token.at);
-                add_outer(&mut matrix, minus(outwards, usual), token.weight);
-                right = plus_scaled(right, minus(outwards, usual), token.weight * offset);
-            }
-            round = about(plus_scaled(round.center, solve(matrix, right)?, 1.0));
+            center = plus_scaled(center, step_of_center(tokens, center)?, 1.0);
         }
+        let round =
+            Self { center, radius: mean(tokens, |token| [length(minus(token.at, center))])[0] };
         round.radius.is_normal().then_some(round)
     }
 
@@ -182,6 +173,26 @@ impl<const N: usize> Shape<N> for Round<N> {
     fn within(self, limits: &Radii, slack: f64, _: &[Token<N>]) -> Option<Self> {
         Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
     }
+}
+
+/// The Gauss-Newton step from `center`: the regression of the tokens' distances on their directions.
+fn step_of_center<const N: usize>(tokens: &[Token<N>], center: [f64; N]) -> Option<[f64; N]> {
+    // Summed from the first token's, so that a short arc loses no digits.
+    let first = minus(tokens[0].at, center);
+    let (mut matrix, mut right) = ([[0.0; N]; N], [0.0; N]);
+    let (mut turns, mut excesses, mut total) = ([0.0; N], 0.0, 0.0);
+    for token in tokens {
+        let outwards = minus(token.at, center);
+        let turn = minus(normalized(outwards), normalized(first));
+        let excess = token.weight * (length(outwards) - length(first));
+        add_outer(&mut matrix, turn, token.weight);
+        right = plus_scaled(right, turn, excess);
+        turns = plus_scaled(turns, turn, token.weight);
+        excesses += excess;
+        total += token.weight;
+    }
+    add_outer(&mut matrix, turns, -1.0 / total);
+    solve(matrix, plus_scaled(right, turns, -excesses / total))
 }
 
 /// Straight edges and flat ground graze whatever is large and round, so enough of it must be seen.

@@ -1,5 +1,6 @@
 //! Where a shape with ends begins and ends: at the ends of its run of tokens.
 
+use super::edge_fitter::{CAP_COSINE, INLIER_COSINE};
 use super::linear::{dot, length, minus, normalized, plus_scaled};
 use super::{Shape, Token};
 
@@ -9,6 +10,10 @@ const SPARSEST: f64 = 0.25;
 /// rounded off by smoothing.
 const WIDEST_GAP: f64 = 20.0;
 const ROUNDED_OFF: f64 = 1.0;
+/// In pixels: how far past its run a stroke's cap is sought, and how far a cap lies beyond the end. A
+/// short stub past a crossing has no edges along it, but it has a cap.
+const CAP_REACH: f64 = 10.0;
+const CAP_DEPTH: f64 = 1.5;
 /// Each round can double the length.
 const MAX_ROUNDS: usize = 16;
 
@@ -31,14 +36,19 @@ pub(super) fn grown<S: Elongated<N>, const N: usize>(
     pixel: Option<f64>,
 ) -> Option<S> {
     let gap = pixel.map(|pixel| WIDEST_GAP * pixel);
-    let mut count = 0;
+    let (mut count, mut caps) = (0, Vec::new());
     for _ in 0..MAX_ROUNDS {
         let [start, end] = shape.ends();
         let (along, span) = (normalized(minus(end, start)), length(minus(end, start)));
         let further = (span / 2.0).max(2.0 * gap.unwrap_or(shape.least_gap()));
+        let agreement = |token: &Token<N>| {
+            let normal = token.normal.filter(|_| pixel.is_some());
+            normal.map_or(1.0, |normal| dot(normal, shape.offset(token.at).1).abs())
+        };
+        let mut tokens = support(&prolonged(&shape, [further; 2]));
+        caps = tokens.extract_if(.., |token| agreement(token) < CAP_COSINE).collect();
         let place = |token: Token<N>| (dot(minus(token.at, start), along), token);
-        let mut placed: Vec<_> =
-            support(&prolonged(&shape, further)).into_iter().map(place).collect();
+        let mut placed: Vec<_> = tokens.into_iter().map(place).collect();
         placed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 
         let is_old = |(place, _): &&(f64, Token<N>)| (0.0..=span).contains(place);
@@ -49,20 +59,34 @@ pub(super) fn grown<S: Elongated<N>, const N: usize>(
         let gaps = gap.map_or([by_chance.max(shape.least_gap()); 2], |gap| [gap / 4.0, gap]);
         let runs = runs(&placed, gaps).into_iter();
         let run = runs.max_by_key(|run| run.iter().filter(is_old).count())?;
-        let run: Vec<_> = densest(run, SPARSEST / spacing).iter().map(|one| one.1).collect();
+        // The edges of another stroke can lead across it, but a run does not end on them.
+        let counts = |token: &Token<N>| agreement(token) >= INLIER_COSINE;
+        let run: Vec<_> =
+            densest(run, SPARSEST / spacing, counts).iter().map(|one| one.1).collect();
         shape = (run.len() > S::SAMPLE).then(|| S::fit(&run))??;
         if run.len() <= count.max(old.len()) + count / 50 {
             break;
         }
         count = run.len();
     }
-    Some(prolonged(&shape, pixel.map_or(0.0, |pixel| ROUNDED_OFF * pixel)))
+    let [start, end] = shape.ends();
+    let beyond = |pixel: f64| [[end, start], [start, end]].map(|way| overhang(way, &caps, pixel));
+    Some(prolonged(&shape, pixel.map_or([0.0; 2], beyond)))
 }
 
-fn prolonged<S: Elongated<N>, const N: usize>(shape: &S, by: f64) -> S {
+/// How far a stroke goes on past the `end` of its edges: up to the first of `caps`, if that is near.
+fn overhang<const N: usize>([start, end]: [[f64; N]; 2], caps: &[Token<N>], pixel: f64) -> f64 {
+    let along = normalized(minus(end, start));
+    let distances = caps.iter().map(|cap| dot(minus(cap.at, end), along) / pixel);
+    let ahead = distances.filter(|distance| (-ROUNDED_OFF..CAP_REACH).contains(distance));
+    let to_cap = ahead.reduce(f64::min).map_or(0.0, |distance| distance - CAP_DEPTH);
+    pixel * to_cap.max(ROUNDED_OFF)
+}
+
+fn prolonged<S: Elongated<N>, const N: usize>(shape: &S, [before, after]: [f64; 2]) -> S {
     let [start, end] = shape.ends();
     let along = normalized(minus(end, start));
-    shape.with_ends([plus_scaled(start, along, -by), plus_scaled(end, along, by)])
+    shape.with_ends([plus_scaled(start, along, -before), plus_scaled(end, along, after)])
 }
 
 /// `placed`, cut at its gaps. A `narrow` one is always bridged, and a `wide` one beside a long piece.
@@ -97,15 +121,18 @@ fn spacing(places: &[f64]) -> Option<f64> {
     spacing.is_normal().then_some(spacing)
 }
 
-/// The stretch with the most tokens beyond `density` times its length, by Kadane's algorithm.
-fn densest<T>(placed: &[(f64, T)], density: f64) -> &[(f64, T)] {
+/// The stretch in which the tokens that count most exceed `density` times its length, by Kadane's
+/// algorithm.
+fn densest<T>(placed: &[(f64, T)], density: f64, counts: impl Fn(&T) -> bool) -> &[(f64, T)] {
     let (mut best, mut most) = (0..0, 0.0);
-    let mut first = 0;
-    for last in 0..placed.len() {
-        let excess = (last - first) as f64 - density * (placed[last].0 - placed[first].0);
-        if excess < 0.0 {
-            first = last;
-        } else if excess > most {
+    let (mut first, mut excess) = (0, 0.0);
+    for (last, (place, token)) in placed.iter().enumerate() {
+        excess -= density * (place - placed[last.saturating_sub(1)].0);
+        if excess <= 0.0 {
+            (first, excess) = (last, 0.0);
+        }
+        excess += f64::from(counts(token));
+        if excess > most {
             (best, most) = (first..last + 1, excess);
         }
     }

@@ -78,8 +78,9 @@ pub fn sampled_votes<S: Shape<N>, const N: usize>(
     cells: usize,
     seed: u64,
 ) -> Result<Dense<2>, ParamError> {
-    let list = Pool::new(tokens.voters()).free();
-    let scene = Scene::of(&list).unwrap_or(Scene { center: [0.0; N], radius: 1.0 });
+    let list = Pool::new(tokens.voters()).free().into_owned();
+    let scene =
+        Scene::of(&list).unwrap_or(Scene { center: [0.0; N], radius: 1.0, least_bend: 0.0 });
     let mut accumulator =
         Dense::new([Axis::bounded(-1.5 * scene.radius, 1.5 * scene.radius, cells)?; 2])?;
     for (shape, weight) in votes::<S, N>(&list, 300_000, &mut Stream::new(seed, 0)) {

@@ -102,7 +102,7 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
     }
 
     fn take(&mut self, fitted: Fitted<S>) -> Result<(), Cancelled> {
-        let support = F::support(&self.pool, &fitted.shape, fitted.tolerance);
+        let support = F::support_of(&self.pool, &fitted);
         if !self.fitter.is_traced(&self.pool, &fitted, &support, &self.params.limits) {
             return Ok(());
         }
@@ -118,9 +118,9 @@ impl<'a, S: Shape<N>, F: Fitter<N>, const N: usize> Search<'a, S, F, N> {
                 let (inliers, votes) = self.pool.tally(&support);
                 self.found.push(Found { shape, inliers, votes, tolerance, significance });
             }
-            self.taken.push(fitted.clone());
+            self.taken.push(Fitted { shape: fitted.shape.clone(), slots: Vec::new(), ..fitted });
         }
-        let claimed = self.fitter.claimed(&self.pool, &fitted);
+        let claimed = self.fitter.claimed(&self.pool, &fitted, support);
         self.pool.claim(&claimed, original.unwrap_or(self.taken.len() - 1));
         self.stage.advance(claimed.len())
     }

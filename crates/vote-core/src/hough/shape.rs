@@ -3,7 +3,7 @@ use crate::ParamError;
 
 /// A kind of curve or surface in N dimensions that [`detect`](super::detect) can find.
 ///
-/// Four items are required. `examples/own_shape.rs` implements them for a parabola.
+/// Five items are required. `examples/own_shape.rs` implements them for a parabola.
 pub trait Shape<const N: usize>: Sized + Clone {
     /// What a caller can ask for, such as a range of radii; `()` if nothing.
     type Limits: Default;
@@ -32,7 +32,8 @@ pub trait Shape<const N: usize>: Sized + Clone {
     }
 
     /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a
-    /// shape. `pixel` is given if they are the edges of a picture.
+    /// shape. `pixel` is given if they are the edges of a picture; then those that lie squarely across
+    /// it come too, as the cap of a stroke does.
     fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>, _pixel: Option<f64>) -> Option<Self> {
         Some(self)
     }
@@ -110,4 +111,6 @@ pub struct Scene<const N: usize> {
     pub center: [f64; N],
     /// The distance from it that holds all but a few of them.
     pub radius: f64,
+    /// No shape with a smaller [`Shape::bend`] is taken among them.
+    pub(super) least_bend: f64,
 }

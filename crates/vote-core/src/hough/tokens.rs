@@ -35,16 +35,22 @@ impl<const N: usize> Tokens<N> {
 
     /// The tokens that can vote, with unit normals, each with its position in the list.
     pub(super) fn voters(&self) -> Vec<(Token<N>, usize)> {
-        self.voters_at(0..self.list.len())
+        let voter = |position: usize| (self.voter(position), position);
+        self.voting(0..self.list.len()).into_iter().map(voter).collect()
     }
 
-    pub(super) fn voters_at(&self, positions: Range<usize>) -> Vec<(Token<N>, usize)> {
-        let mut voters = Vec::with_capacity(positions.len());
-        for position in positions.filter(|&position| self.list[position].can_vote()) {
-            let token = self.list[position];
-            voters.push((Token { normal: token.normal.and_then(unit), ..token }, position));
-        }
-        voters
+    /// Those of `positions` whose tokens can vote.
+    pub(super) fn voting(&self, positions: Range<usize>) -> Vec<usize> {
+        let mut voting = Vec::with_capacity(positions.len());
+        voting.extend(positions.filter(|&position| self.list[position].can_vote()));
+        voting
+    }
+
+    /// The token at `position`, with a unit normal or none.
+    #[inline]
+    pub(super) fn voter(&self, position: usize) -> Token<N> {
+        let token = self.list[position];
+        Token { normal: token.normal.and_then(unit), ..token }
     }
 }
 

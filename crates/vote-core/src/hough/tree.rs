@@ -31,17 +31,26 @@ impl<const N: usize> Tree<N> {
         items: &mut Vec<T>,
         at: impl Fn(&T) -> [f64; N] + Copy,
     ) -> Self {
-        // Small keys are much quicker to move than the items, and need not be exact.
-        let origin = items.get(items.len() / 2).map_or([0.0; N], at);
-        let mut keys = Vec::with_capacity(items.len());
-        for (position, item) in (0..).zip(items.iter()) {
-            let (offset, mut key) = (minus(at(item), origin), [0; N]);
-            (0..N).for_each(|axis| key[axis] = in_order((offset[axis] as f32).to_bits() as i32));
-            keys.push((key, position));
-        }
-        arrange(&mut keys);
-        *items = keys.iter().map(|&(_, position)| items[position as usize]).collect();
+        let order = Self::order(items.len(), |position| at(&items[position]));
+        *items = order.map(|position| items[position]).collect();
         Self::over(items, at)
+    }
+
+    /// The positions of so many items, in the order that [`Self::arranging`] would give them.
+    pub(super) fn order(
+        count: usize,
+        at: impl Fn(usize) -> [f64; N],
+    ) -> impl ExactSizeIterator<Item = usize> {
+        // Small keys are much quicker to move than the items, and need not be exact.
+        let origin = if count > 0 { at(count / 2) } else { [0.0; N] };
+        let key = |position: usize| {
+            let (offset, mut key) = (minus(at(position), origin), [0; N]);
+            (0..N).for_each(|axis| key[axis] = in_order((offset[axis] as f32).to_bits() as i32));
+            (key, position as u32)
+        };
+        let mut keys: Vec<_> = (0..count).map(key).collect();
+        arrange(&mut keys);
+        keys.into_iter().map(|(_, position)| position as usize)
     }
 
     /// Leaves `items` in their order. It answers rightly, but may not skip much.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use fearless_simd::dispatch;
 use vote_core::{GrayImage, Picture};
 
 use crate::resize::resize;
@@ -27,12 +28,13 @@ impl<'a> From<&'a Picture> for Channels<'a> {
 
 impl<'a> Channels<'a> {
     /// Brightness and, if it shows anything more, Cb and Cr; all of `size`.
-    pub(super) fn planes(&self, size: [usize; 2]) -> Vec<Cow<'a, GrayImage>> {
+    pub(super) fn planes(&self, size: [usize; 2]) -> Vec<Plane<'a>> {
         let chroma = self.chroma.filter(|chroma| has_edges_of_its_own(chroma, self.gray));
+        let full_size = [self.gray.width(), self.gray.height()];
         [self.gray]
             .into_iter()
             .chain(chroma.into_iter().flatten())
-            .map(|plane| sized(plane, size))
+            .map(|plane| Plane::of(plane, full_size, size))
             .collect()
     }
 }
@@ -43,7 +45,7 @@ fn has_edges_of_its_own([cb, cr]: &[GrayImage; 2], gray: &GrayImage) -> bool {
     /// Pixels between the places that are compared. The smallest circle holds one.
     const STEP: usize = 4;
     /// In shades: more than JPEG's colour noise.
-    const LEAST_CHANGE: u32 = 12;
+    const LEAST_CHANGE: u8 = 12;
     /// Of all the places where something changes. Lenses and JPEG put a little colour beside any edge.
     const LEAST_SHARE: f64 = 0.005;
     let (width, height) = (gray.width().div_ceil(STEP), gray.height().div_ceil(STEP));
@@ -59,40 +61,82 @@ fn has_edges_of_its_own([cb, cr]: &[GrayImage; 2], gray: &GrayImage) -> bool {
     let luma_range_around = |x: usize, y: usize| {
         let around = |at: usize, size: usize| at.saturating_sub(2)..(at + 2).min(size);
         let shades = around(y, height).flat_map(|y| &luma[y * width..][around(x, width)]);
-        u32::from(shades.clone().max().unwrap_or(&0) - shades.min().unwrap_or(&0))
+        shades.clone().max().unwrap_or(&0) - shades.min().unwrap_or(&0)
     };
     let (mut changes, mut in_color_alone) = (0u32, 0u32);
+    let (mut in_luma, mut in_color) = (vec![0; width - 1], vec![0; width - 1]);
     for y in 1..height {
-        for (x, at) in (1..width).zip(y * width + 1..) {
-            let change = |plane: &[u8]| {
-                u32::from(
-                    plane[at].abs_diff(plane[at - 1]).max(plane[at].abs_diff(plane[at - width])),
-                )
-            };
-            let (in_luma, in_color) = (change(&luma), change(&cb).max(change(&cr)));
-            changes += u32::from(in_luma.max(in_color) >= LEAST_CHANGE);
-            if in_color >= LEAST_CHANGE && in_color > in_luma && in_color > luma_range_around(x, y)
-            {
-                in_color_alone += 1;
-            }
+        in_luma.fill(0);
+        in_color.fill(0);
+        raise_to_changes(&mut in_luma, &luma[(y - 1) * width..]);
+        raise_to_changes(&mut in_color, &cb[(y - 1) * width..]);
+        raise_to_changes(&mut in_color, &cr[(y - 1) * width..]);
+        let both = || in_luma.iter().zip(&in_color);
+        changes += both().map(|(&a, &b)| u32::from(a.max(b) >= LEAST_CHANGE)).sum::<u32>();
+        let is_stronger =
+            |in_luma: u8, in_color: u8| (in_color >= LEAST_CHANGE) & (in_color > in_luma);
+        if !both().fold(false, |any, (&in_luma, &in_color)| any | is_stronger(in_luma, in_color)) {
+            continue;
         }
+        let is_alone = |&(x, (&in_luma, &in_color)): &(usize, (&u8, &u8))| {
+            is_stronger(in_luma, in_color) && in_color > luma_range_around(x, y)
+        };
+        in_color_alone += (1..).zip(both()).filter(is_alone).count() as u32;
     }
     f64::from(in_color_alone) > LEAST_SHARE * f64::from(changes)
 }
 
-fn sized(plane: &GrayImage, size @ [width, height]: [usize; 2]) -> Cow<'_, GrayImage> {
-    let own = [plane.width(), plane.height()];
-    if own == size { Cow::Borrowed(plane) } else { Cow::Owned(resize(plane, width, height)) }
+/// Raises each of `changes` to the difference between a shade and the one to its left or above it.
+/// `rows` begins with two rows, each one longer than `changes`.
+fn raise_to_changes(changes: &mut [u8], rows: &[u8]) {
+    let (above, row) = rows.split_at(changes.len() + 1);
+    let before = row.iter().zip(&above[1..]);
+    for ((change, here), (&left, &up)) in changes.iter_mut().zip(&row[1..]).zip(before) {
+        *change = here.abs_diff(left).max(here.abs_diff(up)).max(*change);
+    }
 }
 
-/// The mean of each four pixels. An odd last row or column is left out.
-pub(super) fn halved(plane: &GrayImage) -> GrayImage {
-    let mut pixels = Vec::with_capacity(plane.pixels().len() / 4);
-    for y in 0..plane.height() / 2 {
-        let [upper, lower] = [2 * y, 2 * y + 1].map(|y| plane.row(y).as_chunks::<2>().0);
-        let sum =
-            |&pair: &[u8; 2]| (u16::from_le_bytes(pair) & 0xFF) + (u16::from_le_bytes(pair) >> 8);
-        pixels.extend(upper.iter().zip(lower).map(|(a, b)| ((sum(a) + sum(b) + 2) / 4) as u8));
+/// Brightness, Cb or Cr at one size.
+pub(super) struct Plane<'a> {
+    pub(super) stored: Cow<'a, GrayImage>,
+    pub(super) size: [usize; 2],
+    /// 1 if each stored pixel stands for four, as in the colour of most JPEGs, and else 0. Smoothing
+    /// removes the steps between them.
+    pub(super) doublings: u32,
+}
+
+impl<'a> Plane<'a> {
+    /// `image`, which spans a picture of `full_size`, at `size`.
+    pub(super) fn of(image: &'a GrayImage, full_size: [usize; 2], size: [usize; 2]) -> Self {
+        let own = [image.width(), image.height()];
+        let (stored, doublings) = if own == size {
+            (Cow::Borrowed(image), 0)
+        } else if size == full_size && own == size.map(|side| side.div_ceil(2)) {
+            (Cow::Borrowed(image), 1)
+        } else {
+            (Cow::Owned(resize(image, size[0], size[1])), 0)
+        };
+        Self { stored, size, doublings }
     }
-    GrayImage::new(plane.width() / 2, pixels).expect("whole rows were made")
+
+    /// An odd last row or column is left out.
+    pub(super) fn halved(self) -> Self {
+        let stored =
+            if self.doublings > 0 { self.stored } else { Cow::Owned(halved(&self.stored)) };
+        Self { stored, size: self.size.map(|side| side / 2), doublings: 0 }
+    }
+}
+
+/// The mean of each four pixels.
+fn halved(plane: &GrayImage) -> GrayImage {
+    let width = plane.width() / 2;
+    let mut pixels = vec![0; width * (plane.height() / 2)];
+    let sum = |&pair: &[u8; 2]| (u16::from_le_bytes(pair) & 0xFF) + (u16::from_le_bytes(pair) >> 8);
+    dispatch!(vote_core::simd::level(), _ => for (y, row) in pixels.chunks_mut(width).enumerate() {
+        let (upper, lower) = (plane.row(2 * y).as_chunks().0, plane.row(2 * y + 1).as_chunks().0);
+        for ((mean, a), b) in row.iter_mut().zip(upper).zip(lower) {
+            *mean = ((sum(a) + sum(b) + 2) / 4) as u8;
+        }
+    });
+    GrayImage::new(width, pixels).expect("whole rows were made")
 }

@@ -1,116 +1,136 @@
-//! The gradient of a strip of a picture, and its crests.
+//! The gradient of a picture, a row at a time, and its crests.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-use vote_core::GrayImage;
+use fearless_simd::{dispatch, f32x8, i16x16, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::Edge;
-use crate::blur::blur;
-use crate::float_image::FloatImage;
+use super::channels::Plane;
+use super::smoothing::{CHUNK, FRACTION_BITS, Smoothed};
+use crate::lanes::{LANES, load};
 
-/// Rows beyond a strip that its smoothing and its crests depend on.
-const MARGIN: usize = 12;
+/// From the difference of the smoothed pixels on both sides, to shades for each pixel.
+const TO_SLOPE: f32 = 0.5 / (1 << FRACTION_BITS) as f32;
 
-#[derive(Default)]
-pub(super) struct Gradients {
-    /// Each plane, smoothed.
-    smooth: Vec<FloatImage>,
-    /// The length of the gradient. In colour it is Di Zenzo's: the fastest change in any direction.
-    pub(super) strengths: FloatImage,
-    /// The row of the picture that is the first here.
-    top: usize,
-    /// The rows here that are the strip's own, and have a row on each side.
-    pub(super) rows: Range<usize>,
+pub(super) struct Gradients<'a> {
+    /// Brightness, and perhaps Cb and Cr.
+    planes: Vec<Smoothed<'a>>,
+    pub(super) size: [usize; 2],
 }
 
-impl Gradients {
-    /// Makes these the gradients of the rows `strip` of `planes`.
-    pub(super) fn compute(&mut self, planes: &[Cow<GrayImage>], strip: Range<usize>, sigma: f32) {
-        let (width, top) = (planes[0].width(), strip.start.saturating_sub(MARGIN));
-        let height = (strip.end + MARGIN).min(planes[0].height()) - top;
-        self.top = top;
-        self.rows = (strip.start - top).max(1)..(strip.end - top).min(height - 1);
-        self.smooth.resize_with(planes.len(), FloatImage::default);
-        self.strengths.reshape(width, height);
-        let stride = self.strengths.stride;
-        for (plane, smooth) in planes.iter().zip(&mut self.smooth) {
-            self.strengths.fill_bands(|first, rows| {
-                for (y, row) in (top + first..).zip(rows.chunks_mut(stride)) {
-                    row.iter_mut().zip(plane.row(y)).for_each(|(out, &shade)| *out = shade.into());
-                }
-            });
-            blur(&self.strengths, sigma, smooth);
+/// A smoothed row of one plane, between the rows above and below it.
+type Around<'a> = [&'a [u16]; 3];
+
+impl<'a> Gradients<'a> {
+    pub(super) fn new(planes: &'a [Plane<'a>], sigma: f32) -> Self {
+        let size = planes[0].size;
+        Self { planes: planes.iter().map(|plane| Smoothed::new(plane, sigma)).collect(), size }
+    }
+
+    /// Makes the gradients of the rows within `reach` of `y` known, and forgets others. `reach` is 0 or 1.
+    pub(super) fn prepare(&mut self, y: usize, reach: usize) {
+        let rows = y.saturating_sub(reach + 1)..(y + reach + 2).min(self.size[1]);
+        for plane in &mut self.planes {
+            rows.clone().for_each(|y| plane.prepare(y));
         }
-        let smooth = &self.smooth;
-        self.strengths.fill_bands(|first, rows| {
-            for (y, row) in (first..).zip(rows.chunks_mut(stride)) {
-                (row[0], row[width - 1]) = (0.0, 0.0);
-                fill_strengths(smooth, y, &mut row[1..width - 1]);
-            }
-        });
     }
 
     /// The structure tensor at a pixel that has one on each side: xx, xy and yy.
     pub(super) fn tensor_at(&self, x: usize, y: usize) -> [f32; 3] {
-        self.smooth.iter().map(|plane| slope_at(plane, x, y)).fold([0.0; 3], add_slope)
+        let slope = |plane| slope_at(self.around(plane, y), x);
+        self.planes.iter().map(slope).fold([0.0; 3], add_slope)
     }
 
-    /// The pixels whose gradient is stronger than on either side across the edge, moved to its peak.
-    pub(super) fn crests(&self, threshold: f32, edges: &mut Vec<Edge>) {
-        let width = self.strengths.width;
-        let mut marks = vec![0u8; (width - 2).next_multiple_of(8)];
-        for y in self.rows.clone() {
-            let [up, row, down] = [y - 1, y, y + 1].map(|y| &self.strengths.row(y)[..width]);
-            mark_maxima([up, row, down], threshold, &mut marks);
-            for (eighth, marks) in marks.as_chunks::<8>().0.iter().enumerate() {
-                let mut marks = u64::from_le_bytes(*marks);
-                while marks != 0 {
-                    let x = 1 + 8 * eighth + marks.trailing_zeros() as usize / 8;
-                    marks &= marks - 1;
-                    let (normal, strength) = (self.direction_at(x, y), row[x]);
-                    // Along the nearer axis, which places the peak without interpolating between pixels.
-                    let axis = usize::from(normal[0].abs() <= normal[1].abs());
-                    let (before, after) = [(row[x - 1], row[x + 1]), (up[x], down[x])][axis];
-                    if strength > before && strength >= after {
-                        let mut at = [x as f32, (self.top + y) as f32];
-                        at[axis] += 0.5 * (before - after) / (before - 2.0 * strength + after);
-                        edges.push(Edge { at, normal, strength });
-                    }
+    /// The pixels of `rows` whose gradient is stronger than on either side across the edge, moved to
+    /// its peak. Each of `rows` has one above and one below it.
+    pub(super) fn crests(mut self, rows: Range<usize>, threshold: f32) -> Vec<Edge> {
+        let width = self.size[0];
+        let mut strengths = [(); 3].map(|()| vec![0.0; width.next_multiple_of(CHUNK) + 2]);
+        let (mut edges, mut columns) = (Vec::new(), Vec::new());
+        for next in rows.start - 1..=rows.end {
+            self.prepare(next, 0);
+            strengths.rotate_left(1);
+            self.fill_strengths(next, &mut strengths[2]);
+            if next <= rows.start {
+                continue;
+            }
+            let (y, strengths) = (next - 1, strengths.each_ref().map(Vec::as_slice));
+            dispatch!(vote_core::simd::level(), simd => {
+                find_maxima(simd, strengths, threshold, &mut columns)
+            });
+            let edge = |x: usize, normal| {
+                let (at, strength) = peak_near([x, y], strengths);
+                Edge { at, normal, strength }
+            };
+            match &self.planes[..] {
+                [luma, cb, cr] => {
+                    let planes = [luma, cb, cr].map(|plane| self.around(plane, y));
+                    edges.extend(columns.iter().map(|&x| edge(x, color_normal(planes, x))));
+                }
+                planes => {
+                    let gray = self.around(&planes[0], y);
+                    edges.extend(columns.iter().map(|&x| edge(x, unit(slope_at(gray, x)))));
                 }
             }
         }
+        edges
     }
 
-    /// The unit vector across an edge. It points opposite ways on the two sides of a stroke.
-    #[inline]
-    fn direction_at(&self, x: usize, y: usize) -> [f32; 2] {
-        /// One mixture of brightness, Cb and Cr, so that the sign is the same all along an outline.
-        const MIXTURE: [f32; 3] = [1.0, 0.3, -0.4];
-        let [dx, dy] = match &self.smooth[..] {
-            [gray] => slope_at(gray, x, y),
-            planes => {
-                let slope = |plane: usize| slope_at(&planes[plane], x, y);
-                let slopes = [slope(0), slope(1), slope(2)];
-                let tensor @ [xx, xy, yy] = slopes.into_iter().fold([0.0; 3], add_slope);
-                let major = eigenvalues(tensor)[1];
-                let [dx, dy] = if xx > yy { [major - yy, xy] } else { [xy, major - xx] };
-                let rise: f32 =
-                    (0..3).map(|i| MIXTURE[i] * (slopes[i][0] * dx + slopes[i][1] * dy)).sum();
-                [dx * rise.signum(), dy * rise.signum()]
+    #[inline(always)]
+    fn around<'b>(&self, plane: &'b Smoothed, y: usize) -> Around<'b> {
+        [plane.row(y.saturating_sub(1)), plane.row(y), plane.row((y + 1).min(self.size[1] - 1))]
+    }
+
+    /// The length of the gradient along row `y`, negated where it is nearer to the y axis than to the
+    /// x axis. In colour it is Di Zenzo's: the fastest change in any direction.
+    fn fill_strengths(&self, y: usize, row: &mut [f32]) {
+        let inner = row[1..].as_chunks_mut().0;
+        dispatch!(vote_core::simd::level(), simd => match &self.planes[..] {
+            [luma, cb, cr] => {
+                strengths(simd, [luma, cb, cr].map(|plane| self.around(plane, y)), inner)
             }
-        };
-        let scale = (dx * dx + dy * dy).sqrt().recip();
-        [dx * scale, dy * scale]
+            planes => strengths(simd, [self.around(&planes[0], y)], inner),
+        });
+        row[self.size[0] - 1..].fill(0.0);
     }
 }
 
+/// Where the strength peaks about a crest, and the crest's own. It moves along the nearer axis, which
+/// needs no interpolating between pixels.
 #[inline(always)]
-fn slope_at(plane: &FloatImage, x: usize, y: usize) -> [f32; 2] {
-    let (pixels, at) = (plane.pixels(), y * plane.stride + x);
-    let along = |step: usize| 0.5 * (pixels[at + step] - pixels[at - step]);
-    [along(1), along(plane.stride)]
+fn peak_near([x, y]: [usize; 2], [up, row, down]: [&[f32]; 3]) -> ([f32; 2], f32) {
+    let is_down = row[x].is_sign_negative();
+    let [before, after] = [[row[x - 1], row[x + 1]], [up[x], down[x]]][usize::from(is_down)];
+    let (before, strength, after) = (before.abs(), row[x].abs(), after.abs());
+    let shift = 0.5 * (before - after) / ((before - strength) + (after - strength));
+    let downwards = f32::from(is_down) * shift;
+    ([x as f32 + (shift - downwards), y as f32 + downwards], strength)
+}
+
+/// The unit vector across an edge. It points opposite ways on the two sides of a stroke.
+#[inline(always)]
+fn color_normal([luma, cb, cr]: [Around; 3], x: usize) -> [f32; 2] {
+    /// One mixture of brightness, Cb and Cr, so that the sign is the same all along an outline.
+    const MIXTURE: [f32; 3] = [1.0, 0.3, -0.4];
+    let slopes = [slope_at(luma, x), slope_at(cb, x), slope_at(cr, x)];
+    let tensor @ [xx, xy, yy] = slopes.into_iter().fold([0.0; 3], add_slope);
+    let major = eigenvalues(tensor)[1];
+    let [dx, dy] = [[xy, major - xx], [major - yy, xy]][usize::from(xx > yy)];
+    let rise: f32 = (0..3).map(|i| MIXTURE[i] * (slopes[i][0] * dx + slopes[i][1] * dy)).sum();
+    unit([dx * rise.signum(), dy * rise.signum()])
+}
+
+#[inline(always)]
+fn unit([dx, dy]: [f32; 2]) -> [f32; 2] {
+    let scale = (dx * dx + dy * dy).sqrt().recip();
+    [dx * scale, dy * scale]
+}
+
+#[inline(always)]
+fn slope_at([up, row, down]: Around, x: usize) -> [f32; 2] {
+    let slope = |from: u16, to: u16| TO_SLOPE * (i32::from(to) - i32::from(from)) as f32;
+    [slope(row[x - 1], row[x + 1]), slope(up[x], down[x])]
 }
 
 #[inline(always)]
@@ -125,37 +145,66 @@ pub(super) fn eigenvalues([xx, xy, yy]: [f32; 3]) -> [f32; 2] {
     [mean - spread, mean + spread]
 }
 
-/// The strengths of row `y`, but for its first and last pixel.
-fn fill_strengths(smooth: &[FloatImage], y: usize, out: &mut [f32]) {
-    #[inline(always)]
-    fn slopes(plane: &FloatImage, y: usize) -> impl Iterator<Item = [f32; 2]> {
-        let [above, here, below] =
-            [y.max(1) - 1, y, (y + 1).min(plane.height - 1)].map(|y| plane.row(y));
-        let across = here.iter().zip(&here[2..]).map(|(left, right)| 0.5 * (right - left));
-        across.zip(&above[1..]).zip(&below[1..]).map(|((dx, up), down)| [dx, 0.5 * (down - up)])
+/// `out` begins at the second pixel.
+#[simd]
+fn strengths<S: Simd, const PLANES: usize>(
+    simd: S,
+    planes: [Around; PLANES],
+    out: &mut [[f32; 2 * LANES]],
+) {
+    for (x, out) in (1..).step_by(2 * LANES).zip(out) {
+        let mut tensors = [[f32x8::splat(simd, 0.0); 3]; 2];
+        for [up, row, down] in planes {
+            let across = differences(simd, &row[x - 1..], &row[x + 1..]);
+            let downwards = differences(simd, &up[x..], &down[x..]);
+            for half in 0..2 {
+                let ([xx, xy, yy], dx, dy) = (tensors[half], across[half], downwards[half]);
+                tensors[half] = [xx + dx * dx, xy + dx * dy, yy + dy * dy];
+            }
+        }
+        for (half, [xx, xy, yy]) in tensors.into_iter().enumerate() {
+            let excess = xx - yy;
+            let major = match PLANES {
+                1 => xx + yy,
+                _ => (xx + yy) * 0.5 + (excess * excess * 0.25 + xy * xy).sqrt(),
+            };
+            let strength = major.sqrt() * TO_SLOPE;
+            let signed = excess.simd_gt(0.0).select(strength, -strength);
+            signed.store_slice(&mut out[half * LANES..][..LANES]);
+        }
     }
-    dispatch!(vote_core::simd::level(), _ => match smooth {
-        [luma, cb, cr] => {
-            let slopes = slopes(luma, y).zip(slopes(cb, y)).zip(slopes(cr, y));
-            for (out, ((luma, cb), cr)) in out.iter_mut().zip(slopes) {
-                *out = eigenvalues(add_slope(add_slope(add_slope([0.0; 3], luma), cb), cr))[1].sqrt();
-            }
-        }
-        _ => {
-            for (out, [dx, dy]) in out.iter_mut().zip(slopes(&smooth[0], y)) {
-                *out = (dx * dx + dy * dy).sqrt();
-            }
-        }
-    });
 }
 
-/// Marks with 1 the strong pixels of a row, from its second on, that are a maximum along either axis.
-fn mark_maxima([up, row, down]: [&[f32]; 3], threshold: f32, marks: &mut [u8]) {
-    dispatch!(vote_core::simd::level(), _ => {
-        let beside = row.iter().zip(&row[2..]).zip(up[1..].iter().zip(&down[1..]));
-        for ((mark, here), ((left, right), (up, down))) in marks.iter_mut().zip(&row[1..]).zip(beside) {
-            let is_maximum = (here > left) & (here >= right) | (here > up) & (here >= down);
-            *mark = u8::from(is_maximum & (*here >= threshold));
+/// The first 16 of `to`, less those of `from`.
+#[inline(always)]
+fn differences<S: Simd>(simd: S, from: &[u16], to: &[u16]) -> [f32x8<S>; 2] {
+    let from = i16x16::from_slice(simd, bytemuck::cast_slice(&from[..2 * LANES]));
+    let to = i16x16::from_slice(simd, bytemuck::cast_slice(&to[..2 * LANES]));
+    let (low, high) = (to - from).widen();
+    [low.to_float(), high.to_float()]
+}
+
+/// Fills `columns` with the strong pixels of a row that are a maximum along their axis.
+#[simd]
+fn find_maxima<S: Simd>(simd: S, strengths: [&[f32]; 3], threshold: f32, columns: &mut Vec<usize>) {
+    columns.clear();
+    let [up, row, down] = strengths;
+    for first in (0..row.len() - 2).step_by(CHUNK) {
+        let row = &row[first..][..CHUNK + 2];
+        let (up, down) = (&up[first..][..CHUNK + 2], &down[first..][..CHUNK + 2]);
+        let mut marks = 0;
+        for vector in 0..CHUNK / LANES {
+            let x = 1 + vector * LANES;
+            let signed = load(simd, row, x);
+            let (here, is_down) = (signed.abs(), signed.simd_lt(0.0));
+            let before = is_down.select(load(simd, up, x), load(simd, row, x - 1)).abs();
+            let after = is_down.select(load(simd, down, x), load(simd, row, x + 1)).abs();
+            let is_crest = here.simd_gt(before) & here.simd_ge(after.max(threshold));
+            marks |= is_crest.to_bitmask() << (vector * LANES);
         }
-    });
+        while marks != 0 {
+            columns.push(first + 1 + marks.trailing_zeros() as usize);
+            marks &= marks - 1;
+        }
+    }
 }

@@ -2,22 +2,22 @@
 
 mod channels;
 mod gradients;
+mod smoothing;
 mod strokes;
 mod threshold;
 
-use std::borrow::Cow;
-
+use rayon::prelude::*;
 use vote_core::hough::{Pyramid, Token, Tokens};
 use vote_core::{GrayImage, ParamError, check_range};
 
 pub use channels::Channels;
-use channels::halved;
+use channels::Plane;
 use gradients::Gradients;
 use strokes::join_strokes;
 use threshold::Sample;
 
-/// A larger picture is done in strips of this many pixels, which bounds the memory.
-const STRIP_PIXELS: usize = 3_000_000;
+/// The rows in one parallel task.
+const BAND: usize = 256;
 /// A pyramid has no level with a shorter side.
 const LEAST_SIDE: usize = 48;
 
@@ -88,7 +88,7 @@ pub fn edge_pyramid<'a>(
     let mut pyramid = Pyramid::from(level.tokens(params));
     while level.size().iter().all(|side| side / 2 >= LEAST_SIDE) {
         level = Level {
-            planes: level.planes.iter().map(|plane| Cow::Owned(halved(plane))).collect(),
+            planes: level.planes.into_iter().map(Plane::halved).collect(),
             pitch: level.pitch.map(|pitch| 2.0 * pitch),
             weight: 2.0 * level.weight,
         };
@@ -99,7 +99,7 @@ pub fn edge_pyramid<'a>(
 
 /// A picture at one size.
 struct Level<'a> {
-    planes: Vec<Cow<'a, GrayImage>>,
+    planes: Vec<Plane<'a>>,
     /// The width and height of its pixels, in those of the picture.
     pitch: [f64; 2],
     weight: f64,
@@ -115,7 +115,7 @@ impl<'a> Level<'a> {
     }
 
     fn size(&self) -> [usize; 2] {
-        [self.planes[0].width(), self.planes[0].height()]
+        self.planes[0].size
     }
 
     fn tokens(&self, params: &EdgeParams) -> Tokens<2> {
@@ -128,34 +128,18 @@ impl<'a> Level<'a> {
         };
         let crests = self.crests(params);
         let mut list = Vec::with_capacity(crests.len());
-        list.extend(join_strokes(&crests, self.size(), params.stroke).map(token));
+        list.extend(join_strokes(&crests, self.size()[0], params.stroke).map(token));
         Tokens { list, pixel: Some(pitch[0]) }
     }
 
     fn crests(&self, params: &EdgeParams) -> Vec<Edge> {
         let [width, height] = self.size();
-        let mut edges = Vec::new();
         if width.min(height) < 5 {
-            return edges;
+            return Vec::new();
         }
-        let rows = (STRIP_PIXELS / width).max(64);
-        let strips = || (0..height).step_by(rows).map(|top| top..(top + rows).min(height));
-        let mut gradients = Gradients::default();
-        let threshold = params.threshold.unwrap_or_else(|| {
-            let mut sample = Sample::new(width * height);
-            // Backwards, which leaves the first strip ready.
-            for strip in strips().rev() {
-                gradients.compute(&self.planes, strip, params.sigma);
-                sample.add(&gradients);
-            }
-            sample.threshold()
-        });
-        for strip in strips() {
-            if strip.start > 0 || params.threshold.is_some() {
-                gradients.compute(&self.planes, strip, params.sigma);
-            }
-            gradients.crests(threshold, &mut edges);
-        }
-        edges
+        let gradients = || Gradients::new(&self.planes, params.sigma);
+        let threshold = params.threshold.unwrap_or_else(|| Sample::of(gradients()).threshold());
+        let band = |top: usize| gradients().crests(top..(top + BAND).min(height - 1), threshold);
+        (1..height - 1).into_par_iter().step_by(BAND).map(band).collect::<Vec<_>>().concat()
     }
 }

@@ -1,80 +1,154 @@
 //! One edge for the two sides of a thin stroke.
 
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
+
 use super::Edge;
+use crate::lanes::LANES;
 
-/// Positions are followed in whole numbers with this many bits after the point.
-const FRACTION_BITS: u32 = 16;
+/// The rows whose edges are looked at between two moves of the map.
+const BAND: usize = 8;
 
-/// Which edge is at each pixel, with a margin so that no ray leaves it.
-struct Map {
-    /// Counted from 1.
+/// Which edge is at each pixel of some rows. It wraps around as it moves down the picture, so it stays
+/// in the cache.
+struct Map<'a> {
+    /// Row after row.
+    edges: &'a [Edge],
+    stroke: f32,
+    /// How far along an edge's normal its other side is sought: the nearest first, each way in turn.
+    /// The last is repeated to fill a vector.
+    distances: Vec<[f32; LANES]>,
+    /// Counted from 1. Their count is a power of two.
     numbers: Vec<u32>,
+    /// No ray goes this far.
     margin: usize,
     stride: usize,
+    /// The edges that are on it. Lower numbers are left over from rows further up.
+    shown: Range<usize>,
 }
 
-impl Map {
-    fn of(edges: &[Edge], [width, height]: [usize; 2], reach: usize) -> Self {
-        let margin = reach + 2;
+impl<'a> Map<'a> {
+    fn new(edges: &'a [Edge], width: usize, stroke: f32) -> Self {
+        let margin = stroke.ceil() as usize + 2;
         let stride = width + 2 * margin;
-        let mut map = Self { numbers: vec![0; stride * (height + 2 * margin)], margin, stride };
-        // Two pixels wide, so that a ray cannot slip between the pixels of a slanting edge.
-        for (number, edge) in (1..).zip(edges) {
-            let pixel = map.pixel(map.place(edge));
-            map.numbers[pixel] = number;
-            if map.numbers[pixel + 1] == 0 {
-                map.numbers[pixel + 1] = number;
+        let both_ways = |distance: i16| [-f32::from(distance), f32::from(distance)];
+        let distances: Vec<f32> = (2..(stroke + 1.5) as i16).flat_map(both_ways).collect();
+        let filled = |some: &[f32]| std::array::from_fn(|lane| some[lane.min(some.len() - 1)]);
+        let distances = distances.chunks(LANES).map(filled).collect();
+        let numbers = vec![0; (stride * (BAND + 2 * margin + 2)).next_power_of_two()];
+        Self { edges, stroke, distances, numbers, margin, stride, shown: 0..0 }
+    }
+
+    /// Moves down to show all that a ray from the [`BAND`] at `top` can meet.
+    #[inline(always)]
+    fn move_to(&mut self, top: usize) {
+        let (end, last) =
+            (edges_above(self.edges, top + BAND + self.margin), self.numbers.len() - 1);
+        for number in self.shown.end..end {
+            // Two pixels wide, so that a ray cannot slip between the pixels of a slanting edge.
+            let pixel = self.place(&self.edges[number]).0 as usize;
+            self.numbers[pixel & last] = number as u32 + 1;
+            self.numbers[(pixel + 1) & last] = number as u32 + 1;
+        }
+        self.shown = edges_above(self.edges, top.saturating_sub(self.margin))..end;
+    }
+
+    /// The pixel of `edge`, counted along the rows, and how far into that it is.
+    #[inline(always)]
+    fn place(&self, edge: &Edge) -> (u32, [f32; 2]) {
+        let [x, y] = [edge.at[0] + 0.5, edge.at[1] + 0.5];
+        let (column, row) = (x as u32, y as u32);
+        let pixel = row.wrapping_mul(self.stride as u32).wrapping_add(column);
+        (pixel, [x - column as f32, y - row as f32])
+    }
+
+    /// Fills `met` with the numbers at the `distances` from `edge`.
+    #[inline(always)]
+    fn look_from<S: Simd>(&self, simd: S, edge: &Edge, met: &mut [[u32; LANES]]) {
+        let ((pixel, [x, y]), [dx, dy]) = (self.place(edge), edge.normal);
+        let Some(last) = self.numbers.len().checked_sub(1) else { return };
+        let numbers = &self.numbers[..=last];
+        for (distances, met) in self.distances.iter().zip(met) {
+            let along = f32x8::load_array_ref(simd, distances);
+            let columns: i32x8<S> = (along * dx + x).floor().to_int();
+            let rows: i32x8<S> = (along * dy + y).floor().to_int();
+            let pixels = (rows * self.stride as i32 + columns + pixel as i32).to_array();
+            for lane in 0..LANES {
+                met[lane] = numbers[pixels[lane] as u32 as usize & last];
             }
         }
-        map
     }
 
+    /// The nearest of the edges `met` that faces `edge` across a stroke, and whether it lies along its
+    /// normal.
     #[inline(always)]
-    fn place(&self, edge: &Edge) -> [i64; 2] {
-        let shift = self.margin as f32 + 0.5;
-        [fixed(edge.at[0] + shift), fixed(edge.at[1] + shift)]
-    }
-
-    #[inline(always)]
-    fn pixel(&self, [x, y]: [i64; 2]) -> usize {
-        (y >> FRACTION_BITS) as usize * self.stride + (x >> FRACTION_BITS) as usize
-    }
-
-    /// The nearest edge within `stroke` that faces `edge`, and whether it lies along its normal.
-    fn opposite(&self, edge: &Edge, edges: &[Edge], stroke: f32) -> Option<(u32, bool)> {
-        let ([x, y], [dx, dy]) = (self.place(edge), [fixed(edge.normal[0]), fixed(edge.normal[1])]);
-        let along_normal = |[x, y]: [f32; 2]| x * edge.normal[0] + y * edge.normal[1];
+    fn opposite<S: Simd>(&self, simd: S, edge: &Edge, met: &[[u32; LANES]]) -> Option<(u32, bool)> {
+        let [dx, dy] = edge.normal;
         let is_opposite = |other: &Edge| {
-            let width = along_normal([other.at[0] - edge.at[0], other.at[1] - edge.at[1]]);
+            let width = (other.at[0] - edge.at[0]) * dx + (other.at[1] - edge.at[1]) * dy;
+            let faces = other.normal[0] * dx + other.normal[1] * dy < -0.9;
             let is_alike = (0.4 * edge.strength..2.5 * edge.strength).contains(&other.strength);
-            along_normal(other.normal) < -0.9 && is_alike && width.abs() <= stroke + 1.0
+            faces && is_alike && width.abs() <= self.stroke + 1.0
         };
-        for distance in 2..(stroke + 1.5) as i64 {
-            for side in [-1, 1] {
-                let along = side * distance;
-                let number = self.numbers[self.pixel([x + along * dx, y + along * dy])];
-                if number > 0 && is_opposite(&edges[number as usize - 1]) {
-                    return Some((number - 1, side > 0));
+        for met in met.chunks(u64::BITS as usize / LANES) {
+            let mut shown = 0;
+            for (vector, numbers) in met.iter().enumerate() {
+                let is_shown =
+                    u32x8::load_array_ref(simd, numbers).simd_gt(self.shown.start as u32);
+                shown |= is_shown.to_bitmask() << (LANES * vector);
+            }
+            while shown != 0 {
+                let step = shown.trailing_zeros() as usize;
+                let number = met.as_flattened()[step] - 1;
+                if is_opposite(&self.edges[number as usize]) {
+                    return Some((number, step % 2 == 1));
                 }
+                shown &= shown - 1;
             }
         }
         None
     }
 }
 
-#[inline(always)]
-fn fixed(value: f32) -> i64 {
-    (value * (1 << FRACTION_BITS) as f32) as i64
+/// How many of `edges` come before those of a `row`. An edge is within half a pixel of its own.
+fn edges_above(edges: &[Edge], row: usize) -> usize {
+    edges.partition_point(|edge| edge.at[1] <= row as f32 - 0.5)
 }
 
-/// Replaces each two edges that face each other across a stroke by one between them.
+/// [`Map::opposite`] of each of `edges`.
+fn opposites(edges: &[Edge], width: usize, stroke: f32) -> Vec<Option<(u32, bool)>> {
+    const BATCH: usize = 64;
+    let mut map = Map::new(edges, width, stroke);
+    let vectors = map.distances.len().max(1);
+    let mut met = vec![[0; LANES]; BATCH * vectors];
+    let mut opposites = Vec::with_capacity(edges.len());
+    let mut top = 0;
+    dispatch!(vote_core::simd::level(), simd => while opposites.len() < edges.len() {
+        map.move_to(top);
+        top += BAND;
+        let band = edges[..edges_above(edges, top)].get(opposites.len()..).unwrap_or_default();
+        // Looking has no branch that is hard to predict, so it is quicker for many edges in a row.
+        for batch in band.chunks(BATCH) {
+            for (edge, met) in batch.iter().zip(met.chunks_mut(vectors)) {
+                map.look_from(simd, edge, met);
+            }
+            for (edge, met) in batch.iter().zip(met.chunks(vectors)) {
+                opposites.push(map.opposite(simd, edge, met));
+            }
+        }
+    });
+    opposites
+}
+
+/// Replaces each two edges that face each other across a stroke by one between them. `edges` are those
+/// of a picture of this `width`, row after row.
 pub(super) fn join_strokes(
     edges: &[Edge],
-    size: [usize; 2],
+    width: usize,
     stroke: f32,
 ) -> impl Iterator<Item = Edge> {
-    let map = Map::of(edges, size, stroke.ceil() as usize);
-    let opposites: Vec<_> = edges.iter().map(|edge| map.opposite(edge, edges, stroke)).collect();
+    let opposites = opposites(edges, width, stroke);
     edges.iter().enumerate().filter_map(move |(number, edge)| {
         let Some((other, _)) = opposites[number]
             .filter(|&(other, side)| opposites[other as usize].is_some_and(|back| back.1 == side))

@@ -12,40 +12,33 @@ const FAINTEST: f32 = 0.7;
 const ABOVE_CHANGE_ALONG: f32 = 20.0;
 /// So is plain shading, so a pattern must also reach this share of the strongest gradient.
 const PATTERN_SHARE: f32 = 0.25;
-/// The change along edges is measured this many pixels to each side.
-const WINDOW: usize = 1;
 
 pub(super) struct Sample {
-    /// Pixels between its places.
-    step: usize,
     strengths: Vec<f32>,
     /// The root of the lesser eigenvalue of the structure tensor.
     changes_along: Vec<f32>,
 }
 
 impl Sample {
-    /// An empty one, for a picture of this many `pixels`.
-    pub(super) fn new(pixels: usize) -> Self {
-        Self {
-            step: (pixels / 4000).isqrt().max(1),
-            strengths: Vec::new(),
-            changes_along: Vec::new(),
-        }
-    }
-
-    pub(super) fn add(&mut self, strip: &Gradients) {
-        let width = strip.strengths.width;
-        for (number, y) in strip.rows.clone().step_by(self.step).enumerate() {
+    pub(super) fn of(mut gradients: Gradients) -> Self {
+        const PLACES: usize = 4000;
+        let [width, height] = gradients.size;
+        let step = (width * height / PLACES).isqrt().max(1);
+        let (mut strengths, mut changes_along) = (Vec::new(), Vec::new());
+        let is_inside = |at: usize, size: usize, margin: usize| at >= margin && at + margin < size;
+        for (number, y) in (1..height - 1).step_by(step).enumerate() {
+            gradients.prepare(y, 1);
             // Each row starts a column further on, so that stripes cannot fall between the samples.
-            for x in (number % self.step..width).step_by(self.step) {
-                self.strengths.push(strip.strengths.row(y)[x]);
-                let is_inside = |at: usize, size: usize| at > WINDOW && at + WINDOW + 1 < size;
-                let is_due = self.strengths.len().is_multiple_of(7);
-                if is_due && is_inside(x, width) && is_inside(y, strip.strengths.height) {
-                    self.changes_along.push(change_along(strip, x, y));
+            for x in (number % step..width).step_by(step) {
+                let tensor = is_inside(x, width, 1).then(|| gradients.tensor_at(x, y));
+                strengths.push(eigenvalues(tensor.unwrap_or_default())[1].sqrt());
+                let is_due = strengths.len().is_multiple_of(7);
+                if is_due && is_inside(x, width, 2) && is_inside(y, height, 2) {
+                    changes_along.push(change_along(&gradients, x, y));
                 }
             }
         }
+        Self { strengths, changes_along }
     }
 
     /// Well above the usual gradient, which is the picture's noise, and not far below its strongest.
@@ -66,15 +59,16 @@ impl Sample {
     }
 }
 
-fn change_along(strip: &Gradients, x: usize, y: usize) -> f32 {
-    let around = |at: usize| [at - WINDOW, at, at + WINDOW];
-    let tensors = around(y).into_iter().flat_map(|y| around(x).map(|x| strip.tensor_at(x, y)));
+fn change_along(gradients: &Gradients, x: usize, y: usize) -> f32 {
+    let around = |at: usize| [at - 1, at, at + 1];
+    let tensors = around(y).into_iter().flat_map(|y| around(x).map(|x| gradients.tensor_at(x, y)));
     let mean = tensors.fold([0.0; 3], |sum, tensor| [0, 1, 2].map(|i| sum[i] + tensor[i] / 9.0));
-    eigenvalues(mean)[0].max(0.0).sqrt()
+    eigenvalues(mean)[0].max(0.0).sqrt().abs()
 }
 
 /// Infinite if there are no `values`.
 fn quantile(values: &mut [f32], share: f32) -> f32 {
     let Some(last) = values.len().checked_sub(1) else { return f32::INFINITY };
-    *values.select_nth_unstable_by((share * last as f32) as usize, f32::total_cmp).1
+    // None is negative, so their bits are in their order.
+    *values.select_nth_unstable_by_key((share * last as f32) as usize, |value| value.to_bits()).1
 }

@@ -1,0 +1,119 @@
+//! The edges that point at one centre, and where they meet.
+
+use fearless_simd::{dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd_macros::simd;
+
+pub(super) const LANES: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Voters {
+    pub(super) center: [f32; 2],
+    /// Each part of their rays: x and y from the centre, dx and dy.
+    parts: [Vec<f32>; 4],
+    len: usize,
+}
+
+impl Voters {
+    /// Leaves none, and room for `most`.
+    pub(super) fn clear(&mut self, center: [f32; 2], most: usize) {
+        (self.center, self.len) = (center, 0);
+        self.parts.iter_mut().for_each(|part| part.resize(most + LANES, 0.0));
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Adds the `chosen` ones of eight rays, which are measured from the centre.
+    #[inline(always)]
+    pub(super) fn push<S: Simd>(&mut self, rays: [f32x8<S>; 4], chosen: mask32x8<S>) {
+        let first = self.len;
+        for (part, lanes) in self.parts.iter_mut().zip(rays) {
+            lanes.compress(chosen).store_slice(&mut part[first..first + LANES]);
+        }
+        self.len = first + chosen.to_bitmask().count_ones() as usize;
+    }
+
+    /// The eight rays from `first` on, with zeros for those from `end` on.
+    #[inline(always)]
+    fn vector<S: Simd>(&self, simd: S, first: usize, end: usize) -> [f32x8<S>; 4] {
+        let lanes = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+        let is_voter = lanes.simd_lt((end - first).min(LANES) as i32 as f32);
+        let mut rays = [f32x8::splat(simd, 0.0); 4];
+        for (lanes, part) in rays.iter_mut().zip(&self.parts) {
+            *lanes = is_voter.select(f32x8::from_slice(simd, &part[first..first + LANES]), *lanes);
+        }
+        rays
+    }
+
+    /// Moves the centre to where they meet, and drops those that miss it. Their circle is about `radius`.
+    pub(super) fn settle(&mut self, radius: f32) {
+        dispatch!(crate::simd::level(), simd => settle(simd, self, radius));
+    }
+
+    /// The share of 16 sectors about the centre that they come from.
+    pub(super) fn share_of_sectors(&self) -> f64 {
+        let sectors = dispatch!(crate::simd::level(), simd => sectors(simd, self));
+        f64::from(sectors.count_ones()) / 16.0
+    }
+
+    /// How far each is from the centre.
+    pub(super) fn distances(&self) -> Vec<f32> {
+        let [xs, ys, ..] = &self.parts;
+        xs[..self.len].iter().zip(ys).map(|(x, y)| (x * x + y * y).sqrt()).collect()
+    }
+}
+
+#[simd]
+fn settle<S: Simd>(simd: S, voters: &mut Voters, radius: f32) {
+    for min_cosine in [0.975f32, 0.985] {
+        // The least-squares step, from each ray's distance to one side of the centre.
+        let mut sums = [f32x8::splat(simd, 0.0); 5];
+        let end = voters.len;
+        for first in (0..end).step_by(LANES) {
+            let [x, y, dx, dy] = voters.vector(simd, first, end);
+            let [xx, xy, yy, right, down] = sums;
+            let aside = x * dy - y * dx;
+            sums =
+                [xx + dy * dy, xy - dx * dy, yy + dx * dx, right + aside * dy, down - aside * dx];
+        }
+        let mut totals = [0.0; 5];
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = sum.to_array().iter().sum();
+        }
+        let [xx, xy, yy, right, down] = totals;
+        let determinant: f32 = xx * yy - xy * xy;
+        let step = [(yy * right - xy * down) / determinant, (xx * down - xy * right) / determinant];
+        let is_short = step[0] * step[0] + step[1] * step[1] < (0.25 * radius).powi(2);
+        let step = if is_short { step } else { [0.0; 2] };
+        voters.center = [voters.center[0] + step[0], voters.center[1] + step[1]];
+        // Those that stay are moved to the front, over ones that have been read.
+        voters.len = 0;
+        for first in (0..end).step_by(LANES) {
+            let [x, y, dx, dy] = voters.vector(simd, first, end);
+            let (x, y) = (x - step[0], y - step[1]);
+            let along = x * dx + y * dy;
+            let is_radial = (along * along).simd_gt((x * x + y * y) * min_cosine.powi(2));
+            voters.push([x, y, dx, dy], is_radial);
+        }
+    }
+}
+
+/// A bit for each of 16 sectors that has a voter.
+#[simd]
+fn sectors<S: Simd>(simd: S, voters: &Voters) -> u32 {
+    let none = u32x8::splat(simd, 0);
+    let mut sectors = none;
+    for first in (0..voters.len).step_by(LANES) {
+        let [x, y, dx, dy] = voters.vector(simd, first, voters.len);
+        let mut bit = (dx.abs() + dy.abs()).simd_gt(0.0).select(none + 1, none);
+        bit = x.simd_lt(0.0).select(bit << 8, bit);
+        bit = y.simd_lt(0.0).select(bit << 4, bit);
+        // Four to a quadrant, by the tangents of 22.5, 45 and 67.5 degrees.
+        for tangent in [0.414, 1.0, 2.414] {
+            bit = y.abs().simd_gt(x.abs() * tangent).select(bit << 1, bit);
+        }
+        sectors |= bit;
+    }
+    sectors.to_array().iter().fold(0, |all, lane| all | lane)
+}
