@@ -52,8 +52,7 @@ pub(super) fn circles<const N: usize>(
     let largest = (1.5 * scene.radius).min(1.2 * limits.max) / pixel;
     let octaves = (0..).map(|octave| LEAST_RADIUS * 2f64.powi(octave));
     let octaves = octaves.take_while(|&least| least < largest.min(rays.len() as f64));
-    let is_wanted =
-        |least: &f64| 2.4 * least * pixel > limits.min && 2.0 * least * pixel > scene.least_bend;
+    let is_wanted = |least: &f64| 2.4 * least * pixel > limits.min.max(scene.least_bend);
     let (mut peaks, mut blocks, mut thinning) = (Vec::new(), Vec::new(), 0);
     for least in octaves.filter(is_wanted) {
         let octave = Octave::new(least, needed_arc(limits));

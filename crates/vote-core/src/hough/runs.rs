@@ -14,6 +14,8 @@ const ROUNDED_OFF: f64 = 1.0;
 /// short stub past a crossing has no edges along it, but it has a cap.
 const CAP_REACH: f64 = 10.0;
 const CAP_DEPTH: f64 = 1.5;
+/// In pixels: how much of a side turns into a corner before it is rounded off.
+const CORNER: f64 = 1.5;
 /// Each round can double the length.
 const MAX_ROUNDS: usize = 16;
 
@@ -59,10 +61,13 @@ pub(super) fn grown<S: Elongated<N>, const N: usize>(
         let gaps = gap.map_or([by_chance.max(shape.least_gap()); 2], |gap| [gap / 4.0, gap]);
         let runs = runs(&placed, gaps).into_iter();
         let run = runs.max_by_key(|run| run.iter().filter(is_old).count())?;
-        // The edges of another stroke can lead across it, but a run does not end on them.
+        // The edges of another stroke can lead across it, but a run does not end on them. Its own bend
+        // away only at a corner.
         let counts = |token: &Token<N>| agreement(token) >= INLIER_COSINE;
-        let run: Vec<_> =
-            densest(run, SPARSEST / spacing, counts).iter().map(|one| one.1).collect();
+        let core = densest(run, SPARSEST / spacing, counts);
+        let slack = pixel.map_or(0.0, |pixel| CORNER * pixel);
+        let kept = core.first()?.0 - slack..=core.last()?.0 + slack;
+        let run: Vec<_> = run.iter().filter(|one| kept.contains(&one.0)).map(|one| one.1).collect();
         shape = (run.len() > S::SAMPLE).then(|| S::fit(&run))??;
         if run.len() <= count.max(old.len()) + count / 50 {
             break;

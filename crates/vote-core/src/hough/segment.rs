@@ -31,6 +31,23 @@ impl Segment {
         normalized(minus(self.ends[1], self.ends[0]))
     }
 
+    /// Whether most `inliers` are in pieces that each bend, as on a tangent to several round things.
+    fn touches_arcs(&self, inliers: &[Token<2>], pixel: f64) -> bool {
+        /// In pixels: a wider gap ends a piece.
+        const GAP: f64 = 2.5;
+        /// The turn of fewer edges is noise.
+        const MIN_EDGES: usize = 6;
+        let (line, along) = (self.line(), self.along());
+        let place = |edge: &Token<2>| dot(edge.at, along);
+        let mut edges = inliers.to_vec();
+        edges.sort_by(|a, b| place(a).total_cmp(&place(b)));
+        let pieces = edges.chunk_by(|a, b| place(b) - place(a) <= GAP * pixel);
+        let is_arc = |piece: &&[Token<2>]| {
+            piece.len() >= MIN_EDGES && !line.is_traced_by_edges(piece, pixel)
+        };
+        share(pieces.filter(is_arc).map(<[_]>::len).sum(), edges.len()) > 0.5
+    }
+
     /// The part of `line` that `tokens` lie along, from left to right or, if steep, downwards.
     fn on(line: Line, tokens: &[Token<2>]) -> Option<Self> {
         let middle = centroid(tokens)?;
@@ -111,7 +128,9 @@ impl Shape<2> for Segment {
         seen.sort_unstable();
         seen.dedup();
         let steps = (self.length() / (2.0 * pixel)).ceil() as usize;
-        share(seen.len(), steps) >= MIN_SEEN && self.line().is_traced_by_edges(inliers, pixel)
+        share(seen.len(), steps) >= MIN_SEEN
+            && self.line().is_traced_by_edges(inliers, pixel)
+            && !self.touches_arcs(inliers, pixel)
     }
 
     fn check(limits: &Angles) -> Result<(), ParamError> {
