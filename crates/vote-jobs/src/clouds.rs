@@ -18,17 +18,6 @@ pub fn normals<T: Copy + Into<f64>, const N: usize>(
     Ok(field.tensors().iter().map(normal).collect())
 }
 
-/// [`vote`] and then [`add_columns`].
-pub fn annotate(
-    cloud: &mut Cloud,
-    params: &VotingParams,
-    progress: Progress,
-) -> Result<Field, Error> {
-    let field = vote(cloud, params, None, progress)?;
-    add_columns(cloud, &field);
-    Ok(field)
-}
-
 /// Lets the points of `cloud` vote, in metres if they are in degrees. Normals face `viewpoint`, which
 /// is in the cloud's coordinates, or else the file's own viewpoint if it has one.
 pub fn vote(

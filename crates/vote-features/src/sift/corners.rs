@@ -21,8 +21,9 @@ pub(super) fn find(
     for layer in 1..=LAYERS {
         // Gradients come from the plane below, and are averaged at this one's scale.
         let (plane, sigma) = (octave.planes[layer - 1], sigma_at(layer as f32));
-        let (width, height, stride) = (plane.width, plane.height, plane.stride);
+        let (width, height) = (plane.width, plane.height);
         products.reshape(width, height);
+        let stride = products.stride;
         for (sum, [a, b]) in sums.iter_mut().zip([[0, 0], [0, 1], [1, 1]]) {
             products.fill_bands(|top, rows| {
                 for (y, row) in (top..).zip(rows.chunks_mut(stride)) {

@@ -65,11 +65,6 @@ impl Cloud {
         }
     }
 
-    /// [`check`](Self::check) for PLY.
-    pub fn check_ply(&self) -> Result<(), TableError> {
-        self.check(CloudFormat::Ply)
-    }
-
     /// Writes the points at `rows`, with every column.
     pub fn write(
         &self,

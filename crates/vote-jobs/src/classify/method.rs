@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use tensor_voting::classify::{Knn, TensorMetric, Tvbc1, Tvbc2};
-use vote_core::classify::{ClassifyError, Confusion, Folds, Training, cross_validate};
+use vote_core::classify::{ClassifyError, Training};
 use vote_core::store::Reader;
 use vote_io::model::{self, ModelError, Schema};
 use vote_trees::{Forest, Tree};
@@ -89,12 +89,6 @@ pub(super) trait Trainer {
         training: &Training,
         settings: &Settings,
     ) -> Result<Box<dyn AnyModel>, ClassifyError>;
-    fn cross_validate(
-        &self,
-        training: &Training,
-        settings: &Settings,
-        folds: Folds,
-    ) -> Result<Confusion, ClassifyError>;
     fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError>;
 }
 
@@ -114,15 +108,6 @@ impl<C: Configured> Trainer for PhantomData<C> {
         settings: &Settings,
     ) -> Result<Box<dyn AnyModel>, ClassifyError> {
         Ok(Box::new(model::Model::new(schema, C::train(training, &C::params(settings))?)?))
-    }
-
-    fn cross_validate(
-        &self,
-        training: &Training,
-        settings: &Settings,
-        folds: Folds,
-    ) -> Result<Confusion, ClassifyError> {
-        cross_validate::<C>(training, &C::params(settings), folds)
     }
 
     fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError> {

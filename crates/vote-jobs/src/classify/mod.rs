@@ -37,35 +37,7 @@ fn with_two_classes(examples: Examples, table: &Table) -> Result<Examples, Error
 }
 
 /// Answers each row with a model trained on the other `folds`. All tuning is done within them.
-pub fn cross_validate(
-    training: &Training,
-    settings: &Settings,
-    folds: usize,
-    progress: Progress,
-) -> Result<Confusion, Error> {
-    let folds = Folds { count: folds, seed: settings.seed };
-    Ok(settings.method.trainer().cross_validate(
-        &training.with_progress(progress),
-        settings,
-        folds,
-    )?)
-}
-
-/// The floor that any method must beat: the same folds, answered with their largest class.
-pub fn cross_validate_majority(
-    training: &Training,
-    folds: usize,
-    seed: u64,
-) -> Result<Confusion, Error> {
-    Ok(vote_core::classify::cross_validate::<Majority>(
-        training,
-        &(),
-        Folds { count: folds, seed },
-    )?)
-}
-
-/// [`cross_validate`], with each class's precision, recall and area under the ROC curve. Rows are
-/// ranked within each fold, since two models' votes need not be on one scale.
+/// Rows are ranked within each fold, since two models' votes need not be on one scale.
 pub fn cross_validated_scores(
     training: &Training,
     settings: &Settings,
@@ -81,7 +53,7 @@ pub fn cross_validated_scores(
     })
 }
 
-/// The same for [`cross_validate_majority`].
+/// The floor that any method must beat: the same folds, answered with their largest class.
 pub fn majority_scores(training: &Training, folds: usize, seed: u64) -> Result<Scores, Error> {
     score_folds(training, Majority::NAME, Folds { count: folds, seed }, |known| {
         let majority = Majority::train(known, &())?;

@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use vote_jobs::classify::{Method, Model, Training, cross_validate};
+use vote_jobs::classify::{Method, Model, Training, cross_validated_scores};
 use vote_jobs::clouds::Field;
 use vote_jobs::recognize::{self, Gallery, Index, index_folder};
 use vote_jobs::shapes::{Circle, Input, Plane};
@@ -48,7 +48,7 @@ fn training_predicting_and_cross_validation() {
             Model::fit_with(&training.with_progress(progress), &method.into())
         });
     }
-    check(&["knn"], |progress| cross_validate(&training, &Method::Knn.into(), 3, progress));
+    check(&["knn"], |progress| cross_validated_scores(&training, &Method::Knn.into(), 3, progress));
     let model = Model::fit_with(&training, &Default::default()).unwrap();
     check(&["predicting"], |progress| model.predict_all((&rows).into(), progress));
 }

@@ -18,6 +18,8 @@ use crate::{Error, Index};
 const VOTES: usize = 4;
 /// A picture needs about this many of the photo's tokens to be recognised.
 const TOKENS_AN_OBJECT: usize = 30;
+/// A blurred photo has few tokens, and its object can be this far down by their votes.
+const LONG_SHORTLIST: usize = 100;
 /// How many pictures get a second ballot for one place.
 const FINALISTS: usize = 4;
 /// An object that agrees in this share of its parts leaves no room for a better one.
@@ -66,7 +68,9 @@ impl Search<'_> {
         let open: Vec<Ballot> =
             ballots.iter().filter(|ballot| is_open[ballot.token as usize]).copied().collect();
         let most = 8 + is_open.iter().filter(|&&is_open| is_open).count() / TOKENS_AN_OBJECT;
-        let peaks = self.peaks(&open, view, depth * most)?;
+        let has_found_any = self.candidates.iter().any(Candidate::is_present);
+        let shortlist = if has_found_any { most } else { most.max(LONG_SHORTLIST) };
+        let peaks = self.peaks(&open, view, depth * shortlist)?;
         self.try_peaks(peaks, view, effort.patience * depth as i32, most)?;
 
         let leading = self.leading(first);

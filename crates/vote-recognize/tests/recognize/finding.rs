@@ -1,4 +1,6 @@
-use vote_recognize::{Error, FindParams, GrayImage, Index, IndexParams, Label, Picture};
+use vote_recognize::{
+    Error, FindParams, Finding, GrayImage, Homography, Index, IndexParams, Label, Outcome, Picture,
+};
 
 use crate::covers::*;
 
@@ -40,6 +42,55 @@ fn unknown_mirrored_and_blank_photos_get_no_name() {
         assert_eq!(ids_in(&index, &photo), [""; 0]);
     }
     assert_eq!(ids_in(&numbered(0..0), &photo_of(&art(1))), [""; 0]);
+}
+
+#[test]
+fn a_very_steep_view_gets_an_exact_outline() {
+    let truth = Homography([[0.5, 0.1, 170.0], [0.35, 1.3, 20.0], [6e-4, 0.0, 1.0]]);
+    let found = numbered(0..3).find(&photo(&[(&art(1), truth)]), &FindParams::default()).unwrap();
+    let ([x, y], [true_x, true_y]) = (found[0].corners[2], truth.apply([149.5, 199.5]));
+    assert!(found[0].inliers > 100 && (x - true_x).hypot(y - true_y) < 1.0, "{found:?}");
+}
+
+/// `photo` with each pixel changed, by its column, its row and its colour.
+fn relit(photo: &Picture, light: impl Fn(f32, f32, [f32; 3]) -> [f32; 3]) -> Picture {
+    let pixel = |at: usize| {
+        let (x, y) = ((at % 480) as f32, (at / 480) as f32);
+        light(x, y, photo.rgb_at(x, y)).map(|shade| shade as u8)
+    };
+    Picture::from_rgb(480, &(0..480 * 360).flat_map(pixel).collect::<Vec<_>>()).unwrap()
+}
+
+#[test]
+fn a_highlight_hides_parts_and_contradicts_none() {
+    let glossy = relit(&photo_of(&art(1)), |x, y, colour| {
+        let wrinkles = 0.7 + 0.3 * (x / 3.0 + (y / 7.0).sin()).sin();
+        let highlight = 230.0 * wrinkles * (-((x - 250.0).hypot(y - 185.0) / 65.0).powi(6)).exp();
+        colour.map(|shade| 0.7 * shade + highlight)
+    });
+    let findings =
+        numbered(0..3).explain(&glossy, &FindParams::default(), Default::default()).unwrap();
+    let Finding { outcome, evidence, .. } = &findings[0];
+    assert!(*outcome == Outcome::Named && evidence.contradicted < 5.0, "{evidence:?}");
+    assert!(evidence.agreeing < 0.85 * evidence.whole, "the highlight should hide much");
+}
+
+#[test]
+fn a_green_lamp_changes_no_hue() {
+    // Pale inks, on paper that shows between them.
+    let pale: Art = art(1)
+        .iter()
+        .enumerate()
+        .map(|(at, ink)| match at / WIDTH % 50 < 20 {
+            true => [ink[1]; 3],
+            false => ink.map(|shade| ink[1] / 2 + shade / 2),
+        })
+        .collect();
+    let green = relit(&photo_of(&pale), |_, _, [r, g, b]| [0.55 * r, g, 0.7 * b]);
+    let findings =
+        index_of([(1, pale)]).explain(&green, &FindParams::default(), Default::default()).unwrap();
+    let Finding { outcome, evidence, .. } = &findings[0];
+    assert!(*outcome == Outcome::Named && evidence.other_hue < 10.0, "{evidence:?}");
 }
 
 #[test]
