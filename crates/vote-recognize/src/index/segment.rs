@@ -244,4 +244,12 @@ impl Storage<Hamming> for Segment {
     fn id(&self, position: usize) -> Result<u32, StoreError> {
         self.owners.at(position).copied()
     }
+
+    #[inline]
+    fn prefetch_id(&self, position: usize) {
+        // `id` reports any damage.
+        if let Ok(owner) = self.owners.get(position..position + 1) {
+            vote_core::prefetch(owner);
+        }
+    }
 }

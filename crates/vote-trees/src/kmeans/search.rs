@@ -47,6 +47,8 @@ pub trait Storage<M: Metric> {
     fn points(&self, range: Range<usize>) -> Result<&[M::Value], Self::Error>;
     /// The id of the point at `position`.
     fn id(&self, position: usize) -> Result<u32, Self::Error>;
+    /// A hint that [`id`](Self::id) will soon be called with `position`.
+    fn prefetch_id(&self, _position: usize) {}
 }
 
 /// The buffers for many searches on one thread.
@@ -126,7 +128,9 @@ impl<M: Metric> Searcher<M> {
                 id: key as u32,
                 distance: bytemuck::cast((key >> 32) as u32),
             };
+            let first = self.found.len();
             self.found.extend(self.runs.nearest().iter().map(at_position));
+            self.found[first..].iter().for_each(|found| tree.prefetch_id(found.id as usize));
             *end = self.found.len();
         }
         for neighbour in &mut self.found {
@@ -156,10 +160,12 @@ impl<M: Metric> Searcher<M> {
             }
             self.runs.reset(self.params.beam);
             for &(key, node) in &self.beam {
-                match node.is_leaf() {
-                    true => self.runs.offer(key),
-                    false => self.runs.add(query, tree.centers(node.range())?, node.range()),
+                if node.is_leaf() {
+                    self.runs.offer(key);
+                    continue;
                 }
+                prefetch(tree.nodes(node.range())?);
+                self.runs.add(query, tree.centers(node.range())?, node.range());
             }
             self.beam.clear();
             for &key in self.runs.nearest() {
