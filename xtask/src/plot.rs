@@ -1,7 +1,7 @@
 //! Small SVG plots.
 
 use base64::prelude::*;
-use image::codecs::jpeg::JpegEncoder;
+use jpeg_encoder::{ColorType, Encoder};
 use vote_core::GrayImage;
 
 pub(crate) type Point = [f64; 2];
@@ -60,15 +60,10 @@ impl Plot {
 
     /// Fills the plot with `image`.
     pub(crate) fn backdrop(&mut self, image: &GrayImage) -> anyhow::Result<()> {
-        let [width, height] = self.size.map(|side| 2 * side as u32);
+        let [width, height] = self.size.map(|side| 2 * side as u16);
         let (small, mut jpeg) =
             (vote_features::resize(image, width as usize, height as usize), Vec::new());
-        JpegEncoder::new(&mut jpeg).encode(
-            small.pixels(),
-            width,
-            height,
-            image::ExtendedColorType::L8,
-        )?;
+        Encoder::new(&mut jpeg, 75).encode(small.pixels(), width, height, ColorType::Luma)?;
         self.body += &format!(
             "<image width='100%' height='100%' href='data:image/jpeg;base64,{}'/>",
             BASE64_STANDARD.encode(jpeg)

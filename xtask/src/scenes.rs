@@ -1,9 +1,9 @@
 //! `cargo xtask scenes`: the demo photos, where each object truly is in them, and the demo cloud.
 
-use std::fs::{self, File};
+use std::fs;
 
 use anyhow::{Context, Result};
-use image::codecs::jpeg::JpegEncoder;
+use jpeg_encoder::{ColorType, Encoder};
 use serde_json::json;
 use vote_core::Stream;
 
@@ -67,8 +67,13 @@ pub(crate) fn run() -> Result<()> {
         let photo = render::scene(SIZE, &prints, &clutter, &mut stream);
 
         let image = format!("{name}.jpg");
-        JpegEncoder::new_with_quality(File::create(folder.join(&image))?, 80)
-            .encode_image(&photo)?;
+        let [width, height] = [photo.width() as u16, photo.height() as u16];
+        Encoder::new_file(folder.join(&image), 80)?.encode(
+            &photo,
+            width,
+            height,
+            ColorType::Rgb,
+        )?;
         let object = |(&(id, ..), print): (&Placement, &Print)| json!({"id": id, "corners": print.corners().map(|at| at.map(|v| (v * 10.0).round() / 10.0))});
         let objects: Vec<_> = placements.iter().zip(&prints).map(object).collect();
         truth += &format!("{}\n", json!({"image": image, "objects": objects}));
