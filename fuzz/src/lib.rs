@@ -53,7 +53,7 @@ fn cloud(bytes: &[u8]) -> Outcome {
 /// Opens and uses an index or a model.
 pub fn saved(bytes: &[u8]) -> Outcome {
     match Saved::from_bytes(bytes)?.contents {
-        Contents::Index(index) => use_index(index),
+        Contents::Index(index) => use_index(*index),
         Contents::Model(model) => use_model(&model),
     }
 }

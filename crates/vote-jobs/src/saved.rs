@@ -25,7 +25,7 @@ pub struct Saved {
 #[derive(Debug)]
 pub enum Contents {
     /// A gallery index.
-    Index(Index),
+    Index(Box<Index>),
     /// A trained classifier.
     Model(Model),
 }
@@ -47,7 +47,7 @@ impl Saved {
             Kind::Index => {
                 let index = Index::from_reader(file)?;
                 index.verify()?;
-                Contents::Index(index)
+                Contents::Index(Box::new(index))
             }
         };
         Ok(Self { contents, format: file.version(), bytes: file.size() })
