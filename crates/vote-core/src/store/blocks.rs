@@ -11,8 +11,8 @@ use memmap2::{MmapOptions, MmapRaw};
 use super::layout::{BLOCK, block_checksum};
 use super::{Reader, Section, StoreError};
 
-/// Blocks that are needed together are read together, up to this many.
-const RUN: usize = 256;
+/// Blocks that are needed together are read together, within a region of this many.
+const REGION: usize = 256;
 /// One search reads all over a section of up to this many bytes, so huge pages waste no memory on it.
 #[cfg(target_os = "linux")]
 const READ_ALL_OVER: usize = 64 << 20;
@@ -27,7 +27,8 @@ pub(super) struct Blocks {
     /// Room for the section, which takes up memory only where it is filled. A file that is already
     /// in memory needs none.
     copy: Option<MmapRaw>,
-    filling: Mutex<()>,
+    /// One for each region, so that the threads of one search can read at once.
+    filling: Box<[Mutex<()>]>,
 }
 
 impl Blocks {
@@ -44,7 +45,8 @@ impl Blocks {
             drop(copy.advise(memmap2::Advice::HugePage));
         }
         let is_ready = checksums.iter().map(|_| AtomicBool::new(false)).collect();
-        Ok(Self { file, section, checksums, is_ready, copy, filling: Mutex::new(()) })
+        let filling = checksums.chunks(REGION).map(|_| Mutex::new(())).collect();
+        Ok(Self { file, section, checksums, is_ready, copy, filling })
     }
 
     /// `bytes` must lie within the section.
@@ -66,9 +68,11 @@ impl Blocks {
     /// Makes the first of `wanted` ready, and the next ones as far as a run of them is not.
     #[cold]
     fn fill(&self, wanted: Range<usize>) -> Result<(), StoreError> {
-        let _alone = self.filling.lock().unwrap_or_else(PoisonError::into_inner);
+        let region = wanted.start / REGION;
+        let _alone = self.filling[region].lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = wanted.start..wanted.end.min((region + 1) * REGION);
         let is_missing = |&block: &usize| !self.is_ready[block].load(Ordering::Acquire);
-        let blocks = wanted.start..wanted.start + wanted.take(RUN).take_while(is_missing).count();
+        let blocks = wanted.start..wanted.start + wanted.take_while(is_missing).count();
         let bytes = blocks.start * BLOCK..(blocks.end * BLOCK).min(self.section.bytes as usize);
         let offset = self.section.offset + bytes.start as u64;
         let is_sound = |data: &[u8]| {
@@ -82,7 +86,7 @@ impl Blocks {
             Some(copy) => {
                 #[allow(unsafe_code)]
                 // SAFETY: the range is within the copy. Its blocks are not ready, so nobody refers
-                // to them, and only the holder of `filling` writes.
+                // to them, and only the holder of their region's lock writes.
                 let room = unsafe {
                     std::slice::from_raw_parts_mut(copy.as_mut_ptr().add(bytes.start), bytes.len())
                 };
