@@ -111,6 +111,8 @@ def test_ctrl_c_ends_a_call_and_changes_nothing():
     for number in range(1000):
         os.link(CRAB, f"many/{number}.jpg")
     index = vote.Index.build(PETRA)
+    # A shell starts its background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         index.add("many")
