@@ -5,7 +5,6 @@ mod bar;
 mod canvas;
 mod commands;
 mod console;
-mod heap;
 mod interrupt;
 mod lettering;
 mod methods;
@@ -51,7 +50,7 @@ struct Cli {
 /// Runs the program with `arguments`, of which the first is its name, and gives its exit status.
 /// It takes over the handling of panics and interrupts, and exits by itself after printing help.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    heap::keep_freed_blocks();
+    vote_jobs::keep_freed_memory();
     let cli = Cli::parse_from(arguments);
     let console = Console::new(cli.quiet);
     let threads = cli.threads.map_or(0, |threads| threads.get().into());

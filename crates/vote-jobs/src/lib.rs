@@ -11,6 +11,7 @@ pub mod classify;
 #[cfg(feature = "clouds")]
 pub mod clouds;
 mod error;
+mod heap;
 #[cfg(feature = "features")]
 pub mod matching;
 #[cfg(feature = "pictures")]
@@ -24,6 +25,7 @@ pub mod shapes;
 mod watch;
 
 pub use error::Error;
+pub use heap::keep_freed_memory;
 pub use vote_core::progress::{Progress, Report};
 pub use vote_core::{ParamError, Rows};
 #[cfg(feature = "features")]

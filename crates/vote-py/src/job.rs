@@ -91,6 +91,7 @@ fn pool(_: Python) -> PyResult<&'static ThreadPool> {
     if let Some((_, pool)) = kept.filter(|&(process, _)| process == std::process::id()) {
         return Ok(pool);
     }
+    vote_jobs::keep_freed_memory();
     let pool =
         ThreadPoolBuilder::new().build().map_err(|error| PyOSError::new_err(error.to_string()))?;
     Ok(kept.insert((std::process::id(), Box::leak(Box::new(pool)))).1)
