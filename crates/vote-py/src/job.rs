@@ -1,5 +1,6 @@
 //! Running a job without the GIL, so that other threads go on and Ctrl-C is heard.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -37,9 +38,35 @@ impl Job {
         let listener = |notice: vote_jobs::Notice| {
             self.notices.lock().unwrap_or_else(PoisonError::into_inner).push(notice.to_string())
         };
-        self.pool.install(|| {
-            work(Watch { progress: Progress::new(&watcher), listener: Some(&listener) })
-        })
+        let mut work = Some(work);
+        let mut attempt = || {
+            let _lead = Lead::take()?;
+            let watch = Watch { progress: Progress::new(&watcher), listener: Some(&listener) };
+            work.take().map(|work| work(watch))
+        };
+        loop {
+            if let Some(result) = self.pool.install(&mut attempt) {
+                return result;
+            }
+        }
+    }
+}
+
+/// The mark of a thread that leads a job. While it waits for a helper it is offered other jobs, and
+/// must decline them, or its own would stall until they were done.
+struct Lead;
+
+thread_local!(static IS_LEADING: Cell<bool> = const { Cell::new(false) });
+
+impl Lead {
+    fn take() -> Option<Self> {
+        if IS_LEADING.replace(true) { None } else { Some(Self) }
+    }
+}
+
+impl Drop for Lead {
+    fn drop(&mut self) {
+        IS_LEADING.set(false);
     }
 }
 
