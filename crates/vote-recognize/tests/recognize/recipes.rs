@@ -15,13 +15,16 @@ fn the_rungs_name_a_plain_view() {
     // The cover fills half of the photo, as the patches assume.
     let view =
         photo(&[(&art(2), Homography([[1.7, 0.0, 110.0], [0.0, 1.7, 10.0], [0.0, 0.0, 1.0]]))]);
-    // Large leaves, augmented patches and a margin are too weak to be sure of, even here.
-    let is_weak = |recipe: &Recipe| {
-        recipe.leaf_size >= 100 || recipe.augmented || matches!(recipe.vote, LeafVote::Margin(_))
-    };
-    for (name, recipe) in LADDER.into_iter().filter(|(_, recipe)| !is_weak(recipe)) {
+    // Large leaves and augmented patches are too weak to be sure of, even here.
+    for (name, recipe) in
+        LADDER.into_iter().filter(|(_, recipe)| recipe.leaf_size < 100 && !recipe.augmented)
+    {
         let recognizer = recognizer(recipe);
-        assert_eq!(recognizer.find(&view.gray).unwrap().unwrap().detection.label.id, "2", "{name}");
+        let named = recognizer.find(&view.gray).unwrap().unwrap().detection.label.id;
+        // A margin discards so many votes that it may name the wrong cover.
+        if !matches!(recipe.vote, LeafVote::Margin(_)) {
+            assert_eq!(named, "2", "{name}");
+        }
         assert_eq!(recognizer.find(&GrayImage::from_fn(1, 300, |_, _| 9)).unwrap(), None, "{name}");
     }
 }
