@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Parser;
 use serde_json::json;
+use vote_core::quantile::median;
 use vote_features::{DescriptorKind, Sift, SiftParams};
 use vote_io::{model::Model, table::Table};
 use vote_trees::{Classifier, Forest};
@@ -55,6 +56,5 @@ fn median_time<T>(runs: usize, work: impl Fn() -> T) -> (T, f64) {
         start.elapsed().as_secs_f64()
     };
     let mut seconds: Vec<f64> = (0..runs.max(1)).map(time).collect();
-    seconds.sort_by(f64::total_cmp);
-    (result, seconds[seconds.len() / 2])
+    (result, median(&mut seconds).expect("there was a run"))
 }

@@ -2,14 +2,22 @@
 
 pub mod accumulator;
 mod array;
+#[doc(hidden)]
+pub mod chance;
 pub mod classify;
 pub mod distance;
 #[cfg(feature = "hough")]
 pub mod hough;
+#[cfg(feature = "hough")]
+mod kd_tree;
+#[doc(hidden)]
+pub mod linear;
 mod param;
 mod picture;
 mod prefetch;
 pub mod progress;
+#[doc(hidden)]
+pub mod quantile;
 #[doc(hidden)]
 pub mod raw;
 mod rows;

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use fearless_simd::dispatch;
+
 use crate::ShapeError;
 
 /// One plane of 8-bit pixels, row after row. The centre of the top left pixel is (0, 0).
@@ -67,6 +69,21 @@ impl GrayImage {
     pub fn crop(&self, columns: Range<usize>, rows: Range<usize>) -> Self {
         let pixels = rows.map(|y| &self.row(y)[columns.clone()]).collect::<Vec<_>>().concat();
         Self::new(columns.len(), pixels).expect("a crop has pixels")
+    }
+
+    /// The mean of each four pixels. An odd last row or column is left out, so a single one gives `None`.
+    pub fn halved(&self) -> Option<Self> {
+        let width = self.width / 2;
+        let mut pixels = vec![0; width * (self.height / 2)];
+        let sum =
+            |&pair: &[u8; 2]| (u16::from_le_bytes(pair) & 0xFF) + (u16::from_le_bytes(pair) >> 8);
+        dispatch!(crate::simd::level(), _ => for (y, row) in pixels.chunks_mut(width.max(1)).enumerate() {
+            let (upper, lower) = (self.row(2 * y).as_chunks().0, self.row(2 * y + 1).as_chunks().0);
+            for ((mean, a), b) in row.iter_mut().zip(upper).zip(lower) {
+                *mean = ((sum(a) + sum(b) + 2) / 4) as u8;
+            }
+        });
+        Self::new(width, pixels).ok()
     }
 
     /// The shade at (x, y), interpolated. Outside the image, the nearest edge continues.
@@ -176,6 +193,17 @@ mod tests {
             let back = Picture::from_rgb(1, &rgb).unwrap().rgb_at(0.0, 0.0);
             assert!((0..3).all(|c| (back[c] - f32::from(rgb[c])).abs() < 1.5), "{rgb:?} {back:?}");
         }
+    }
+
+    #[test]
+    fn halving_equals_the_plain_mean_of_four() {
+        let image = GrayImage::from_fn(151, 7, |x, y| (x * x * 7 + y * 91) as u8);
+        let mean = |x: usize, y: usize| {
+            let four = [0, 1].map(|down| &image.row(2 * y + down)[2 * x..][..2]).concat();
+            (four.into_iter().map(f32::from).sum::<f32>() / 4.0).round() as u8
+        };
+        assert_eq!(image.halved(), Some(GrayImage::from_fn(75, 3, mean)));
+        assert_eq!(image.crop(0..1, 0..7).halved(), None);
     }
 
     #[test]

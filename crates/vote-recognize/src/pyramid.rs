@@ -23,7 +23,7 @@ impl<'a> Pyramids<'a> {
     pub(crate) fn of(photo: &'a Picture) -> Self {
         let photo_size = [photo.gray.width() as f64, photo.gray.height() as f64];
         let pyramid = |full: &'a GrayImage| {
-            let halves = std::iter::successors(halve(full), halve).collect();
+            let halves = std::iter::successors(full.halved(), GrayImage::halved).collect();
             Pyramid { full, halves, photo_size }
         };
         Self {
@@ -180,20 +180,6 @@ fn interpolate<S: Simd>(simd: S, plane: &GrayImage, batch: &mut Batch, shades: &
         between(upper, lower, y).store_array(x);
     }
     shades.copy_from_slice(&xs.as_flattened()[..shades.len()]);
-}
-
-fn halve(image: &GrayImage) -> Option<GrayImage> {
-    let (width, height) = (image.width() / 2, image.height() / 2);
-    let mut pixels = Vec::with_capacity(width * height);
-    for y in 0..height {
-        let pairs =
-            |y| image.row(y).as_chunks::<2>().0.iter().map(|&pair| u16::from_le_bytes(pair));
-        let sums = pairs(2 * y)
-            .zip(pairs(2 * y + 1))
-            .map(|(a, b)| (a & 255) + (a >> 8) + (b & 255) + (b >> 8));
-        pixels.extend(sums.map(|sum| ((sum + 2) / 4) as u8));
-    }
-    GrayImage::new(width, pixels).ok()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Where in its picture an object is: inside any blank margin or transparency.
 
+use vote_core::quantile::median;
 use vote_core::{GrayImage, Picture};
 use vote_features::resize;
 
@@ -32,7 +33,7 @@ pub(crate) fn outline(picture: &Picture) -> Polygon {
                 .map(|shade| shade.abs_diff(blank) > NOISE)
                 .collect();
             for plane in picture.chroma.iter().flatten() {
-                let blank = median(border(plane));
+                let blank = median(&mut border(plane)).expect("a picture has a border");
                 differs
                     .iter_mut()
                     .zip(shrunk(plane))
@@ -68,7 +69,7 @@ fn blank_shade(image: &GrayImage) -> Option<u8> {
     let border = border(image);
     let corners =
         [0, image.height() - 1].map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
-    let blank = median(corners.concat());
+    let blank = median(&mut corners.concat())?;
     // A studio's backdrop is far more even than a sky or a wall.
     let is_blank = |shade: &&u8| shade.abs_diff(blank) <= NOISE / 3;
     let blank_share = border.iter().filter(is_blank).count() as f64 / border.len() as f64;
@@ -80,9 +81,4 @@ fn border(image: &GrayImage) -> Vec<u8> {
     let sides =
         (0..image.height()).flat_map(|y| [image.row(y)[0], image.row(y)[image.width() - 1]]);
     sides.chain([image.row(0), image.row(image.height() - 1)].concat()).collect()
-}
-
-fn median(mut shades: Vec<u8>) -> u8 {
-    let middle = shades.len() / 2;
-    *shades.select_nth_unstable(middle).1
 }

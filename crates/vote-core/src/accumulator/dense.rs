@@ -34,11 +34,6 @@ impl<const N: usize> Dense<N> {
         &self.totals
     }
 
-    /// The totals, for a kernel that works out its own cells.
-    pub fn totals_mut(&mut self) -> &mut [f32] {
-        &mut self.totals
-    }
-
     #[inline]
     fn position(&self, cell: Cell<N>) -> Option<usize> {
         (0..N).try_fold(0, |position, i| {

@@ -2,13 +2,14 @@
 
 use std::array::from_fn;
 
+use super::averages::{share, thinned};
 use super::fitter::Fitter;
-use super::linear::{median, share, thinned};
 use super::patches::Surfaces;
 use super::point_fitter::{FIT_REACH, PointFitter};
 use super::pool::{Entry, Pool, without_copies};
 use super::search::Search;
 use super::{Extent, Found, HoughParams, Plane, Scene, Shape, Token};
+use crate::quantile::median;
 use crate::{Cancelled, Progress, Stream};
 
 const MAX_SEARCHED: usize = 12_000;

@@ -2,10 +2,11 @@
 
 use std::f64::consts::PI;
 
+use super::averages::thinned;
 use super::chains::{chains, corners};
-use super::linear::{dot, length, minus, normalized, thinned, turned};
 use super::sampled::Ballot;
 use super::{Ellipse, Scene, Shape, Token};
+use crate::linear::{dot, length, minus, normalized, turned};
 
 const MIN_EDGES: usize = 10;
 /// In radians: a sharper corner ends an arc, and an arc that turns less is straight.

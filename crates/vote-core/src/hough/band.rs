@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::chance::log_rarity;
 use super::pool::{Near, Pool};
+use crate::chance::log_rarity;
 
 /// Widths are tried in steps of the root of 2. Step 0 is four times the widest tolerance.
 const STEPS: usize = 48;

@@ -9,10 +9,11 @@ use std::ops::Range;
 use fearless_simd::{dispatch, i16x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::linear::{median, minus};
 use super::rays::{Block, Rays, Ring};
 use super::voters::Voters;
 use super::{Radii, Scene, Token};
+use crate::linear::minus;
+use crate::quantile::median;
 
 /// In pixels. Smoothing makes a circle of 3 look a little smaller.
 pub(super) const LEAST_RADIUS: f64 = 2.5;

@@ -1,7 +1,7 @@
 //! Edges linked into chains, and chains cut into straight pieces.
 
 use super::Token;
-use super::linear::{dot, length, minus, normalized, turned};
+use crate::linear::{dot, length, minus, normalized, turned};
 
 /// The longest link, in pixels. It bridges one missing edge.
 const REACH: f64 = 2.6;

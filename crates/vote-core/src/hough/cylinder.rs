@@ -4,15 +4,13 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::{
-    add_outer, centroid, cross, dot, eigen, length, mean, minus, normalized, plus_scaled, solve,
-    thinned,
-};
+use super::averages::{centroid, mean, thinned};
 use super::outline::{TURNING_POINTS, median_distance, only_touches, turns_with};
 use super::round::is_spread_around;
 use super::runs::{self, Elongated};
 use super::{Circle, Extent, Radii, Scene, Shape, Sphere, Token};
 use crate::ParamError;
+use crate::linear::{add_outer, cross, dot, eigen, length, minus, normalized, plus_scaled, solve};
 
 /// The side of a round pipe, pole or trunk, without its lids.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! Finding shapes: among the edges of a picture, or among points.
 
 use super::among_points::among_points;
+use super::averages::share;
 use super::edge_fitter::EdgeFitter;
-use super::linear::share;
 use super::pool::Pool;
 use super::search::Search;
 use super::{Found, HoughError, HoughParams, Pyramid, Shape, Tokens};

@@ -4,10 +4,10 @@
 use std::f64::consts::TAU;
 
 use super::centers::LEAST_RADIUS;
-use super::chance::log_rarity;
 use super::fitter::{Fitted, Fitter, reweighted_fit};
 use super::pool::{Near, Pool};
 use super::{Extent, Scene, Shape, Token};
+use crate::chance::log_rarity;
 
 /// The share of edges that agree with a shape's direction by chance.
 const AGREE_BY_CHANCE: f64 = 0.2;

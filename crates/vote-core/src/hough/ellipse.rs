@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::{
-    add_outer, centroid, dot, eigen, length, mean, minus, plus_scaled, scaled, solve, turned,
-};
+use super::averages::{centroid, mean};
 use super::outline::{TURNING_EDGES, seen_share, turns_with};
 use super::{Circle, Extent, Radii, Scene, Shape, Token, arcs};
 use crate::ParamError;
+use crate::linear::{add_outer, dot, eigen, length, minus, plus_scaled, scaled, solve, turned};
 
 /// The least ratio of the radii: a circle seen at 80 degrees. Anything thinner is a stroke.
 const THINNEST: f64 = 0.17;

@@ -4,11 +4,11 @@ use std::f64::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-use super::linear::{
-    Eigen, add_outer, centroid, dot, eigen, length, mean, median, minus, plus_scaled, turned,
-};
+use super::averages::{centroid, mean};
 use super::outline::{fits_better, only_touches};
 use super::{Round, Scene, Shape, Token, line_space};
+use crate::linear::{Eigen, add_outer, dot, eigen, length, minus, plus_scaled, turned};
+use crate::quantile::median;
 use crate::{ParamError, check_range};
 
 /// In radians. With more of a [`Flat::turn`], tokens are on something curved.

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 
-use super::linear::{minus, plus_scaled, turns};
 use super::{Line, Scene, Token};
 use crate::accumulator::{Axis, MAX_DENSE_CELLS};
+use crate::linear::{minus, plus_scaled, turns};
 
 const MIN_VOTES: f32 = 18.0;
 const MAX_PEAKS: usize = 2000;

@@ -20,10 +20,10 @@
 
 mod among_points;
 mod arcs;
+mod averages;
 mod band;
 mod centers;
 mod chains;
-mod chance;
 mod cylinder;
 mod detect;
 mod edge_fitter;
@@ -32,7 +32,6 @@ mod fitter;
 mod flat;
 mod found;
 mod line_space;
-mod linear;
 mod outline;
 mod patches;
 mod plain;
@@ -46,7 +45,6 @@ mod search;
 mod segment;
 mod shape;
 mod tokens;
-mod tree;
 mod voters;
 
 pub use cylinder::Cylinder;

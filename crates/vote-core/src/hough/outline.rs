@@ -3,8 +3,10 @@
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use super::linear::{dot, median, minus, share, thinned, turns};
+use super::averages::{share, thinned};
 use super::{Shape, Token};
+use crate::linear::{dot, minus, turns};
+use crate::quantile::median;
 
 /// The share of a closed outline that has edges. `places` are theirs as seen from its centre, where it
 /// is a circle, and its `radius` is in pixels.

@@ -1,9 +1,10 @@
 //! The piece of surface that each point of a cloud lies on: its normal, and the noise across it.
 
-use super::linear::{add_outer, dot, eigen, median, minus, plus_scaled};
 use super::pool::{Entry, without_copies};
-use super::tree::Tree;
 use crate::Stream;
+use crate::kd_tree::Tree;
+use crate::linear::{add_outer, dot, eigen, minus, plus_scaled};
+use crate::quantile::median;
 
 const NEIGHBOURS: usize = 24;
 /// The most points that neighbours are drawn from.

@@ -1,9 +1,9 @@
 use std::f64::consts::TAU;
 
 use super::Tokens;
-use super::linear::length;
 use crate::ParamError;
 use crate::accumulator::{Accumulator, Axis, Dense};
+use crate::linear::length;
 
 /// The chapter's transform: each token adds its weight to every cell of line space whose line
 /// passes through it. A token with a normal votes only within 5 degrees of that.

@@ -1,11 +1,12 @@
 //! Fitting to points, which are judged by how they crowd about a shape.
 
+use super::averages::share;
 use super::band::Profile;
-use super::chance::log_choices;
 use super::fitter::{Fitted, Fitter, reweighted_fit};
-use super::linear::{dot, share};
 use super::pool::{Near, Pool};
 use super::{Extent, Scene, Shape, Token};
+use crate::chance::log_choices;
+use crate::linear::dot;
 
 /// The widest tolerance and the widest surroundings, as shares of the scene's radius.
 const WIDEST: f64 = 0.06;

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x4, prelude::*};
 
-use super::linear::{centroid, dot, length, minus, share, thinned};
+use super::averages::{centroid, share, thinned};
 use super::patches::Patch;
-use super::tree::{BLOCK, Tree};
 use super::{Scene, Shape, Token, Tokens};
+use crate::kd_tree::{BLOCK, Tree};
+use crate::linear::{dot, length, minus};
 
 /// A token, and its position in the input.
 pub(super) type Entry<const N: usize> = (Token<N>, usize);

@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::averages::{centroid, mean, share};
 use super::centers::{self, needed_arc};
-use super::linear::{
-    add_outer, centroid, dot, length, mean, minus, normalized, plus_scaled, share, solve,
-};
 use super::outline::{
     TURNING_EDGES, TURNING_POINTS, median_distance, only_touches, seen_share, turns_with,
 };
 use super::{Extent, Scene, Shape, Token};
+use crate::linear::{add_outer, dot, length, minus, normalized, plus_scaled, solve};
 use crate::{ParamError, check_range};
 
 /// The points at one distance from a centre.

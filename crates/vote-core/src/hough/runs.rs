@@ -1,8 +1,8 @@
 //! Where a shape with ends begins and ends: at the ends of its run of tokens.
 
 use super::edge_fitter::{CAP_COSINE, INLIER_COSINE};
-use super::linear::{dot, length, minus, normalized, plus_scaled};
 use super::{Shape, Token};
+use crate::linear::{dot, length, minus, normalized, plus_scaled};
 
 /// A stretch belongs to a run if it is at least this share as dense as the run's middle.
 const SPARSEST: f64 = 0.25;

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::linear::dot;
 use super::pool::Pool;
 use super::{Scene, Shape, Token, Tokens};
 use crate::accumulator::{Accumulator, Axis, Cell, Dense, Sparse};
+use crate::linear::dot;
 use crate::{ParamError, Stream};
 
 /// Cells across the radius of a scene. Refitting does the rest, so they can be coarse.

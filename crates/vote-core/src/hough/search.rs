@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::averages::{share, thinned};
 use super::fitter::{Fitted, Fitter};
-use super::linear::{dot, share, thinned};
 use super::pool::Pool;
 use super::{Found, HoughParams, Scene, Shape, Token, sampled};
+use crate::linear::dot;
 use crate::progress::Stage;
 use crate::{Cancelled, Stream};
 

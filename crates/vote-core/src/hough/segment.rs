@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::averages::{centroid, share};
 use super::chains::{chains, corners};
-use super::linear::{centroid, dot, length, minus, normalized, share, turned};
 use super::runs::{self, Elongated};
 use super::{Angles, Extent, Line, Scene, Shape, Token};
 use crate::ParamError;
+use crate::linear::{dot, length, minus, normalized, turned};
 
 /// The part of a line between two ends.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::linear::dot;
+use crate::linear::dot;
 
 /// A local measurement that votes for the shapes through it.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::dispatch;
 use vote_core::{GrayImage, Picture};
 
 use crate::resize::resize;
@@ -121,22 +120,10 @@ impl<'a> Plane<'a> {
 
     /// An odd last row or column is left out.
     pub(super) fn halved(self) -> Self {
-        let stored =
-            if self.doublings > 0 { self.stored } else { Cow::Owned(halved(&self.stored)) };
+        let stored = match self.doublings {
+            0 => Cow::Owned(self.stored.halved().expect("a level is more than a pixel across")),
+            _ => self.stored,
+        };
         Self { stored, size: self.size.map(|side| side / 2), doublings: 0 }
     }
-}
-
-/// The mean of each four pixels.
-fn halved(plane: &GrayImage) -> GrayImage {
-    let width = plane.width() / 2;
-    let mut pixels = vec![0; width * (plane.height() / 2)];
-    let sum = |&pair: &[u8; 2]| (u16::from_le_bytes(pair) & 0xFF) + (u16::from_le_bytes(pair) >> 8);
-    dispatch!(vote_core::simd::level(), _ => for (y, row) in pixels.chunks_mut(width).enumerate() {
-        let (upper, lower) = (plane.row(2 * y).as_chunks().0, plane.row(2 * y + 1).as_chunks().0);
-        for ((mean, a), b) in row.iter_mut().zip(upper).zip(lower) {
-            *mean = ((sum(a) + sum(b) + 2) / 4) as u8;
-        }
-    });
-    GrayImage::new(width, pixels).expect("whole rows were made")
 }

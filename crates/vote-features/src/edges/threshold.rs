@@ -1,5 +1,7 @@
 //! The least gradient of an edge, chosen from a sample of the picture.
 
+use vote_core::quantile::quantile;
+
 use super::gradients::{Gradients, eigenvalues};
 
 /// Gaussian noise passes this multiple of its lower quartile at 3 pixels in 1,000.
@@ -43,9 +45,11 @@ impl Sample {
 
     /// Well above the usual gradient, which is the picture's noise, and not far below its strongest.
     pub(super) fn threshold(mut self) -> f32 {
-        let strongest = quantile(&mut self.strengths, 0.999);
-        let above_noise = ABOVE_NOISE * quantile(&mut self.strengths, 0.25);
-        let in_pattern = ABOVE_CHANGE_ALONG * quantile(&mut self.changes_along, 0.1);
+        let strongest = quantile(&mut self.strengths, 0.999).unwrap_or(f32::INFINITY);
+        let above_noise =
+            ABOVE_NOISE * quantile(&mut self.strengths, 0.25).unwrap_or(f32::INFINITY);
+        let in_pattern =
+            ABOVE_CHANGE_ALONG * quantile(&mut self.changes_along, 0.1).unwrap_or(f32::INFINITY);
         let in_pattern = in_pattern.max(PATTERN_SHARE * strongest);
         let least = if self.is_gaussian() { above_noise } else { above_noise.min(in_pattern) };
         least.max(BELOW_STRONGEST * strongest).max(FAINTEST)
@@ -53,8 +57,10 @@ impl Sample {
 
     /// Whether the strengths have Rayleigh's distribution, as those of noise do however smooth it is.
     fn is_gaussian(&mut self) -> bool {
-        let scales = [0.25, 0.5, 0.9, 0.99]
-            .map(|share| quantile(&mut self.strengths, share) / (-(1.0 - share).ln()).sqrt());
+        let scales = [0.25, 0.5, 0.9, 0.99].map(|share| {
+            let strength = quantile(&mut self.strengths, share).unwrap_or(f32::INFINITY);
+            strength / (-(1.0 - share).ln()).sqrt() as f32
+        });
         scales.iter().all(|scale| (scale / scales[1] - 1.0).abs() < 0.12)
     }
 }
@@ -64,11 +70,4 @@ fn change_along(gradients: &Gradients, x: usize, y: usize) -> f32 {
     let tensors = around(y).into_iter().flat_map(|y| around(x).map(|x| gradients.tensor_at(x, y)));
     let mean = tensors.fold([0.0; 3], |sum, tensor| [0, 1, 2].map(|i| sum[i] + tensor[i] / 9.0));
     eigenvalues(mean)[0].max(0.0).sqrt().abs()
-}
-
-/// Infinite if there are no `values`.
-fn quantile(values: &mut [f32], share: f32) -> f32 {
-    let Some(last) = values.len().checked_sub(1) else { return f32::INFINITY };
-    // None is negative, so their bits are in their order.
-    *values.select_nth_unstable_by_key((share * last as f32) as usize, |value| value.to_bits()).1
 }

@@ -1,5 +1,7 @@
 //! Weighted least squares from a map that is roughly right.
 
+use vote_core::linear::solve;
+
 use super::{Homography, Point};
 
 /// A point, where it was seen, and the inverse variance of that sighting.
@@ -13,7 +15,6 @@ pub struct Sighting {
 
 /// All entries but the last, which stays 1.
 const UNKNOWNS: usize = 8;
-type Vector = [f64; UNKNOWNS];
 
 impl Homography {
     /// One Gauss-Newton step from this map towards `sightings`, on an object `extent` across.
@@ -66,23 +67,6 @@ impl Homography {
         local.0.as_flattened_mut().iter_mut().zip(step).for_each(|(entry, step)| *entry += step);
         into_from.then(&local).then(&into_to.inverse()?).finite()
     }
-}
-
-/// Gauss-Jordan elimination, which needs no pivoting since `matrix` is positive definite.
-fn solve(mut matrix: [Vector; UNKNOWNS], mut right: Vector) -> Option<Vector> {
-    for pivot in 0..UNKNOWNS {
-        let pivot_row = matrix[pivot];
-        (pivot_row[pivot] > 0.0).then_some(())?;
-        for row in (0..UNKNOWNS).filter(|&row| row != pivot) {
-            let factor = matrix[row][pivot] / pivot_row[pivot];
-            matrix[row]
-                .iter_mut()
-                .zip(pivot_row)
-                .for_each(|(entry, above)| *entry -= factor * above);
-            right[row] -= factor * right[pivot];
-        }
-    }
-    Some(std::array::from_fn(|i| right[i] / matrix[i][i]))
 }
 
 #[cfg(test)]

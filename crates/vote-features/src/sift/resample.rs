@@ -78,7 +78,7 @@ fn blend<S: Simd>(simd: S, upper: &[i16], lower: &[i16], share: i16, row: &mut [
 }
 
 /// Keeps the even rows and columns.
-pub(super) fn halve(source: &Shades, target: &mut Shades) {
+pub(super) fn decimate(source: &Shades, target: &mut Shades) {
     target.reshape(source.width.div_ceil(2), source.height.div_ceil(2));
     let stride = target.stride;
     target.fill_bands(|top, rows| {
@@ -172,7 +172,7 @@ mod tests {
         };
         for (width, height) in [(64, 80), (97, 141)] {
             let (mut half, mut whole) = (Shades::default(), Shades::default());
-            halve(&Shades::from_fn(width, height, shade), &mut half);
+            decimate(&Shades::from_fn(width, height, shade), &mut half);
             whole.reshape(width, height);
             double(&half, &mut whole);
             // The far edges are no mirrors of these waves.

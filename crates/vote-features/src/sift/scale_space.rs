@@ -3,7 +3,7 @@
 use vote_core::GrayImage;
 
 use super::blur::blur;
-use super::resample::{double, enlarge, halve};
+use super::resample::{decimate, double, enlarge};
 use super::shades::Shades;
 use super::{Extremum, Frame};
 use crate::resize::resize;
@@ -69,7 +69,7 @@ impl ScaleSpace {
         let mut finer = None;
         for [base, second, third, fourth] in &mut self.octaves[..=count] {
             if let Some(finer) = finer {
-                halve(finer, base);
+                decimate(finer, base);
             }
             blur(base, step(1.0), second);
             blur(second, step(2.0), third);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use rayon::prelude::*;
+use vote_core::quantile::quantile;
 
 use super::Cloud;
 use super::field::Packed;
@@ -156,9 +157,6 @@ impl Cloud {
         let points = self.points();
         let sample = points.iter().step_by((points.len() / 1000) | 1).map(|point| point[axis]);
         let mut values: Vec<f64> = sample.filter(|value| value.is_finite()).collect();
-        values.sort_by(f64::total_cmp);
-        shares.map(|share| {
-            values.get((share * values.len() as f64) as usize).copied().unwrap_or(f64::NAN)
-        })
+        shares.map(|share| quantile(&mut values, share).unwrap_or(f64::NAN))
     }
 }

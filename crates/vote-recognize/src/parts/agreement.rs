@@ -3,6 +3,8 @@
 //! The levels here are of the correlation, and were set by eye on maps of true and false matches in
 //! all of the sets that the verdict was fitted on.
 
+use vote_core::quantile::quantile;
+
 use super::colour::Colours;
 use super::{FOUND, Part, Parts, glare};
 use crate::polygon::Polygon;
@@ -119,7 +121,7 @@ fn usual_best(parts: &Parts) -> f32 {
         parts.list.iter().filter(is_found).map(|part| part.correlation).collect();
     match correlations.len() {
         ..4 => FOUND,
-        count => *correlations.select_nth_unstable_by(count * 7 / 10, f32::total_cmp).1,
+        _ => quantile(&mut correlations, 0.7).unwrap_or(FOUND),
     }
 }
 

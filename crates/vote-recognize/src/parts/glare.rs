@@ -1,5 +1,7 @@
 //! Highlights on a glossy object. They are brighter than any print could be, and hide what is under them.
 
+use vote_core::quantile::median;
+
 use super::Parts;
 use super::agreement::{Standing, ramp};
 
@@ -12,8 +14,7 @@ pub(super) fn judge(parts: &Parts, standings: &mut [Standing]) {
     let witnesses = (0..standings.len()).filter(|&at| is_witness(&standings[at]));
     let mut veils: Vec<f32> =
         witnesses.map(|at| as_in_portrait(at) - parts.list[at].colour[0]).collect();
-    let middle = veils.len() / 2;
-    let veil = *veils.select_nth_unstable_by(middle, f32::total_cmp).1;
+    let Some(veil) = median(&mut veils) else { return };
     for (at, standing) in standings.iter_mut().enumerate() {
         let brightest = parts.around(at).map(as_in_portrait).fold(0.0, f32::max);
         // Uneven light alone can make white a tenth brighter.

@@ -1,6 +1,7 @@
 //! Censoring votes that agree with no other (chapter 11.3), and the box from those that are left.
 
 use vote_core::accumulator::{Accumulator, Axis, Sparse};
+use vote_core::quantile::median;
 
 use super::Censor;
 use crate::Homography;
@@ -47,14 +48,13 @@ pub(super) fn center(pair: &Pair, size: [u32; 2]) -> Point {
 
 /// The voters' median centre and scale, and their mean angle. There is at least one.
 pub(super) fn consensus(voters: &[Pair], size: [u32; 2]) -> Homography {
-    let median = |value: &dyn Fn(&Pair) -> f64| {
-        let mut values: Vec<f64> = voters.iter().map(value).collect();
-        *values.select_nth_unstable_by(voters.len() / 2, f64::total_cmp).1
+    let typical = |value: &dyn Fn(&Pair) -> f64| {
+        median(&mut voters.iter().map(value).collect::<Vec<_>>()).expect("there is a voter")
     };
     let [sin, cos] =
         [f64::sin, f64::cos].map(|part| voters.iter().map(|pair| part(pair.angle())).sum::<f64>());
-    let at = [0, 1].map(|axis| median(&|pair| center(pair, size)[axis]));
-    Homography::similarity(middle(size), at, median(&Pair::scale), sin.atan2(cos))
+    let at = [0, 1].map(|axis| typical(&|pair| center(pair, size)[axis]));
+    Homography::similarity(middle(size), at, typical(&Pair::scale), sin.atan2(cos))
 }
 
 fn middle(size: [u32; 2]) -> Point {

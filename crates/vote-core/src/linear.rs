@@ -1,18 +1,16 @@
-//! The little linear algebra that fitting needs, so that this crate needs no library for it.
+//! Vectors and matrices of a few, fixed dimensions, as plain arrays.
 
 use std::array::from_fn;
 use std::f64::consts::TAU;
 
-use super::Token;
-
-pub(super) type Matrix<const N: usize> = [[f64; N]; N];
+pub type Matrix<const N: usize> = [[f64; N]; N];
 /// Eigenvalues, each with its eigenvector.
-pub(super) type Eigen<const N: usize> = [(f64, [f64; N]); N];
+pub type Eigen<const N: usize> = [(f64, [f64; N]); N];
 
 // These are plain loops, since the closures of array methods are not inlined in every build.
 
 #[inline(always)]
-pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
+pub fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     let mut sum = -0.0;
     for i in 0..N {
         sum += a[i] * b[i];
@@ -21,12 +19,12 @@ pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
 }
 
 #[inline(always)]
-pub(super) fn minus<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+pub fn minus<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
     plus_scaled(a, b, -1.0)
 }
 
 #[inline(always)]
-pub(super) fn plus_scaled<const N: usize>(mut a: [f64; N], b: [f64; N], scale: f64) -> [f64; N] {
+pub fn plus_scaled<const N: usize>(mut a: [f64; N], b: [f64; N], scale: f64) -> [f64; N] {
     for i in 0..N {
         a[i] += b[i] * scale;
     }
@@ -34,7 +32,7 @@ pub(super) fn plus_scaled<const N: usize>(mut a: [f64; N], b: [f64; N], scale: f
 }
 
 #[inline(always)]
-pub(super) fn scaled<const N: usize>(mut a: [f64; N], scale: f64) -> [f64; N] {
+pub fn scaled<const N: usize>(mut a: [f64; N], scale: f64) -> [f64; N] {
     for part in &mut a {
         *part *= scale;
     }
@@ -42,46 +40,31 @@ pub(super) fn scaled<const N: usize>(mut a: [f64; N], scale: f64) -> [f64; N] {
 }
 
 #[inline(always)]
-pub(super) fn length<const N: usize>(a: [f64; N]) -> f64 {
+pub fn length<const N: usize>(a: [f64; N]) -> f64 {
     dot(a, a).sqrt()
 }
 
 #[inline(always)]
-pub(super) fn add_outer<const N: usize>(sum: &mut Matrix<N>, vector: [f64; N], weight: f64) {
+pub fn add_outer<const N: usize>(sum: &mut Matrix<N>, vector: [f64; N], weight: f64) {
     for row in 0..N {
         sum[row] = plus_scaled(sum[row], vector, vector[row] * weight);
     }
 }
 
-/// The share of `whole` that `part` is; NaN of nothing.
-pub(super) fn share(part: usize, whole: usize) -> f64 {
-    part as f64 / whole as f64
-}
-
-/// The middle one of `values`, which it reorders.
-pub(super) fn median(values: &mut [f64]) -> Option<f64> {
-    let middle = values.len() / 2;
-    (middle < values.len()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
-/// At most `count` of `items`, evenly spread.
-pub(super) fn thinned<T>(items: &[T], count: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
-    items.iter().step_by(items.len().div_ceil(count).max(1))
-}
-
-pub(super) fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+#[inline]
+pub fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 /// A quarter turn from the x axis towards the y axis.
 #[inline(always)]
-pub(super) fn turned([x, y]: [f64; 2]) -> [f64; 2] {
+pub fn turned([x, y]: [f64; 2]) -> [f64; 2] {
     [-y, x]
 }
 
 /// The direction of a vector in turns, from 0 to 1, to within a tenth of a degree.
 #[inline(always)]
-pub(super) fn turns([x, y]: [f64; 2]) -> f64 {
+pub fn turns([x, y]: [f64; 2]) -> f64 {
     let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f64::MIN_POSITIVE);
     let octant = ratio * (0.125 + (1.0 - ratio) * (0.2447 / TAU + 0.0663 / TAU * ratio));
     // Each mirrors the angle about an axis, without a branch.
@@ -92,37 +75,19 @@ pub(super) fn turns([x, y]: [f64; 2]) -> f64 {
 
 /// `vector` with a length of 1, unless it has none.
 #[inline(always)]
-pub(super) fn normalized<const N: usize>(vector: [f64; N]) -> [f64; N] {
+pub fn normalized<const N: usize>(vector: [f64; N]) -> [f64; N] {
     scaled(vector, 1.0 / length(vector).max(1e-150))
 }
 
-/// The weighted mean of `value` over `tokens`.
-pub(super) fn mean<const N: usize, const M: usize>(
-    tokens: &[Token<N>],
-    value: impl Fn(&Token<N>) -> [f64; M],
-) -> [f64; M] {
-    let (mut sum, mut total) = ([0.0; M], 0.0);
-    for token in tokens {
-        sum = plus_scaled(sum, value(token), token.weight);
-        total += token.weight;
-    }
-    sum.map(|sum| sum / total)
-}
-
-/// Summed from the first token, so that map coordinates lose no digits.
-pub(super) fn centroid<const N: usize>(tokens: &[Token<N>]) -> Option<[f64; N]> {
-    let origin = tokens.first()?.at;
-    Some(plus_scaled(origin, mean(tokens, |token| minus(token.at, origin)), 1.0))
-}
-
-/// Solves a symmetric system with no negative eigenvalue; `None` if it is singular.
-pub(super) fn solve<const N: usize>(
-    mut matrix: Matrix<N>,
-    mut right: [f64; N],
-) -> Option<[f64; N]> {
+/// Solves a symmetric system with no negative eigenvalue, for which Gauss-Jordan elimination needs no
+/// pivoting. `None` if it is singular.
+pub fn solve<const N: usize>(mut matrix: Matrix<N>, mut right: [f64; N]) -> Option<[f64; N]> {
     let trace: f64 = (0..N).map(|i| matrix[i][i]).sum();
     for pivot in 0..N {
-        (matrix[pivot][pivot] > 1e-12 * trace).then_some(())?;
+        let is_regular = matrix[pivot][pivot] > 1e-12 * trace;
+        if !is_regular {
+            return None;
+        }
         for row in (0..N).filter(|&row| row != pivot) {
             let factor = -matrix[row][pivot] / matrix[pivot][pivot];
             matrix[row] = plus_scaled(matrix[row], matrix[pivot], factor);
@@ -133,7 +98,7 @@ pub(super) fn solve<const N: usize>(
 }
 
 /// The eigenvalues of a symmetric matrix, least first, with their eigenvectors. By Jacobi rotations.
-pub(super) fn eigen<const N: usize>(mut matrix: Matrix<N>) -> Eigen<N> {
+pub fn eigen<const N: usize>(mut matrix: Matrix<N>) -> Eigen<N> {
     let mut vectors: Matrix<N> = from_fn(|row| from_fn(|column| f64::from(row == column)));
     for _ in 0..if N == 2 { 1 } else { 5 } {
         for (p, q) in (0..N).flat_map(|q| (0..q).map(move |p| (p, q))) {

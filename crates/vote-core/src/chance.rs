@@ -4,7 +4,7 @@
 
 /// Minus the base-10 logarithm of the chance that `trials` give at least `hits`, when each has the
 /// chance `p`. It is Chernoff's bound, which never understates that chance.
-pub(super) fn log_rarity(hits: f64, trials: f64, p: f64) -> f64 {
+pub fn log_rarity(hits: f64, trials: f64, p: f64) -> f64 {
     if hits <= 0.0 || hits <= p * trials {
         return 0.0;
     }
@@ -14,7 +14,7 @@ pub(super) fn log_rarity(hits: f64, trials: f64, p: f64) -> f64 {
 }
 
 /// The base-10 logarithm of the number of ways to choose `sample` of `tokens`.
-pub(super) fn log_choices(tokens: usize, sample: usize) -> f64 {
+pub fn log_choices(tokens: usize, sample: usize) -> f64 {
     (0..sample)
         .map(|taken| (tokens.saturating_sub(taken).max(1) as f64 / (taken + 1) as f64).log10())
         .sum::<f64>()

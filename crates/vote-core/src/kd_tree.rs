@@ -3,12 +3,12 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use super::linear::{dot, length, minus};
+use crate::linear::{dot, length, minus};
 
 /// The items in a leaf.
-pub(super) const BLOCK: usize = 32;
+pub(crate) const BLOCK: usize = 32;
 
-pub(super) struct Tree<const N: usize> {
+pub(crate) struct Tree<const N: usize> {
     /// Each node is followed by its first child.
     nodes: Vec<Node<N>>,
 }
@@ -27,7 +27,7 @@ type Corners<const N: usize> = [[f64; N]; 2];
 
 impl<const N: usize> Tree<N> {
     /// Orders `items` so that neighbours in the list are neighbours in space.
-    pub(super) fn arranging<T: Copy>(
+    pub(crate) fn arranging<T: Copy>(
         items: &mut Vec<T>,
         at: impl Fn(&T) -> [f64; N] + Copy,
     ) -> Self {
@@ -37,7 +37,7 @@ impl<const N: usize> Tree<N> {
     }
 
     /// The positions of so many items, in the order that [`Self::arranging`] would give them.
-    pub(super) fn order(
+    pub(crate) fn order(
         count: usize,
         at: impl Fn(usize) -> [f64; N],
     ) -> impl ExactSizeIterator<Item = usize> {
@@ -54,7 +54,7 @@ impl<const N: usize> Tree<N> {
     }
 
     /// Leaves `items` in their order. It answers rightly, but may not skip much.
-    pub(super) fn over<T>(items: &[T], at: impl Fn(&T) -> [f64; N] + Copy) -> Self {
+    pub(crate) fn over<T>(items: &[T], at: impl Fn(&T) -> [f64; N] + Copy) -> Self {
         let mut tree = Self { nodes: Vec::with_capacity(2 * items.len().div_ceil(BLOCK)) };
         if !items.is_empty() {
             tree.add(items, 0, at);
@@ -92,7 +92,7 @@ impl<const N: usize> Tree<N> {
     /// Visits, in order, the leaves that may be within `reach` of something. `clearance` is at most
     /// the distance from that to a point.
     #[inline]
-    pub(super) fn within(
+    pub(crate) fn within(
         &self,
         reach: f64,
         clearance: impl Fn([f64; N]) -> f64,
@@ -113,7 +113,7 @@ impl<const N: usize> Tree<N> {
 
     /// Visits leaves, the nearer to `point` first. `visit` answers with the squared distance from
     /// which on they are of no more interest.
-    pub(super) fn around(&self, point: [f64; N], mut visit: impl FnMut(Range<usize>) -> f64) {
+    pub(crate) fn around(&self, point: [f64; N], mut visit: impl FnMut(Range<usize>) -> f64) {
         if !self.nodes.is_empty() {
             self.descend(0, point, f64::INFINITY, &mut visit);
         }
