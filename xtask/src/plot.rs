@@ -1,8 +1,8 @@
 //! Small SVG plots.
 
 use base64::prelude::*;
-use jpeg_encoder::{ColorType, Encoder};
 use vote_core::GrayImage;
+use vote_io::picture::encode_jpeg;
 
 pub(crate) type Point = [f64; 2];
 
@@ -60,10 +60,8 @@ impl Plot {
 
     /// Fills the plot with `image`.
     pub(crate) fn backdrop(&mut self, image: &GrayImage) -> anyhow::Result<()> {
-        let [width, height] = self.size.map(|side| 2 * side as u16);
-        let (small, mut jpeg) =
-            (vote_features::resize(image, width as usize, height as usize), Vec::new());
-        Encoder::new(&mut jpeg, 75).encode(small.pixels(), width, height, ColorType::Luma)?;
+        let [width, height] = self.size.map(|side| 2 * side as usize);
+        let jpeg = encode_jpeg(width, 1, vote_features::resize(image, width, height).pixels(), 75)?;
         self.body += &format!(
             "<image width='100%' height='100%' href='data:image/jpeg;base64,{}'/>",
             BASE64_STANDARD.encode(jpeg)

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use jpeg_encoder::{ColorType, Encoder};
 use rayon::prelude::*;
 use vote_core::{GrayImage, Stream};
 use vote_io::picture::{self, GalleryFile};
@@ -141,8 +140,8 @@ fn recombine(sources: &[GalleryFile], count: usize, folder: &Path) -> Result<()>
             (band * SIZE[1] / 3..(band + 1) * SIZE[1] / 3)
                 .for_each(|y| pixels.extend(source.row(top + y)[left..][..SIZE[0]].iter().rev()));
         }
-        let encoder = Encoder::new_file(folder.join(format!("made{number}.jpg")), 75)?;
-        Ok(encoder.encode(&pixels, SIZE[0] as u16, SIZE[1] as u16, ColorType::Luma)?)
+        let jpeg = picture::encode_jpeg(SIZE[0], 1, &pixels, 75)?;
+        Ok(std::fs::write(folder.join(format!("made{number}.jpg")), jpeg)?)
     })
 }
 

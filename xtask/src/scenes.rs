@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use jpeg_encoder::{ColorType, Encoder};
 use serde_json::json;
 use vote_core::Stream;
+use vote_io::picture::encode_jpeg;
 
 use crate::datasets;
 use crate::render::{self, Print};
@@ -67,13 +67,7 @@ pub(crate) fn run() -> Result<()> {
         let photo = render::scene(SIZE, &prints, &clutter, &mut stream);
 
         let image = format!("{name}.jpg");
-        let [width, height] = [photo.width() as u16, photo.height() as u16];
-        Encoder::new_file(folder.join(&image), 80)?.encode(
-            &photo,
-            width,
-            height,
-            ColorType::Rgb,
-        )?;
+        fs::write(folder.join(&image), encode_jpeg(photo.width() as usize, 3, &photo, 80)?)?;
         let object = |(&(id, ..), print): (&Placement, &Print)| json!({"id": id, "corners": print.corners().map(|at| at.map(|v| (v * 10.0).round() / 10.0))});
         let objects: Vec<_> = placements.iter().zip(&prints).map(object).collect();
         truth += &format!("{}\n", json!({"image": image, "objects": objects}));

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use jpeg_encoder::{ColorType, Encoder};
 use rayon::prelude::*;
 use tiny_skia::{FillRule, LineJoin, Paint, PathBuilder, Pixmap, Rect, Stroke, Transform};
 use vote_jobs::features::resize;
-use vote_jobs::picture::{GrayImage, Picture};
+use vote_jobs::picture::{GrayImage, Picture, encode_jpeg};
 
 use crate::console::printable;
 use crate::lettering::Lettering;
@@ -146,9 +145,7 @@ impl Canvas {
 
     /// Writes a JPEG.
     pub(crate) fn save(self, path: &Path) -> Result<()> {
-        let (width, height) = (self.pixmap.width() as u16, self.pixmap.height() as u16);
-        let mut bytes = Vec::new();
-        Encoder::new(&mut bytes, 90).encode(self.pixmap.data(), width, height, ColorType::Rgba)?;
+        let bytes = encode_jpeg(self.pixmap.width() as usize, 4, self.pixmap.data(), 90)?;
         write_whole(path, |file| Ok(file.write_all(&bytes)?))
     }
 

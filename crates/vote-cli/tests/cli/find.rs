@@ -1,7 +1,7 @@
 use std::fs;
 
-use jpeg_encoder::{ColorType, Encoder};
 use serde_json::Value;
+use vote_jobs::picture::{self, encode_jpeg};
 
 use crate::sandbox::*;
 
@@ -30,11 +30,14 @@ fn the_demo_scenes_show_what_was_rendered_into_them() {
 #[test]
 fn a_photo_stored_sideways_is_outlined_upright() {
     let sandbox = Sandbox::with_gallery();
-    let sideways = image::open(sandbox.path("table.jpg")).unwrap().rotate270();
-    let mut encoder = Encoder::new_file(sandbox.path("sideways.jpg"), 95).unwrap();
-    let exif = b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
-    encoder.add_app_segment(1, exif.to_vec()).unwrap();
-    encoder.encode(sideways.as_bytes(), 960, 1280, ColorType::Rgb).unwrap();
+    let upright = picture::read(sandbox.path("table.jpg")).unwrap();
+    let turned = |at: usize| upright.rgb_at((1279 - at / 960) as f32, (at % 960) as f32);
+    let rgb: Vec<u8> = (0..960 * 1280).flat_map(turned).map(|shade| shade.round() as u8).collect();
+    let mut sideways = encode_jpeg(960, 3, &rgb, 95).unwrap();
+    let exif =
+        b"\xFF\xE1\0\x22Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    sideways.splice(2..2, *exif);
+    fs::write(sandbox.path("sideways.jpg"), sideways).unwrap();
 
     let lines = sandbox.json("find gallery/animals table.jpg sideways.jpg");
     assert!(
@@ -48,10 +51,10 @@ fn a_photo_stored_sideways_is_outlined_upright() {
 #[test]
 fn a_50_megapixel_photo_needs_less_than_a_gigabyte() {
     let sandbox = Sandbox::with_gallery();
-    let small = vote_jobs::picture::read(sandbox.path("table.jpg")).unwrap().gray;
+    let small = picture::read(sandbox.path("table.jpg")).unwrap().gray;
     let large = vote_jobs::features::resize(&small, 8192, 6144);
-    let encoder = Encoder::new_file(sandbox.path("large.jpg"), 80).unwrap();
-    encoder.encode(large.pixels(), 8192, 6144, ColorType::Luma).unwrap();
+    fs::write(sandbox.path("large.jpg"), encode_jpeg(8192, 1, large.pixels(), 80).unwrap())
+        .unwrap();
 
     let script =
         "ulimit -d 1000000 && exec \"$0\" find gallery large.jpg --thorough --json --threads 2";
@@ -95,9 +98,9 @@ fn photos_with_one_name_get_a_drawing_each() {
         &sandbox.json("find gallery table.jpg other/table.jpg --draw drawn")[0]["detections"][0];
     let corner = numbers(&found["corners"][2]);
     let is_outline = |name| {
-        let drawing = image::open(sandbox.path(name)).unwrap().into_rgb8();
-        let [red, green, _] = drawing[(corner[0].round() as u32, corner[1].round() as u32)].0;
-        green > 170 && red < 100
+        let drawing = picture::read(sandbox.path(name)).unwrap();
+        let [red, green, _] = drawing.rgb_at(corner[0].round() as f32, corner[1].round() as f32);
+        green > 170.0 && red < 100.0
     };
     assert!(is_outline("drawn/table.found.jpg") && !is_outline("drawn/table-2.found.jpg"));
 }

@@ -5,11 +5,12 @@ use std::iter::{self, Peekable};
 use std::path::{Path, PathBuf};
 
 use image::ImageFormat;
+use vote_core::Picture;
 
+use super::error::{PictureError, PictureProblem, guarded};
+use super::read::{Format, decode, format_of};
 use super::splitter::Splitter;
-use super::{
-    Format, Picture, PictureError, PictureProblem, decode, format_of, guarded, raster, tiff,
-};
+use super::{raster, tiff};
 use crate::source::Source;
 
 type Pictures = Box<dyn Iterator<Item = Result<Picture, PictureProblem>>>;

@@ -2,11 +2,11 @@
 
 use vote_core::Picture;
 
-use super::{PictureProblem, unsupported};
+use super::error::{PictureProblem, unsupported};
 
 #[cfg(feature = "heic")]
 pub(super) fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
-    use super::{damaged, most_pixels};
+    use super::error::{damaged, most_pixels};
     let options = heifer::Options {
         max_threads: rayon::current_num_threads(),
         max_pixels: most_pixels(bytes.len() as u64),

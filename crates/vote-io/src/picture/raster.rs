@@ -1,5 +1,6 @@
 //! PNG, WebP, GIF, BMP and PNM.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder};
@@ -8,7 +9,8 @@ use image::{
 };
 use vote_core::Picture;
 
-use super::{PictureProblem, check_size, damaged, most_pixels, orientation, samples, unsupported};
+use super::error::{PictureProblem, check_size, damaged, most_pixels, unsupported};
+use super::{orientation, samples};
 
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
@@ -23,7 +25,7 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat) -> Result<Picture, Pictu
             format.extensions_str().first().unwrap_or(&"this format").to_uppercase(),
         ));
     }
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut reader = ImageReader::with_format(cursor(bytes), format);
     reader.limits(limits(file_bytes));
     let mut decoder = reader.into_decoder().map_err(problem)?;
     check_header(&decoder, file_bytes)?;
@@ -40,7 +42,7 @@ pub(super) fn animation(
     bytes: &[u8],
     format: ImageFormat,
 ) -> Result<Option<impl Iterator<Item = Result<Picture, PictureProblem>> + use<>>, PictureProblem> {
-    let (source, size) = (|| Cursor::new(bytes.to_vec()), bytes.len());
+    let (source, size) = (|| cursor(bytes.to_vec()), bytes.len());
     let frames = match format {
         ImageFormat::Gif => {
             let mut decoder = GifDecoder::new(source()).map_err(problem)?;
@@ -49,7 +51,7 @@ pub(super) fn animation(
             decoder.into_frames()
         }
         ImageFormat::Png
-            if PngDecoder::with_limits(Cursor::new(bytes), limits(size))
+            if PngDecoder::with_limits(cursor(bytes), limits(size))
                 .and_then(|png| png.is_apng())
                 .unwrap_or(false) =>
         {
@@ -58,7 +60,7 @@ pub(super) fn animation(
             decoder.apng().map_err(problem)?.into_frames()
         }
         ImageFormat::WebP
-            if WebPDecoder::new(Cursor::new(bytes)).is_ok_and(|webp| webp.has_animation()) =>
+            if WebPDecoder::new(cursor(bytes)).is_ok_and(|webp| webp.has_animation()) =>
         {
             let decoder = WebPDecoder::new(source()).map_err(problem)?;
             check_header(&decoder, size)?;
@@ -67,6 +69,11 @@ pub(super) fn animation(
         _ => return Ok(None),
     };
     Ok(Some(frames.map(|frame| picture_of(frame.map_err(problem)?.into_buffer().into()))))
+}
+
+/// One type for borrowed and owned bytes, since each decoder is compiled anew for each type.
+fn cursor<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Cursor<Cow<'a, [u8]>> {
+    Cursor::new(bytes.into())
 }
 
 fn picture_of(image: DynamicImage) -> Result<Picture, PictureProblem> {

@@ -2,7 +2,7 @@
 
 use vote_core::{GrayImage, Picture};
 
-use super::{PictureProblem, damaged};
+use super::error::{PictureProblem, check_size, damaged, unsupported};
 
 /// The picture whose rows of `width` pixels have `channels` samples each, of any range: 1 for grey, 3
 /// for red, green and blue, and one more for opacity. Bytes are shades as they are; of wider samples, the range in use is found.
@@ -12,9 +12,9 @@ pub fn from_samples<T: Copy + Into<f64>>(
     samples: &[T],
 ) -> Result<Picture, PictureProblem> {
     if !(1..=4).contains(&channels) {
-        return Err(super::unsupported(format!("a picture of {channels} channels")));
+        return Err(unsupported(format!("a picture of {channels} channels")));
     }
-    super::check_size(width as u64, (samples.len() / channels / width.max(1)) as u64, u64::MAX)?;
+    check_size(width as u64, (samples.len() / channels / width.max(1)) as u64, u64::MAX)?;
     let shades = match size_of::<T>() {
         1 => samples.iter().map(|&sample| sample.into() as u8).collect(),
         _ => narrowed(samples, channels, if channels < 3 { 1 } else { 3 }),

@@ -7,8 +7,9 @@ use tiff::tags::{ByteOrder, PhotometricInterpretation, Tag};
 use tiff::{ColorType, TiffError};
 use vote_core::{GrayImage, Picture};
 
+use super::error::{PictureProblem, check_size, damaged, most_pixels, unsupported};
+use super::orientation;
 use super::samples::{self, narrowed};
-use super::{PictureProblem, check_size, damaged, most_pixels, orientation, unsupported};
 
 type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
