@@ -1,5 +1,5 @@
-//! The a-contrario test of LSD and EDCircles. A shape's number of false alarms (NFA) is the number of
-//! shapes that could have been tested, times the chance of support as good as its own. Its
+//! The a-contrario test of LSD and EDCircles. A fit's number of false alarms (NFA) is the number of
+//! fits that could have been tested, times the chance of support as good as its own. Its
 //! significance is minus the logarithm of that: [`log_rarity`] less [`log_choices`].
 
 /// Minus the base-10 logarithm of the chance that `trials` give at least `hits`, when each has the

@@ -1,7 +1,6 @@
 //! The points that two pictures have in common, and the homography between them.
 
 use std::collections::HashSet;
-use std::f64::consts::PI;
 
 use serde::{Deserialize, Serialize};
 use vote_features::{FitParams, GrayImage, Homography, MatchParams, Sift, SiftParams};
@@ -36,25 +35,10 @@ pub fn match_pictures(
     let area = second.pixels().len() as f64;
     let defaults = FitParams::default();
     let tolerance = defaults.tolerance * (area / params.max_pixels as f64).sqrt().max(1.0);
-    let fit = Homography::fit(&pairs, &FitParams { tolerance, seed })?;
-    let chance = PI * tolerance * tolerance / area;
-    let Some(fit) =
-        fit.filter(|fit| ln_false_alarms(pairs.len(), fit.inliers.len(), chance) < -10.0)
-    else {
+    let Some(fit) = Homography::fit(&pairs, &FitParams { tolerance, seed })? else {
         return Ok(Correspondence::default());
     };
     let matches =
         fit.inliers.iter().map(|&inlier| pairs[inlier]).map(|[[x, y], [x2, y2]]| [x, y, x2, y2]);
     Ok(Correspondence { homography: Some(fit.homography), matches: matches.collect() })
-}
-
-/// The logarithm of how many homographies would have so many `inliers` among random `pairs`, each
-/// of which agrees by `chance`. Four pairs agree with any.
-fn ln_false_alarms(pairs: usize, inliers: usize, chance: f64) -> f64 {
-    let ln_choose = |n: usize, k: usize| {
-        (0..k.min(n)).map(|i| ((n - i) as f64 / (i + 1) as f64).ln()).sum::<f64>()
-    };
-    ln_choose(pairs, inliers)
-        + ln_choose(inliers, 4)
-        + inliers.saturating_sub(4) as f64 * chance.ln()
 }

@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
+use vote_core::chance::{log_choices, log_rarity};
 use vote_core::{ParamError, Stream, check_range};
 
 use super::{Homography, Point, Sighting};
@@ -11,6 +12,9 @@ use super::{Homography, Point, Sighting};
 const SAMPLE: usize = 4;
 /// Enough for 99.9% of the inputs with one right pair in seven.
 const MAX_DRAWS: usize = 20_000;
+/// One false alarm in a thousand. Real matches are not independent, and at one in a hundred more
+/// unrelated photos pass.
+const MIN_SIGNIFICANCE: f64 = 3.0;
 
 /// The settings of [`Homography::fit`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,7 +63,7 @@ impl Homography {
                 best = Some(fit.polished(pairs, params.tolerance));
             }
         }
-        Ok(best.filter(|best| best.log_false_alarms(pairs, params.tolerance) < -2.0))
+        Ok(best.filter(|best| best.significance(pairs, params.tolerance) > MIN_SIGNIFICANCE))
     }
 }
 
@@ -96,21 +100,16 @@ impl Fit {
         self
     }
 
-    /// The base-10 logarithm of how many fits this good random pairs would give (Moisan and Stival's
-    /// number of false alarms).
-    fn log_false_alarms(&self, pairs: &[[Point; 2]], tolerance: f64) -> f64 {
-        let log_choices = |of: usize, count: usize| -> f64 {
-            (0..count).map(|taken| ((of - taken) as f64 / (taken + 1) as f64).log10()).sum()
-        };
+    /// Minus the base-10 logarithm of how many fits this good random pairs would give.
+    fn significance(&self, pairs: &[[Point; 2]], tolerance: f64) -> f64 {
         // Matches that end in one place are one piece of evidence.
         let cell = |&pair: &usize| pairs[pair][1].map(|at| (at / tolerance).floor() as i64);
         let places = self.inliers.iter().map(cell).collect::<std::collections::HashSet<_>>().len();
-        let Some(confirming) = places.checked_sub(SAMPLE) else { return f64::INFINITY };
+        let confirming = places.saturating_sub(SAMPLE);
         let [width, height] = spread(pairs.iter().map(|pair| pair[1]));
         let chance = std::f64::consts::PI * tolerance * tolerance / (width * height);
-        let log_tests =
-            log_choices(pairs.len(), SAMPLE) + log_choices(pairs.len() - SAMPLE, confirming);
-        log_tests + confirming as f64 * chance.log10()
+        let others = pairs.len() - SAMPLE;
+        log_rarity(confirming as f64, others as f64, chance) - log_choices(pairs.len(), SAMPLE)
     }
 }
 
