@@ -28,11 +28,20 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 
-/// Builds the program `name` of the package in `folder` for release, and returns its path.
-pub(crate) fn build(folder: &str, name: &str) -> Result<String> {
+/// Builds the program `name` for release with cargo's `options`, in `folder`, and returns its path.
+pub(crate) fn build(folder: &str, name: &str, options: &[&str]) -> Result<String> {
     let mut cargo = command("cargo", &["build", "--release", "--locked", "--bin", name]);
-    cargo.arg("--message-format=json-render-diagnostics").current_dir(in_repository(folder));
+    cargo
+        .args(options)
+        .arg("--message-format=json-render-diagnostics")
+        .current_dir(in_repository(folder));
     let executable =
         |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.to_owned());
     output(&mut cargo)?.lines().rev().find_map(executable).context("cargo built no program")
+}
+
+/// Builds a program of `benches`. With xtask chosen too, the libraries get the features that they were
+/// built with already.
+pub(crate) fn build_bench(name: &str) -> Result<String> {
+    build("benches", name, &["--package", "vote-benches", "--package", "xtask"])
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
-use crate::process::{build, command, output};
+use crate::process::{build_bench, command, output};
 
 /// The count of each hot path that `is_chosen`. Each runs on one thread, in a process of its own.
 pub(super) fn count(is_chosen: impl Fn(&str) -> bool) -> Result<BTreeMap<String, u64>> {
-    let program = build("benches", "count")?;
+    let program = build_bench("count")?;
     let names = output(&mut command(&program, &[]))?;
     let names: Vec<&str> = names.lines().filter(|name| is_chosen(name)).collect();
     let count_one = |name: &str| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::datasets::in_repository;
-use crate::process::{self, build, command};
+use crate::process::{self, build, build_bench, command};
 
 pub(super) fn run(data: Option<&Path>, only: &[String], out: &Path) -> Result<()> {
     let (system, own) =
@@ -18,9 +18,9 @@ pub(super) fn run(data: Option<&Path>, only: &[String], out: &Path) -> Result<()
     process::run(command(&python, &install).args(["-r", "benches/peers/requirements.txt"]))?;
 
     let mut compare = command(&python, &["benches/peers/main.py"]);
-    compare.args(["--vote", &build("crates/vote-cli", "vote")?]);
-    compare.args(["--timed", &build("benches", "timed")?]);
-    compare.args(["--rust-peers", &build("benches/peers/rust", "rust-peers")?]);
+    compare.args(["--vote", &build("crates/vote-cli", "vote", &[])?]);
+    compare.args(["--timed", &build_bench("timed")?]);
+    compare.args(["--rust-peers", &build("benches/peers/rust", "rust-peers", &[])?]);
     if let Some(data) = data {
         compare.arg("--data").arg(std::path::absolute(data)?);
     }
