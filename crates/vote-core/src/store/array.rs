@@ -20,17 +20,20 @@ enum Backing<T> {
     File(Blocks),
 }
 
-impl<T: Pod> Array<T> {
-    pub(super) fn saved(file: Reader, section: Section) -> Result<Self, StoreError> {
-        let is_inside = section.offset > 0 && section.end() <= file.size();
+impl Reader {
+    /// The array in `section`. Nothing of it is read until it is used.
+    pub fn array<T: Pod>(&self, section: Section) -> Result<Array<T>, StoreError> {
+        let is_inside = section.offset > 0 && section.end() <= self.size();
         let is_aligned = section.offset.is_multiple_of(ALIGNMENT);
         let has_whole_items = section.bytes.is_multiple_of(size_of::<T>() as u64);
         if !(is_inside && is_aligned && has_whole_items) {
-            return Err(file.damaged("a section is out of place"));
+            return Err(self.damaged("a section is out of place"));
         }
-        Ok(Self(Backing::File(Blocks::new(file, section)?)))
+        Ok(Array(Backing::File(Blocks::new(self.clone(), section)?)))
     }
+}
 
+impl<T: Pod> Array<T> {
     /// The number of items.
     #[inline]
     pub fn len(&self) -> usize {

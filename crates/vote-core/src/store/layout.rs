@@ -3,33 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::StoreProblem;
-
-/// The format that this release writes. It reads all earlier ones too.
-pub const FORMAT_VERSION: u32 = 2;
+use super::{FORMAT_VERSION, Kind, StoreProblem};
 
 /// The line ends and the high bit show up a file that was copied as text.
 const MAGIC: [u8; 8] = *b"\x89VOTE\r\n\n";
 pub(super) const ALIGNMENT: u64 = 64;
 pub(super) const BLOCK: usize = 4096;
-
-/// What a file holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// A gallery index.
-    Index = 1,
-    /// A trained classifier.
-    Model = 2,
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Index => "index",
-            Self::Model => "model",
-        })
-    }
-}
 
 /// The place of a raw array in a file. Headers hold these.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use bytemuck::Pod;
 use serde::de::DeserializeOwned;
 
 use super::error::IN_MEMORY;
 use super::layout::Preamble;
-use super::{Array, Kind, Section, StoreError, StoreProblem, decode};
+use super::{Kind, StoreError, StoreProblem, decode};
 
 /// One committed state of a saved file. Later writes change nothing that it sees, but what they erase.
 #[derive(Debug, Clone)]
@@ -91,11 +90,6 @@ impl Reader {
             return Err(self.error(StoreProblem::WrongKind { found: self.kind(), expected }));
         }
         decode(&self.header_bytes()?).map_err(|problem| self.error(problem))
-    }
-
-    /// The array in `section`. Nothing of it is read until it is used.
-    pub fn array<T: Pod>(&self, section: Section) -> Result<Array<T>, StoreError> {
-        Array::saved(self.clone(), section)
     }
 
     /// The error for contents that pass their checksums but make no sense.
