@@ -8,10 +8,10 @@ use super::bootstrap::Sampler;
 use super::entropy::NLogN;
 use super::grow::{RankedData, grow};
 use super::node::Grown;
-use super::out_of_bag::{self, RowSet};
 use super::ranks::Ranking;
+use super::row_set::RowSet;
 use super::vote::VoteBlock;
-use super::{TreeParams, importance};
+use super::{TreeParams, importance, out_of_bag};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Ensemble {
@@ -77,8 +77,9 @@ impl Ensemble {
         let mut ensemble =
             Self { rankings, classes, trees, importances, out_of_bag_accuracy: None };
         if scored.is_some() {
+            let size = ensemble.block_size(labels.len());
             ensemble.out_of_bag_accuracy =
-                out_of_bag::accuracy(&ensemble, &columns, labels, &left_out);
+                out_of_bag::accuracy(&ensemble.trees, classes, size, &columns, labels, &left_out);
         }
         Ok(ensemble)
     }
@@ -96,9 +97,9 @@ impl Ensemble {
             for (asked, tree) in (1..).zip(&self.trees) {
                 voting.ask(tree, &undecided);
                 let remaining = self.trees.len() - asked;
-                if asked > remaining
-                    && ((asked - remaining - 1) / 2).is_multiple_of(4 + self.classes / 16)
-                {
+                let is_check_due =
+                    || ((asked - remaining - 1) / 2).is_multiple_of(4 + self.classes / 16);
+                if asked > remaining && is_check_due() {
                     undecided.retain(|&row| !voting.leads_by(row, remaining as f32 + 0.01));
                 }
             }
@@ -138,7 +139,7 @@ impl Ensemble {
     }
 
     /// Even blocks, the same number for each thread.
-    pub(super) fn block_size(&self, rows: usize) -> usize {
+    fn block_size(&self, rows: usize) -> usize {
         let blocks = rows.div_ceil(VoteBlock::block_size(self.rankings.len(), self.classes));
         rows.div_ceil(blocks.max(1).next_multiple_of(rayon::current_num_threads())).max(32)
     }

@@ -58,6 +58,7 @@ impl NLogN {
 
     #[cold]
     fn compute(n: u32) -> Bits {
-        (n_log_n(n.into()) * f64::from(1 << 24)) as Bits
+        const ONE_BIT: f64 = (1 << 24) as f64;
+        (n_log_n(n.into()) * ONE_BIT) as Bits
     }
 }

@@ -9,9 +9,9 @@ use vote_core::{Cancelled, Stream};
 
 use super::entropy::NLogN;
 use super::node::{Grown, Node, Share};
-use super::pool::{Item, Part, Tally, partition};
+use super::pool::{Item, Part, Tally};
 use super::ranks::{Rank, Ranking};
-use super::split::{Column, GROUP, Split, Splitter};
+use super::split::{Column, GROUP, Split, Splitter, partition};
 use super::{TreeParams, categories};
 
 /// What all trees of a forest are grown from.
@@ -46,7 +46,7 @@ pub(super) fn grow(
     const LARGE_POOL: usize = 4096;
     stage.check()?;
     let mut tree = Grown { nodes: vec![Node::leaf(0, 0, true)], ..Grown::default() };
-    let mut search = Search::new(data, &items, &mut tree, stream);
+    let mut search = FeatureSearch::new(data, &items, &mut tree, stream);
     let mut tally = Tally::of(&items, data.classes);
     let mut parts = tally.parts.clone();
     let mut weights = Vec::new();
@@ -112,7 +112,7 @@ pub(super) fn grow(
 }
 
 /// The search for a good split among a random subset of the features.
-struct Search<'a> {
+struct FeatureSearch<'a> {
     columns: Vec<Cow<'a, [Rank]>>,
     levels: Vec<usize>,
     /// Every column, those that are constant in the current pool first.
@@ -121,7 +121,7 @@ struct Search<'a> {
     splitter: Splitter<'a>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FeatureSearch<'a> {
     /// Also records in `tree` the order that it gives each column of categories.
     fn new(data: &'a RankedData, items: &[Item], tree: &mut Grown, stream: &mut Stream) -> Self {
         let levels: Vec<usize> = data.rankings.iter().map(Ranking::levels).collect();

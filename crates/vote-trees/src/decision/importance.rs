@@ -8,8 +8,8 @@
 use vote_core::Stream;
 
 use super::node::Grown;
-use super::out_of_bag::RowSet;
 use super::ranks::Rank;
+use super::row_set::RowSet;
 
 /// The rows that a forest tries in all, at least. With as many, a loss of 1% of accuracy is measured
 /// to about a tenth of itself.

@@ -15,6 +15,7 @@ mod out_of_bag;
 mod params;
 mod pool;
 mod ranks;
+mod row_set;
 mod rules;
 mod saved;
 mod split;

@@ -92,10 +92,9 @@ impl Grown {
         let node_is_sound = |(position, node): (usize, &Node)| match node.is_leaf() {
             true => node.left as usize == position && usize::from(node.subject) < classes,
             false => {
-                (position + 1..self.nodes.len() - 1).contains(&(node.left as usize))
-                    && rankings
-                        .get(node.subject())
-                        .is_some_and(|r| usize::from(node.cut) + 1 < r.levels())
+                let leads_on = (position + 1..self.nodes.len() - 1).contains(&(node.left as usize));
+                let is_cut_inside = |r: &Ranking| usize::from(node.cut) + 1 < r.levels();
+                leads_on && rankings.get(node.subject()).is_some_and(is_cut_inside)
             }
         };
         let order_is_sound = |(column, order): &(usize, Vec<Rank>)| {

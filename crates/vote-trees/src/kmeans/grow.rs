@@ -5,11 +5,10 @@ use rayon::prelude::*;
 use vote_core::progress::Stage;
 use vote_core::{Cancelled, Progress, Stream};
 
+use super::parts::MAX_DEPTH;
 use super::run::Run;
 use super::{KMeansParams, Metric, Node, Parts, cluster};
 
-/// No tree is deeper, so recursion is safe and a search of damaged arrays ends.
-pub(super) const MAX_DEPTH: usize = 96;
 /// From here down, clusters are cut evenly. Halving reaches single points within [`MAX_DEPTH`].
 const LOPSIDED_DEPTH: usize = MAX_DEPTH - 34;
 

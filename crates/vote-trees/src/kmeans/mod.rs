@@ -3,8 +3,11 @@
 //! Siblings lie side by side, and so do the points of a leaf, so a search is a few linear scans.
 
 mod cluster;
+mod error;
 mod grow;
 mod metric;
+mod params;
+mod parts;
 mod run;
 mod runs;
 mod search;
@@ -12,11 +15,15 @@ mod search;
 use std::convert::Infallible;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
-use vote_core::{Cancelled, ParamError, Progress, Rows, check_range};
+use vote_core::{Progress, Rows, check_range};
 
+pub use error::KMeansError;
 pub use metric::{Euclidean, Hamming, Metric};
+pub use params::KMeansParams;
+#[doc(hidden)]
+pub use parts::{Node, Parts};
 #[doc(hidden)]
 pub use search::Storage;
 pub use search::{Neighbour, SearchParams, Searcher};
@@ -27,117 +34,6 @@ pub use search::{Neighbour, SearchParams, Searcher};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "", try_from = "Parts<M>")]
 pub struct KMeansTree<M: Metric>(Parts<M>);
-
-/// The flat arrays of a [`KMeansTree`], for callers that store it themselves.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(bound = "")]
-#[doc(hidden)]
-pub struct Parts<M: Metric> {
-    /// The number of values in a point.
-    pub width: usize,
-    /// The nodes, root first.
-    pub nodes: Vec<Node>,
-    /// A row for each node: the centre of its cluster.
-    pub centers: Vec<M::Value>,
-    /// The points, leaf after leaf.
-    pub points: Vec<M::Value>,
-    /// The id of each point.
-    pub ids: Vec<u32>,
-}
-
-/// A cluster: either a leaf, which is a run of points, or a run of child nodes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
-#[repr(C)]
-#[doc(hidden)]
-pub struct Node {
-    start: u32,
-    len: u32,
-    /// How many points it had when it was divided; 0 for a leaf.
-    divided_at: u32,
-}
-
-impl Node {
-    /// Whether it holds points rather than nodes.
-    pub fn is_leaf(&self) -> bool {
-        self.divided_at == 0
-    }
-
-    /// The positions of its points if it is a leaf, or else of its children.
-    pub fn range(&self) -> Range<usize> {
-        self.start as usize..self.start as usize + self.len as usize
-    }
-}
-
-/// How a [`KMeansTree`] is built and grown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct KMeansParams {
-    /// The most children of a node.
-    pub branching: usize,
-    /// The most points in a leaf.
-    pub leaf_size: usize,
-    /// How many of a node's points, chosen at random, its centres are fitted to.
-    pub sample_size: usize,
-    /// The most rounds of k-means from one start.
-    pub iterations: usize,
-    /// How many random starts are tried at each node; the tightest clustering wins.
-    pub starts: usize,
-    /// Decides the samples and the starts.
-    pub seed: u64,
-}
-
-impl Default for KMeansParams {
-    fn default() -> Self {
-        Self { branching: 16, leaf_size: 256, sample_size: 2048, iterations: 6, starts: 1, seed: 0 }
-    }
-}
-
-impl KMeansParams {
-    /// Checks that every setting is in its range.
-    pub fn check(&self) -> Result<(), ParamError> {
-        check_range("branching", self.branching, 2..=256)?;
-        check_range("leaf_size", self.leaf_size, 1..=65_536)?;
-        check_range("sample_size", self.sample_size, self.branching..=65_535)?;
-        check_range("iterations", self.iterations, 1..=1000)?;
-        check_range("starts", self.starts, 1..=1000)
-    }
-}
-
-/// Why a tree could not be built, grown or searched.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum KMeansError {
-    /// A setting is out of range.
-    #[error(transparent)]
-    Param(#[from] ParamError),
-    /// The watcher stopped it.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-    /// A point has another length than the tree's.
-    #[error("a point has {found} values, but the tree's have {expected}")]
-    Width {
-        /// The point's length.
-        found: usize,
-        /// The tree's.
-        expected: usize,
-    },
-    /// Points and ids differ in number.
-    #[error("{points} points came with {ids} ids")]
-    Ids {
-        /// The number of points.
-        points: usize,
-        /// The number of ids.
-        ids: usize,
-    },
-    /// A point holds NaN or an infinity.
-    #[error("row {row} holds NaN or an infinity")]
-    NotFinite {
-        /// Its position among the rows given.
-        row: usize,
-    },
-    /// The parts given do not form a tree.
-    #[error("the arrays do not form a tree")]
-    Malformed,
-}
 
 impl<M: Metric> KMeansTree<M> {
     /// A tree over `rows`, whose ids are their positions.
@@ -259,7 +155,7 @@ impl<M: Metric> TryFrom<Parts<M>> for KMeansTree<M> {
         while let Some((position, depth)) = pending.pop() {
             let node = parts.nodes.get(position).ok_or(KMeansError::Malformed)?;
             let next = if node.is_leaf() { &mut next_point } else { &mut next_node };
-            let children_fit = (1..=256).contains(&node.len) && depth < grow::MAX_DEPTH;
+            let children_fit = (1..=256).contains(&node.len) && depth < parts::MAX_DEPTH;
             if node.range().start != *next || !(node.is_leaf() || children_fit) {
                 return Err(KMeansError::Malformed);
             }

@@ -17,7 +17,7 @@ pub(super) struct Runs<M: Metric> {
     distances: Vec<[M::Distance; LANES]>,
     /// The position of the first row in each vector.
     starts: Vec<u32>,
-    /// A distance's bits above a position, so that ties go to the earlier row. Ascending.
+    /// Keys, ascending.
     best: Vec<u64>,
     capacity: usize,
 }
@@ -69,6 +69,22 @@ impl<M: Metric> Runs<M> {
     }
 }
 
+/// A distance's bits above a position, so that ties go to the earlier row.
+#[inline(always)]
+fn key_of(distance: u32, position: u32) -> u64 {
+    u64::from(distance) << 32 | u64::from(position)
+}
+
+#[inline(always)]
+pub(super) fn distance_of(key: u64) -> u32 {
+    (key >> 32) as u32
+}
+
+#[inline(always)]
+pub(super) fn position_of(key: u64) -> u32 {
+    key as u32
+}
+
 #[simd]
 fn offer_all<S: Simd, M: Metric>(simd: S, runs: &mut Runs<M>) {
     let vectors = runs.starts.len();
@@ -88,9 +104,9 @@ fn offer_all<S: Simd, M: Metric>(simd: S, runs: &mut Runs<M>) {
             lanes &= lanes - 1;
             let distance: u32 = bytemuck::cast(runs.distances[row / LANES][row % LANES]);
             let position = runs.starts[row / LANES] + (row % LANES) as u32;
-            runs.offer(u64::from(distance) << 32 | u64::from(position));
+            runs.offer(key_of(distance, position));
         }
-        let last = runs.best.get(runs.capacity - 1).map_or(bound, |key| (key >> 32) as i32);
+        let last = runs.best.get(runs.capacity - 1).map_or(bound, |&key| distance_of(key) as i32);
         bound = bound.min(last);
     }
 }
@@ -114,4 +130,35 @@ fn first_bound<S: Simd>(simd: S, distances: &[i32], count: usize) -> i32 {
         bound = bound.min(rank.simd_ge(count as i32).select(least, bound));
     }
     bound.reduce_min()
+}
+
+#[cfg(test)]
+mod tests {
+    use vote_core::Stream;
+
+    use super::super::Euclidean;
+    use super::*;
+
+    #[test]
+    fn the_nearest_are_the_first_of_a_plain_sort() {
+        let mut runs = Runs::<Euclidean>::default();
+        for seed in 0..500 {
+            let mut stream = Stream::new(seed, 0);
+            // Few values make many ties, and some lists are longer than all the runs together.
+            let (values, capacity) = (2 + stream.below(200), 1 + stream.below(24));
+            runs.reset(capacity);
+            let (mut plain, mut start) = (Vec::new(), 0);
+            for _ in 0..stream.below(6) {
+                let length = stream.below(70);
+                let rows: Vec<f32> = (0..length).map(|_| stream.below(values) as f32).collect();
+                runs.add(&[0.0], &rows, start..start + length);
+                plain.extend(rows.iter().map(|row| (row * row).to_bits()).zip(start as u32..));
+                start += length + stream.below(9);
+            }
+            plain.sort_unstable();
+            plain.truncate(capacity);
+            let fast = runs.nearest().iter().map(|&key| (distance_of(key), position_of(key)));
+            assert_eq!(fast.collect::<Vec<_>>(), plain, "seed {seed}");
+        }
+    }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use vote_core::{ParamError, check_range, prefetch};
 
-use super::grow::MAX_DEPTH;
-use super::runs::Runs;
+use super::parts::MAX_DEPTH;
+use super::runs::{Runs, distance_of, position_of};
 use super::{Metric, Node};
 
 /// How hard a search looks.
@@ -125,8 +125,8 @@ impl<M: Metric> Searcher<M> {
                 scanned += 1;
             }
             let at_position = |&key: &u64| Neighbour {
-                id: key as u32,
-                distance: bytemuck::cast((key >> 32) as u32),
+                id: position_of(key),
+                distance: bytemuck::cast(distance_of(key)),
             };
             let first = self.found.len();
             self.found.extend(self.runs.nearest().iter().map(at_position));
@@ -169,7 +169,7 @@ impl<M: Metric> Searcher<M> {
             }
             self.beam.clear();
             for &key in self.runs.nearest() {
-                let position = key as u32 as usize;
+                let position = position_of(key) as usize;
                 self.beam.push((key, tree.nodes(position..position + 1)?[0]));
             }
         }

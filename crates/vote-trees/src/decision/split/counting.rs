@@ -3,7 +3,7 @@
 use super::super::entropy::Bits;
 use super::super::pool::{Item, Part, Tally};
 use super::super::ranks::{MISSING, Rank};
-use super::{Column, Place, Split, either_way};
+use super::sweep::{Column, Place, Split, either_way};
 
 /// The columns counted in one pass. Rows often share a rank, and then each count waits for the last;
 /// the other columns fill that wait.

@@ -5,32 +5,17 @@
 //! empty, sorting them.
 
 mod counting;
+mod partition;
 mod sorting;
+mod sweep;
 
 use super::entropy::{Bits, NLogN};
 use super::pool::{Item, Tally};
-use super::ranks::{MISSING, Rank};
 pub(super) use counting::GROUP;
 use counting::Histograms;
+pub(super) use partition::partition;
 use sorting::Sorter;
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Split {
-    /// The bits that both pools need.
-    pub(super) bits: Bits,
-    /// Ranks above this go right.
-    pub(super) cut: Rank,
-    /// Which way missing values go, if the pool has any.
-    pub(super) missing_right: Option<bool>,
-}
-
-/// A feature's rank in each training row.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Column<'a> {
-    pub(super) ranks: &'a [Rank],
-    /// One more than the highest.
-    pub(super) levels: usize,
-}
+pub(super) use sweep::{Column, Split};
 
 /// Buffers for finding splits.
 pub(super) struct Splitter<'a> {
@@ -95,48 +80,13 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// The best place so far in a sweep.
-#[derive(Clone, Copy)]
-struct Place {
-    bits: Bits,
-    /// The position of the last step on its left.
-    step: usize,
-}
-
-impl Place {
-    const NONE: Self = Self { bits: Bits::MAX, step: 0 };
-
-    #[inline(always)]
-    fn improve(&mut self, other: Self) {
-        self.step = std::hint::select_unpredictable(other.bits < self.bits, other.step, self.step);
-        self.bits = self.bits.min(other.bits);
-    }
-
-    /// The split midway between the ranks of its step and the next.
-    #[inline(always)]
-    fn split(self, rank_of: impl Fn(usize) -> Rank, missing_right: Option<bool>) -> Option<Split> {
-        (self.bits < Bits::MAX).then(|| Split {
-            bits: self.bits,
-            cut: match rank_of(self.step) {
-                MISSING => MISSING,
-                last_left => last_left.midpoint(rank_of(self.step + 1) - 1),
-            },
-            missing_right,
-        })
-    }
-}
-
-/// The better of the splits with missing values on the left and on the right.
-fn either_way(left: Option<Split>, right: Option<Split>) -> Option<Split> {
-    left.map(|left| right.filter(|right| right.bits < left.bits).unwrap_or(left))
-}
-
 #[cfg(test)]
 mod tests {
     use vote_core::Stream;
 
     use super::super::information_gain;
     use super::super::node::Node;
+    use super::super::ranks::Rank;
     use super::*;
 
     #[test]

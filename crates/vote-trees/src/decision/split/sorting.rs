@@ -3,7 +3,7 @@
 use super::super::entropy::Bits;
 use super::super::pool::{Item, Tally};
 use super::super::ranks::{MISSING, Rank};
-use super::{Column, Place, Split, either_way};
+use super::sweep::{Column, Place, Split, either_way};
 
 #[derive(Default)]
 pub(super) struct Sorter {
