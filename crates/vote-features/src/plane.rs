@@ -12,7 +12,7 @@ const VECTOR: usize = 32;
 
 /// A reusable image whose rows start on cache lines and can be read in whole vectors.
 #[derive(Debug, Default)]
-pub(crate) struct Plane<T> {
+pub(crate) struct PaddedPlane<T> {
     pub(crate) width: usize,
     pub(crate) height: usize,
     pub(crate) stride: usize,
@@ -20,9 +20,9 @@ pub(crate) struct Plane<T> {
     pixel: PhantomData<T>,
 }
 
-pub(crate) type FloatImage = Plane<f32>;
+pub(crate) type FloatImage = PaddedPlane<f32>;
 
-impl<T: Pod + Default + Send> Plane<T> {
+impl<T: Pod + Default + Send> PaddedPlane<T> {
     /// Changes the size. The pixels are left as they happen to be.
     pub(crate) fn reshape(&mut self, width: usize, height: usize) {
         // An odd number of cache lines spreads a column over all of the cache's sets.

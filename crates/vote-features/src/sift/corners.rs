@@ -1,8 +1,9 @@
 //! Harris corners, each at the scale where the Laplacian peaks (Harris-Laplace).
 
-use super::scale_space::{LAYERS, Octave, sigma_at};
+use super::params::SiftParams;
+use super::point::Extremum;
+use super::scale_space::{LAYERS, Octave, pixel_size, sigma_at};
 use super::shades::RANGE;
-use super::{Extremum, SiftParams};
 use crate::blur::blur;
 use crate::plane::FloatImage;
 
@@ -58,13 +59,13 @@ pub(super) fn find(
                 let laplacian = |layer: usize| {
                     (octave.planes[layer + 1].row(y)[x] - octave.planes[layer].row(y)[x]).abs()
                 };
-                if response > floor
-                    && rows
-                        .iter()
-                        .all(|row| row[x - 1..=x + 1].iter().all(|&other| other <= response))
-                    && laplacian(layer) >= laplacian(layer - 1).max(laplacian(layer + 1))
-                {
-                    let size = sigma * (1u32 << octave.number) as f32;
+                let peaks_in_place = || {
+                    rows.iter().all(|row| row[x - 1..=x + 1].iter().all(|&other| other <= response))
+                };
+                let peaks_in_scale =
+                    || laplacian(layer) >= laplacian(layer - 1).max(laplacian(layer + 1));
+                if response > floor && peaks_in_place() && peaks_in_scale() {
+                    let size = sigma * pixel_size(octave.number);
                     let strength = response.powf(0.25) * sigma * size.powf(params.scale_bias);
                     corners.push(Extremum {
                         x: x as f32,

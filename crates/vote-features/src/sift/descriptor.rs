@@ -9,9 +9,16 @@ use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x8, i16x16, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::params::DescriptorKind;
+use super::point::Extremum;
 use super::shades::Shades;
-use super::{DESCRIPTOR_LEN, Descriptor, DescriptorKind, Extremum};
 use crate::lanes::{LANES, direction, load};
+
+/// The length of a descriptor: 4 x 4 cells of 8 directions.
+pub const DESCRIPTOR_LEN: usize = 128;
+
+/// What the picture looks like around a point. It has unit length.
+pub type Descriptor = [f32; DESCRIPTOR_LEN];
 
 const CELLS: usize = 4;
 /// The side of a cell, in sigmas of the point.
@@ -144,6 +151,7 @@ fn resample<S: Simd>(simd: S, room: &mut Describer, plane: &Shades, point: &Extr
     for at in (0..SAMPLES / LANES).map(|i| i * LANES) {
         const WHOLE: i32 = 1 << 14;
         let right = (load(simd, rightwards, at) * WHOLE as f32).to_int::<i32x8<S>>();
+        // Each lane becomes a pair of halves: `WHOLE - right`, then `right`.
         let weights: i16x16<S> = ((right << 16) - right + WHOLE).bitcast();
         let upper = i16x16::from_slice(simd, upper[at..at + LANES].as_flattened());
         let lower = i16x16::from_slice(simd, lower[at..at + LANES].as_flattened());
@@ -261,6 +269,12 @@ mod tests {
             let fast = Describer::zeroed().describe(&plane, &point, angle, DescriptorKind::Sift);
             let plain = plain(shade, &point, angle);
             assert!(fast.iter().zip(plain).all(|(a, b)| (a - b).abs() < 0.004), "at {angle}");
+
+            let root =
+                Describer::zeroed().describe(&plane, &point, angle, DescriptorKind::RootSift);
+            let sum: f32 = fast.iter().sum();
+            let plain = fast.map(|entry| (entry / sum).sqrt());
+            assert!(root.iter().zip(plain).all(|(a, b)| (a - b).abs() < 1e-5), "root at {angle}");
         }
     }
 }

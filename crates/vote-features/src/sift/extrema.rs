@@ -7,8 +7,9 @@ use fearless_simd::{dispatch, i16x16, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use super::SiftParams;
-use super::scale_space::{LAYERS, Octave, sigma_at};
+use super::params::SiftParams;
+use super::point::Extremum;
+use super::scale_space::{LAYERS, Octave, pixel_size, sigma_at};
 use super::shades::{Lines, RANGE, WIDE, load};
 use crate::plane::BAND;
 
@@ -16,23 +17,12 @@ use crate::plane::BAND;
 const BORDER: usize = 5;
 const DIFFERENCES: usize = LAYERS + 2;
 
-/// An interest point, in the pixels of its octave.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Extremum {
-    pub(super) x: f32,
-    pub(super) y: f32,
-    pub(super) sigma: f32,
-    pub(super) strength: f32,
-    pub(super) octave: u8,
-    pub(super) layer: u8,
-}
-
 /// A pixel of a difference image: layer, row and column.
 type Site = [usize; 3];
 
 /// The points of `octave`. Those that are plainly weaker than `least_strength` are not sought.
 pub(super) fn find(octave: &Octave, params: &SiftParams, least_strength: f32) -> Vec<Extremum> {
-    let largest = sigma_at(LAYERS as f32 + 0.5) * (1u32 << octave.number) as f32;
+    let largest = sigma_at(LAYERS as f32 + 0.5) * pixel_size(octave.number);
     // Interpolation can raise a peak, so the first test is lenient.
     let faintest =
         (params.contrast / LAYERS as f32).max(least_strength / largest.powf(params.scale_bias));
@@ -48,9 +38,8 @@ pub(super) fn find(octave: &Octave, params: &SiftParams, least_strength: f32) ->
         })
         .collect();
     // Neighbouring sites can settle on one point.
-    found.sort_unstable_by_key(|&([layer, y, x], _)| {
-        (layer as u64) << 60 | (y as u64) << 30 | x as u64
-    });
+    let as_one_number = |[layer, y, x]: Site| (layer as u64) << 60 | (y as u64) << 30 | x as u64;
+    found.sort_unstable_by_key(|&(site, _)| as_one_number(site));
     found.dedup_by_key(|&mut (site, _)| site);
     found.into_iter().map(|(_, point)| point).collect()
 }
@@ -153,7 +142,7 @@ fn refine(octave: &Octave, mut site: Site, params: &SiftParams) -> Option<(Site,
         }
         let [dy, dx] = block.position_at(offset[0], params.edge_ratio)?;
         let sigma = sigma_at(site[0] as f32 + offset[0]);
-        let size = sigma * (1u32 << octave.number) as f32;
+        let size = sigma * pixel_size(octave.number);
         let point = Extremum {
             x: site[2] as f32 + dx,
             y: site[1] as f32 + dy,

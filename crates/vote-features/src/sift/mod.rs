@@ -4,28 +4,27 @@ mod blur;
 mod corners;
 mod descriptor;
 mod extrema;
+mod features;
 mod orientation;
+mod params;
+mod point;
 mod resample;
 mod scale_space;
 mod shades;
 
-use std::f32::consts::{PI, TAU};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use vote_core::{GrayImage, ParamError, check_range};
 
 use descriptor::Describer;
-use extrema::Extremum;
+pub use descriptor::{DESCRIPTOR_LEN, Descriptor};
+pub use features::Features;
+pub use params::{DescriptorKind, SiftParams};
+use point::Extremum;
+pub use point::Frame;
 use scale_space::{Octave, ScaleSpace};
-
-/// The length of a descriptor: 4 x 4 cells of 8 directions.
-pub const DESCRIPTOR_LEN: usize = 128;
-
-/// What the picture looks like around a point. It has unit length.
-pub type Descriptor = [f32; DESCRIPTOR_LEN];
 
 /// Finds interest points and describes them.
 ///
@@ -34,97 +33,6 @@ pub type Descriptor = [f32; DESCRIPTOR_LEN];
 #[derive(Debug, Clone)]
 pub struct Sift {
     params: SiftParams,
-}
-
-/// The settings of [`Sift`].
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct SiftParams {
-    /// How many of the strongest features to keep.
-    pub max_features: usize,
-    /// The most pixels in the first octave, which sets the time and memory taken. A picture is
-    /// doubled in width and height if that fits, and otherwise resampled to this many.
-    pub max_pixels: usize,
-    /// The faintest point kept, in the units of OpenCV's `contrastThreshold`. It is low by default
-    /// so that dim photos have points too; `max_features` does the choosing.
-    pub contrast: f32,
-    /// The largest ratio of a point's two curvatures. Beyond it, the point lies along an edge.
-    pub edge_ratio: f32,
-    /// A point's strength is its contrast times its scale to this power. Above 0, larger points
-    /// are favoured, which survive blur and distance.
-    pub scale_bias: f32,
-    /// How descriptors are normalised.
-    pub descriptor: DescriptorKind,
-}
-
-impl Default for SiftParams {
-    fn default() -> Self {
-        Self {
-            max_features: 1500,
-            max_pixels: 8_000_000,
-            contrast: 0.005,
-            edge_ratio: 10.0,
-            scale_bias: 0.0,
-            descriptor: DescriptorKind::RootSift,
-        }
-    }
-}
-
-/// How a gradient histogram becomes a descriptor.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum DescriptorKind {
-    /// Clipped and scaled to unit length.
-    Sift,
-    /// The square root of SIFT scaled to unit sum, which matches better under Euclidean distance.
-    RootSift,
-}
-
-/// An interest point's own coordinate system, in pixels of the picture that was given.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Frame {
-    /// Rightwards from the centre of the top left pixel.
-    pub x: f32,
-    /// Downwards from the centre of the top left pixel.
-    pub y: f32,
-    /// The sigma of the blur at which the point stands out; half of OpenCV's `size`.
-    pub scale: f32,
-    /// The direction of the dominant gradient, in radians from 0 to 2 pi, clockwise on screen.
-    pub angle: f32,
-}
-
-impl Frame {
-    /// The angle in degrees, above -180 and up to 180.
-    pub fn degrees(&self) -> f32 {
-        180.0 - (180.0 - self.angle.to_degrees()).rem_euclid(360.0)
-    }
-}
-
-/// The features of one picture, strongest first. The lists have equal lengths.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Features {
-    /// Where each feature is. A point with two dominant directions gives two features.
-    pub frames: Vec<Frame>,
-    /// What ranks each feature; see [`SiftParams::scale_bias`].
-    pub strengths: Vec<f32>,
-    /// What each feature looks like.
-    #[serde(with = "vote_core::raw")]
-    pub descriptors: Vec<Descriptor>,
-}
-
-impl Features {
-    /// The features of the mirror image of a picture that is `width` pixels wide.
-    pub fn mirrored(&self, width: usize) -> Self {
-        let frame = |frame: &Frame| Frame {
-            x: width as f32 - 1.0 - frame.x,
-            angle: (PI - frame.angle).rem_euclid(TAU),
-            ..*frame
-        };
-        Self {
-            frames: self.frames.iter().map(frame).collect(),
-            strengths: self.strengths.clone(),
-            descriptors: self.descriptors.iter().map(descriptor::mirrored).collect(),
-        }
-    }
 }
 
 /// The scale spaces that no call is using.
@@ -195,10 +103,9 @@ impl Sift {
         };
         let oriented = points.par_chunks(TASK).map(orient).collect::<Vec<_>>().concat();
 
-        // The bits of a positive float sort as it does.
         let mut ranked: Vec<u64> = (0..)
             .zip(&oriented)
-            .map(|(at, (point, _))| u64::from(!point.strength.to_bits()) << 32 | at)
+            .map(|(at, (point, _))| strongest_first(point.strength, at))
             .collect();
         ranked.sort_unstable();
         ranked.truncate(self.params.max_features);
@@ -233,6 +140,12 @@ impl Sift {
             descriptors,
         }
     }
+}
+
+/// A key to sort by, with `at` in its low half. The bits of a positive float sort as it does.
+#[inline(always)]
+fn strongest_first(strength: f32, at: u64) -> u64 {
+    u64::from(!strength.to_bits()) << 32 | at
 }
 
 /// Drops the points that are weaker than the `count` strongest, and leaves the rest in their order.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::Extremum;
+use super::point::Extremum;
 use super::shades::{self, Shades};
 use crate::lanes::{LANES, direction, load, ramp};
 
@@ -106,7 +106,8 @@ fn voters(center: f32, sigma: f32, size: usize) -> Range<usize> {
 #[inline(always)]
 fn slopes<S: Simd>(simd: S, pixels: &[i16], at: usize, step: usize) -> f32x8<S> {
     let all = shades::load(simd, pixels, at + step) - shades::load(simd, pixels, at - step);
-    ((all.bitcast::<i32x8<S>>() << 16) >> 16).to_float()
+    let even_lanes = (all.bitcast::<i32x8<S>>() << 16) >> 16;
+    even_lanes.to_float()
 }
 
 /// A Gaussian at each voter from `first` on, as (1 - t / 32)^32 for exp(-t).

@@ -165,6 +165,47 @@ mod tests {
         }
     }
 
+    fn rough(x: usize, y: usize) -> i16 {
+        ((x * x * 31 + y * y * 17 + x * y) % 101) as i16 * 100 - 5000
+    }
+
+    #[test]
+    fn decimating_keeps_the_even_pixels() {
+        for (width, height) in [(12, 13), (64, 80), (97, 141)] {
+            let mut half = Shades::default();
+            decimate(&Shades::from_fn(width, height, rough), &mut half);
+            assert_eq!((half.width, half.height), (width.div_ceil(2), height.div_ceil(2)));
+            for y in 0..half.height {
+                let plain: Vec<i16> = (0..half.width).map(|x| rough(2 * x, 2 * y)).collect();
+                assert_eq!(half.row(y)[..half.width], plain, "row {y} of {height}");
+            }
+        }
+    }
+
+    #[test]
+    fn doubling_equals_a_plain_quintic() {
+        let taps = |at: usize, size: usize| {
+            let weights = [[0, 0, 256, 0, 0, 0], [3, -25, 150, 150, -25, 3]][at % 2];
+            let places = (-2..=3).map(move |step| mirror((at / 2) as isize + step, size));
+            places.zip(weights.map(|weight: i16| f32::from(weight) / 256.0))
+        };
+        for (width, height) in [(12usize, 13usize), (64, 80), (97, 141)] {
+            let half = Shades::from_fn(width.div_ceil(2), height.div_ceil(2), rough);
+            let mut whole = Shades::default();
+            whole.reshape(width, height);
+            double(&half, &mut whole);
+            for (x, y) in (0..width * height).map(|i| (i % width, i / width)) {
+                let along = |row| -> f32 {
+                    let term = |(column, weight)| weight * f32::from(rough(column, row));
+                    taps(x, half.width).map(term).sum()
+                };
+                let plain: f32 =
+                    taps(y, half.height).map(|(row, weight)| weight * along(row)).sum();
+                assert!((f32::from(whole.row(y)[x]) - plain).abs() < 3.0, "{x}, {y} of {width}");
+            }
+        }
+    }
+
     #[test]
     fn doubling_restores_a_smooth_plane() {
         let shade = |x: usize, y: usize| {

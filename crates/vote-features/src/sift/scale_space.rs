@@ -3,9 +3,9 @@
 use vote_core::GrayImage;
 
 use super::blur::blur;
+use super::point::{Extremum, Frame};
 use super::resample::{decimate, double, enlarge};
 use super::shades::Shades;
-use super::{Extremum, Frame};
 use crate::resize::resize;
 
 /// Steps of blur in an octave.
@@ -20,6 +20,12 @@ const MIN_SIDE: usize = 12;
 /// The blur of an octave's plane number `layer`, in its own pixels.
 pub(super) fn sigma_at(layer: f32) -> f32 {
     BASE_SIGMA * (layer / LAYERS as f32).exp2()
+}
+
+/// The side of a pixel of `octave`, in pixels of the first.
+#[inline(always)]
+pub(super) fn pixel_size(octave: usize) -> f32 {
+    (1u32 << octave) as f32
 }
 
 #[derive(Debug, Default)]
@@ -109,7 +115,7 @@ impl ScaleSpace {
     }
 
     pub(super) fn frame_of(&self, point: &Extremum, angle: f32) -> Frame {
-        let size = (1u32 << point.octave) as f32;
+        let size = pixel_size(point.octave.into());
         Frame {
             x: (point.x * size + 0.5) * self.pitch[0] - 0.5,
             y: (point.y * size + 0.5) * self.pitch[1] - 0.5,

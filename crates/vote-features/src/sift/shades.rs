@@ -3,9 +3,9 @@
 
 use fearless_simd::{i16x16, prelude::*};
 
-use crate::plane::{Plane, mirror};
+use crate::plane::{PaddedPlane, mirror};
 
-pub(super) type Shades = Plane<i16>;
+pub(super) type Shades = PaddedPlane<i16>;
 
 /// Shades in a vector.
 pub(super) const WIDE: usize = 16;
