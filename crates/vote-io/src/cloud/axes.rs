@@ -103,7 +103,8 @@ impl Cloud {
         let cartesian: [&[&str]; 3] = [&["x"], &["y"], &["z"]];
         for names in [cartesian, [&LONGITUDE, &LATITUDE, &HEIGHT]] {
             let named: Vec<usize> = names.into_iter().map_while(any_of).collect();
-            if named.len() == 3 || named.len() == 2 && names == cartesian {
+            let is_flat = named.len() == 2 && names == cartesian;
+            if named.len() == 3 || is_flat {
                 return Ok(named);
             }
         }

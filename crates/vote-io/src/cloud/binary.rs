@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Cloud;
+use super::batches::write_rows;
 use super::field::Packed;
 use super::scalar::{Number, Scalar};
-use super::write::write_rows;
 use crate::table::{TableError, TableProblem};
 
 /// A column as it is to be written.

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Cloud;
+use super::batches::write_rows;
 use super::scalar::Number;
-use super::write::write_rows;
 use crate::table::csv_cell;
 
 impl Cloud {

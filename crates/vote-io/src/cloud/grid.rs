@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Extras;
 use super::field::Records;
-use super::read::Parsed;
+use super::parsed::{Extras, Parsed};
 use super::scalar::Scalar;
 use crate::table::TableProblem;
 

@@ -1,8 +1,7 @@
 //! A scanner's frame as bare floats: four a point in KITTI, and five in nuScenes.
 
-use super::Extras;
 use super::field::Records;
-use super::read::Parsed;
+use super::parsed::{Extras, Parsed};
 use super::scalar::Scalar;
 use crate::table::TableProblem;
 

@@ -1,8 +1,7 @@
 //! Wavefront OBJ: its vertices, and their colours if all have one.
 
-use super::Extras;
 use super::field::Records;
-use super::read::Parsed;
+use super::parsed::{Extras, Parsed};
 use super::scalar::Scalar;
 use crate::table::TableProblem;
 

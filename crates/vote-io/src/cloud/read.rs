@@ -5,15 +5,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::field::Field;
-use super::{Extras, grid, kitti, obj, xyz};
+use super::parsed::Extras;
+use super::{grid, kitti, obj, xyz};
 use crate::table::{Table, TableError, TableOptions, TableProblem};
 
 pub(super) enum Contents {
     Packed(Vec<Field>, Box<Extras>),
     Table(Box<Table>),
 }
-
-pub(super) type Parsed = Result<(Vec<Field>, Extras), TableProblem>;
 
 pub(super) fn contents(
     bytes: Cow<[u8]>,

@@ -26,12 +26,11 @@ pub(super) fn parse(
         bytes.trim_ascii_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"nan"));
     let header = options.header.or((starts_with_nan && (is_xyz || is_pts)).then_some(false));
     let mut table = Table::parse(&bytes, path, &TableOptions { header, ..*options })?;
+    let is_like_pts = is_pts || (has_count && !is_xyz);
     let names: &[&str] = match table.width() {
         _ if table.has_header() || !(is_xyz || is_pts || has_count) => &[],
-        4 | 7 if is_pts || has_count && !is_xyz => {
-            &["x", "y", "z", "intensity", "red", "green", "blue"]
-        }
-        6 if is_pts || has_count && !is_xyz => &["x", "y", "z", "red", "green", "blue"],
+        4 | 7 if is_like_pts => &["x", "y", "z", "intensity", "red", "green", "blue"],
+        6 if is_like_pts => &["x", "y", "z", "red", "green", "blue"],
         _ => &["x", "y", "z"],
     };
     table

@@ -121,7 +121,8 @@ fn plain_number(cell: &str) -> Option<String> {
     let (whole, fraction) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, ""));
     let digits = || whole.bytes().chain(fraction.bytes());
     let may_group_thousands = unsigned.contains(',') && fraction.len() == 3;
-    if digits().next().is_none() || !digits().all(|b| b.is_ascii_digit()) || may_group_thousands {
+    let is_numeral = digits().next().is_some() && digits().all(|b| b.is_ascii_digit());
+    if !is_numeral || may_group_thousands {
         return None;
     }
     let is_negative = cell.starts_with(['-', '\u{2212}']) && digits().any(|digit| digit != b'0');

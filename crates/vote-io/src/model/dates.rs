@@ -3,7 +3,8 @@
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 use serde::{Deserialize, Serialize};
 
-use crate::table::{DateOrder, Table, TableError, TableProblem, is_no_number, share};
+use crate::share;
+use crate::table::{DateOrder, Table, TableError, TableProblem, is_no_number};
 
 /// Forms that can be read in only one way. Nobody writes the month first with dots.
 const PLAIN: &[&str] = &[

@@ -7,7 +7,8 @@ use super::categories::{Categories, Numbered};
 use super::dates::{DatePart, Dates, Part};
 use super::measurements::Labelled;
 use super::{Encoded, Feature, Schema};
-use crate::table::{Table, TableError, TableProblem, share};
+use crate::share;
+use crate::table::{Table, TableError, TableProblem};
 
 /// A column with no more different values than this can always be categories.
 const FEW_VALUES: usize = 20;

@@ -6,7 +6,7 @@
 
 use vote_core::Stream;
 
-use crate::table::share;
+use crate::share;
 
 /// A label with no more values than this is always classes.
 const FEW: usize = 20;
@@ -58,7 +58,8 @@ impl Labelled<'_> {
             return true;
         }
         let has_one_row_each = has_few_gaps && mostly_lone;
-        if has_one_row_each || count <= ORDERED_CLASSES && rows >= 2 * count {
+        let are_few_and_repeated = count <= ORDERED_CLASSES && rows >= 2 * count;
+        if has_one_row_each || are_few_and_repeated {
             return false;
         }
         let Likeness { of_equals, of_neighbours } = self.likeness(&members);

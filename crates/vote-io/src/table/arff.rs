@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::layout::Body;
-use super::{Cells, DateOrder, Decimal, Table, TableProblem, check_cells, is_missing};
+use super::limits::check_cells;
+use super::{Cells, DateOrder, Decimal, Table, TableProblem, is_missing};
 
 /// To Weka, commas and spaces alike separate values.
 const SEPARATORS: &[char] = &[',', ' ', '\t'];
@@ -143,7 +144,8 @@ fn values<'a>(mut text: &'a str, separators: &[char]) -> (Vec<String>, &'a str) 
     let mut is_expected = false;
     loop {
         text = text.trim_start_matches(is_gap);
-        if text.starts_with(['{', '}', '%']) || text.is_empty() && !is_expected {
+        let is_used_up = text.is_empty() && !is_expected;
+        if text.starts_with(['{', '}', '%']) || is_used_up {
             return (values, text);
         }
         let (found, rest) = value(text, separators);
@@ -164,7 +166,8 @@ fn value<'a>(text: &'a str, separators: &[char]) -> (String, &'a str) {
                 let after = text[at + 1..].chars().next();
                 !text[..at].ends_with(' ') && after.is_none_or(|c| c == ',' || c == '}')
             };
-            separators.contains(&c) || c == '{' || c == '}' || c == '%' && !is_percent()
+            let starts_comment = || c == '%' && !is_percent();
+            separators.contains(&c) || c == '{' || c == '}' || starts_comment()
         };
         let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
         return (text[..end].trim_end().to_owned(), &text[end..]);

@@ -1,5 +1,13 @@
 use std::borrow::Cow;
 
+#[derive(Debug)]
+pub(crate) struct Column {
+    pub(crate) name: String,
+    pub(crate) cells: Cells,
+    /// The file says that it holds categories, even if they look like numbers.
+    pub(crate) is_nominal: bool,
+}
+
 /// One column's cells.
 #[derive(Debug, Clone)]
 pub(crate) enum Cells {

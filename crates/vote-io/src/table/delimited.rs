@@ -4,7 +4,8 @@ use csv::StringRecord;
 use rayon::prelude::*;
 
 use super::layout::{Body, Layout, SAMPLE_ROWS, usual};
-use super::{MAX_CELLS, Table, TableOptions, TableProblem, check_cells};
+use super::limits::check_cells;
+use super::{MAX_CELLS, Table, TableOptions, TableProblem};
 
 /// The bytes that one task parses.
 const CHUNK: usize = 1 << 15;
@@ -75,8 +76,8 @@ fn sniff(text: &str) -> (Separator, Sample) {
                 sample.rows.push(rows.cells().map(str::to_owned).collect());
                 sample.places.push(place);
             }
-            if sample.rows.len() == SAMPLE_ROWS || place.0 > SAMPLE_BYTES && sample.rows.len() > 20
-            {
+            let has_enough_text = place.0 > SAMPLE_BYTES && sample.rows.len() > 20;
+            if sample.rows.len() == SAMPLE_ROWS || has_enough_text {
                 break;
             }
         }
@@ -153,7 +154,9 @@ impl<'a> Rows<'a> {
 
     /// Moves to the next row, and returns the byte and the line at which it starts.
     fn advance(&mut self) -> Option<(usize, usize)> {
-        self.reader.read_record(&mut self.record).ok()?.then_some(())?;
+        if !self.reader.read_record(&mut self.record).ok()? {
+            return None;
+        }
         let bytes = self.text.as_bytes();
         let start = self.span.end
             + bytes[self.span.end..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
@@ -194,10 +197,9 @@ impl<'a> Rows<'a> {
     /// A quote that is never closed would swallow the rest of the file into one cell.
     fn check_quotes(&self, line: usize) -> Result<(), TableProblem> {
         let raw = || self.text[self.span.clone()].trim_end();
-        if self.span.end == self.text.len()
-            && raw().contains(['\n', '\r'])
-            && raw().matches('"').count() % 2 == 1
-        {
+        let is_last = self.span.end == self.text.len();
+        let has_odd_quote = || raw().matches('"').count() % 2 == 1;
+        if is_last && raw().contains(['\n', '\r']) && has_odd_quote() {
             return Err(TableProblem::Line { line, why: "a quote is opened and never closed" });
         }
         Ok(())

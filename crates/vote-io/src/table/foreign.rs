@@ -1,6 +1,7 @@
 //! Files that are no table of ours, refused by name.
 
-use super::{TableProblem, share};
+use super::TableProblem;
+use crate::share;
 
 const PACKED: &str = "compressed; unpack it first";
 

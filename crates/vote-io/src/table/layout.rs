@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use super::column::Texts;
 use super::numbers::{is_no_number, is_number};
-use super::{Cells, Table, TableProblem, share};
+use super::{Cells, Table, TableProblem};
+use crate::share;
 
 /// How many rows are looked at to decide.
 pub(super) const SAMPLE_ROWS: usize = 300;

@@ -2,7 +2,8 @@
 //! label becomes the last column.
 
 use super::column::Texts;
-use super::{Cells, Table, TableProblem, check_cells};
+use super::limits::check_cells;
+use super::{Cells, Table, TableProblem};
 
 pub(super) fn is_libsvm(text: &str) -> bool {
     // A row of CSV that ends in a time of day also has a space before `12:30`.

@@ -3,7 +3,8 @@
 use npyz::{DType, NpyFile, Order, TypeChar};
 
 use super::column::Texts;
-use super::{Cells, Table, TableProblem, check_cells};
+use super::limits::check_cells;
+use super::{Cells, Table, TableProblem};
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableProblem> {
     let bad = |cause: &dyn ToString| TableProblem::format("a NumPy array", cause.to_string());

@@ -4,16 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::column::Texts;
-use super::{Cells, Table, TableError, TableProblem};
-
-/// The mark between a number's whole part and its fraction. The other one may group thousands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decimal {
-    /// 1,234.5
-    Point,
-    /// 1.234,5
-    Comma,
-}
+use super::{Cells, Decimal, Table, TableError, TableProblem};
 
 /// Whether a cell says that its value is unknown.
 pub fn is_missing(cell: &str) -> bool {
@@ -155,12 +146,11 @@ fn holds_words(texts: &Texts) -> bool {
     let (numbers, words): (Vec<&str>, Vec<&str>) =
         texts.iter().filter(|cell| !is_no_number(cell)).partition(|cell| is_number(cell));
     let kinds = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
+    let words_are_common = 10 * words.len() > numbers.len();
+    let words_recur = || words.len() > 2 * kinds(&words);
     match kinds(&numbers) > FEW {
-        true => kinds(&words) > FEW && 10 * words.len() > numbers.len(),
-        false => {
-            words.len() >= numbers.len()
-                || words.len() > 2 * kinds(&words) && 10 * words.len() > numbers.len()
-        }
+        true => words_are_common && kinds(&words) > FEW,
+        false => words.len() >= numbers.len() || (words_are_common && words_recur()),
     }
 }
 
@@ -217,7 +207,9 @@ fn parse_dressed(cell: &str, decimal: Decimal) -> Option<f64> {
             && last.len() == 3
             && middle.iter().all(|group| (2..=3).contains(&group.len()))
             && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()));
-        grouped.then_some(())?;
+        if !grouped {
+            return None;
+        }
     }
     let (sign, point) =
         (if negated.is_some() { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });

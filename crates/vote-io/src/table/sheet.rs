@@ -6,7 +6,8 @@ use std::io::{Cursor, Read};
 use calamine::{Data, Reader, SheetVisible, Sheets};
 
 use super::layout::{Body, Layout, SAMPLE_ROWS};
-use super::{Table, TableOptions, TableProblem, check_cells};
+use super::limits::check_cells;
+use super::{Table, TableOptions, TableProblem};
 
 #[derive(Default)]
 struct Sheet {

@@ -3,7 +3,8 @@
 use las::point::Format;
 use las::{Builder, Transform, Vector};
 
-use super::{Original, Outcome, layout, plainly};
+use super::error::{Outcome, plainly};
+use super::{Original, layout};
 use crate::cloud::Cloud;
 use crate::cloud::binary::{self, Column};
 use crate::cloud::field::{Coding, Packed, Records};

@@ -15,7 +15,7 @@ const LEGACY: [Attribute; 9] = [
     ("return_number", 14, U8, Bits(|byte| byte & 7)),
     ("number_of_returns", 14, U8, Bits(|byte| byte >> 3 & 7)),
     ("classification", 15, U8, Bits(|byte| byte & 31)),
-    ("flags", 14, U16, Bits(|both| both >> 13 | (both >> 6 & 3) << 4)),
+    ("flags", 14, U16, Bits(legacy_flags)),
     ("scanner_channel", 15, U8, Bits(|_| 0)),
     ("scan_angle", 16, I8, Plain),
     ("user_data", 17, U8, Plain),
@@ -26,12 +26,22 @@ const EXTENDED: [Attribute; 9] = [
     ("return_number", 14, U8, Bits(|byte| byte & 15)),
     ("number_of_returns", 14, U8, Bits(|byte| byte >> 4)),
     ("classification", 16, U8, Plain),
-    ("flags", 15, U8, Bits(|byte| byte & 15 | (byte >> 6) << 4)),
+    ("flags", 15, U8, Bits(extended_flags)),
     ("scanner_channel", 15, U8, Bits(|byte| byte >> 4 & 3)),
     ("scan_angle", 18, I16, Scaled { scale: DEGREES_A_STEP, offset: 0.0 }),
     ("user_data", 17, U8, Plain),
     ("point_source_id", 20, U16, Plain),
 ];
+
+fn legacy_flags(both_bytes: u16) -> u16 {
+    let (of_class, of_scan) = (both_bytes >> 13, both_bytes >> 6 & 3);
+    of_class | of_scan << 4
+}
+
+fn extended_flags(byte: u16) -> u16 {
+    let (of_class, of_scan) = (byte & 15, byte >> 6);
+    of_class | of_scan << 4
+}
 
 /// The unit of the scan angle in LAS 1.4.
 pub(super) const DEGREES_A_STEP: f64 = 0.006;

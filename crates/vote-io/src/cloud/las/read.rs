@@ -1,37 +1,17 @@
-//! LAS and LAZ. Points stay in their records, so that they can be written back bit for bit.
-
-mod extra;
-mod fresh;
-mod layout;
-mod sizes;
-mod write;
+//! Reading LAS and LAZ.
 
 use std::io::{Cursor, Seek, SeekFrom};
 use std::sync::Arc;
 
 use las::{Builder, Header, Reader, Vlr};
 
-use super::Extras;
-use super::field::{Coding, Field, Records};
-use super::read::Parsed;
-use super::scalar::Scalar;
+use super::error::{DAMAGED, Outcome, plainly};
+use super::extra::Descriptor;
+use super::{Original, layout, sizes};
+use crate::cloud::field::{Coding, Field, Records};
+use crate::cloud::parsed::{Extras, Parsed};
+use crate::cloud::scalar::Scalar;
 use crate::table::TableProblem;
-use extra::Descriptor;
-
-const DAMAGED: &str = "it is damaged or cut short";
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// A LAS file as it was read.
-#[derive(Debug)]
-pub(super) struct Original {
-    header: Header,
-    records: Records,
-    /// How many of the cloud's columns are in the records.
-    width: usize,
-    /// The points to be written as noise.
-    noise: Vec<bool>,
-}
 
 /// The reader wants to own what it reads.
 struct Shared(Arc<Vec<u8>>);
@@ -42,14 +22,18 @@ impl AsRef<[u8]> for Shared {
     }
 }
 
-pub(super) fn parse(bytes: Vec<u8>) -> Parsed {
+pub(in crate::cloud) fn parse(bytes: Vec<u8>) -> Parsed {
     crate::guarded(|| read(bytes.into())).map_err(|cause| TableProblem::format("LAS", cause))
 }
 
 fn read(bytes: Arc<Vec<u8>>) -> Outcome<(Vec<Field>, Extras)> {
-    sizes::tables_fit(&bytes).then_some(()).ok_or(DAMAGED)?;
+    if !sizes::tables_fit(&bytes) {
+        return Err(DAMAGED.into());
+    }
     let mut reader = Reader::new(Cursor::new(Shared(bytes.clone()))).map_err(plainly)?;
-    sizes::points_fit(&bytes, reader.header()).then_some(()).ok_or(DAMAGED)?;
+    if !sizes::points_fit(&bytes, reader.header()) {
+        return Err(DAMAGED.into());
+    }
     let raw = las::raw::Header::read_from(&bytes[..])?;
     let header = with_all_extended_records(reader.header(), &raw, &bytes)?;
     let (count, length) =
@@ -72,11 +56,6 @@ fn read(bytes: Arc<Vec<u8>>) -> Outcome<(Vec<Field>, Extras)> {
     Ok((fields, Extras { is_geographic, las, ..Extras::default() }))
 }
 
-/// Some of the library's messages show its own types.
-fn plainly(error: las::Error) -> String {
-    Some(error.to_string()).filter(|text| !text.contains(['{', '['])).unwrap_or(DAMAGED.to_owned())
-}
-
 /// The library reads only the first, and the coordinate system may be in another.
 fn with_all_extended_records(
     header: &Header,
@@ -91,9 +70,9 @@ fn with_all_extended_records(
     file.seek(SeekFrom::Start(extended.start_of_first_evlr))?;
     builder.evlrs.clear();
     for _ in 0..extended.number_of_evlrs {
-        sizes::extended_record_fits(bytes, file.position() as usize)
-            .then_some(())
-            .ok_or(DAMAGED)?;
+        if !sizes::extended_record_fits(bytes, file.position() as usize) {
+            return Err(DAMAGED.into());
+        }
         builder.evlrs.push(Vlr::new(las::raw::Vlr::read_from(&mut file, true)?));
     }
     Ok(builder.into_header().map_err(plainly)?)

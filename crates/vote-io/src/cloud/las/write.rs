@@ -5,13 +5,14 @@ use std::io::{self, Cursor, Write};
 use las::{Builder, Header, Vlr, raw};
 use laz::LasZipCompressor;
 
+use super::error::{Outcome, plainly};
 use super::extra::{self, Descriptor};
-use super::{Original, Outcome, fresh, layout, plainly};
+use super::{Original, fresh, layout};
 use crate::cloud::Cloud;
+use crate::cloud::batches::write_rows;
 use crate::cloud::binary::{self, Column};
 use crate::cloud::field::{Packed, Records};
 use crate::cloud::scalar::{Number, Scalar};
-use crate::cloud::write::write_rows;
 use crate::table::{TableError, TableProblem};
 
 /// ASPRS's class for low points and noise.
@@ -38,7 +39,7 @@ impl Cloud {
             None => self.add("classification", classes),
             Some(column) => {
                 if let Some(table) = self.table.get_mut() {
-                    table.columns[column].cells = crate::cloud::cells(&classes);
+                    table.columns[column].cells = crate::cloud::data::cells(&classes);
                 }
                 self.fields[column].packed = Some(classes);
             }

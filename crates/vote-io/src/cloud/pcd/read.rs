@@ -4,10 +4,9 @@ use std::io::BufRead;
 
 use pcd_rs::{DataKind, FieldDef, PcdDeserialize, PcdMeta, Reader, Schema, ValueKind};
 
-use super::{CHANNEL_BYTES, CHANNELS};
-use crate::cloud::Extras;
+use super::colours::{CHANNEL_BYTES, CHANNELS};
 use crate::cloud::field::{Coding, Field, Records};
-use crate::cloud::read::Parsed;
+use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;
 use crate::table::TableProblem;
 
@@ -20,7 +19,9 @@ pub(in crate::cloud) fn parse(bytes: Vec<u8>) -> Parsed {
 fn read(bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), Box<dyn std::error::Error>> {
     let mut body = &bytes[..];
     let meta = PcdMeta::from_reader(&mut body)?;
-    sizes_agree(&meta, body).then_some(()).ok_or(DAMAGED)?;
+    if !sizes_agree(&meta, body) {
+        return Err(DAMAGED.into());
+    }
     let (start, length, count) =
         (bytes.len() - body.len(), length(&meta.field_defs), meta.num_points as usize);
     let records = match meta.data {

@@ -1,22 +1,19 @@
-//! PCL's PCD.
-
-mod read;
+//! Writing PCD.
 
 use std::io::{self, Write};
 
-use super::Cloud;
-use super::binary::{self, Column};
-use super::field::Packed;
-use super::scalar::{Number, Scalar};
-pub(super) use read::parse;
-
-const CHANNELS: [&str; 4] = ["red", "green", "blue", "alpha"];
-/// Where each channel is among the bytes of a packed colour.
-const CHANNEL_BYTES: [usize; 4] = [2, 1, 0, 3];
+use super::colours::pack_colours;
+use crate::cloud::Cloud;
+use crate::cloud::binary::{self, Column};
+use crate::cloud::scalar::{Number, Scalar};
 
 impl Cloud {
     /// Binary PCD, with colours and normals as PCL and Open3D name them.
-    pub(super) fn write_pcd(&self, rows: &[usize], out: &mut dyn Write) -> io::Result<()> {
+    pub(in crate::cloud) fn write_pcd(
+        &self,
+        rows: &[usize],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         let mut columns = self.binary_columns("PCD").map_err(io::Error::other)?;
         // PCL's own point types take only floats.
         let are_floats =
@@ -57,37 +54,4 @@ fn letter(scalar: Scalar) -> char {
         Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => 'U',
         Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => 'I',
     }
-}
-
-/// Puts one `rgb` or `rgba` in the place of the channels.
-fn pack_colours(columns: &mut Vec<Column>) {
-    binary::colours_to_bytes(columns);
-    let channel = |name: &&str| {
-        columns.iter().position(|column| column.name == *name && column.scalar == Scalar::U8)
-    };
-    let channels: Vec<usize> = CHANNELS.iter().map_while(channel).collect();
-    if channels.len() < 3 {
-        return;
-    }
-    let packed = |row: usize| {
-        let byte = |(&at, byte): (&usize, usize)| {
-            (columns[at].values.get(row).real() as u32) << (8 * byte)
-        };
-        channels.iter().zip(CHANNEL_BYTES).map(byte).sum::<u32>()
-    };
-    let count = columns[0].values.len();
-    // PCL's `rgb` is a float with these bits.
-    let colour = match channels.len() {
-        3 => Column::new(
-            "rgb".into(),
-            Packed::new(Scalar::F32, count, |row| Number::Real(f32::from_bits(packed(row)).into())),
-        ),
-        _ => Column::new(
-            "rgba".into(),
-            Packed::new(Scalar::U32, count, |row| Number::Whole(packed(row).into())),
-        ),
-    };
-    columns[channels[0]] = colour;
-    let mut positions = 0..;
-    columns.retain(|_| positions.next().is_some_and(|at| !channels[1..].contains(&at)));
 }

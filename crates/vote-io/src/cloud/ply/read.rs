@@ -1,9 +1,8 @@
 //! The scalar properties of the vertices, and the place of PCL's camera.
 
-use super::TYPES;
-use crate::cloud::Extras;
+use super::types::{self, TYPES};
 use crate::cloud::field::{Field, Records};
-use crate::cloud::read::Parsed;
+use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;
 use crate::table::TableProblem;
 
@@ -165,7 +164,7 @@ impl Element {
             let word = words.next().ok_or("it has fewer values than the header says")?;
             scalar
                 .parse_onto(word, out)
-                .ok_or_else(|| format!("\"{word}\" is no {}", super::name(scalar)))
+                .ok_or_else(|| format!("\"{word}\" is no {}", types::name(scalar)))
         })
     }
 

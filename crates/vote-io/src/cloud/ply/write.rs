@@ -1,34 +1,12 @@
-//! PLY. Writing it needs no feature.
-
-#[cfg(feature = "ply")]
-mod read;
+//! Writing PLY.
 
 use std::io::{self, Write};
 
-use super::Cloud;
-use super::binary::{self, Column};
-use super::field::Packed;
-use super::scalar::{Number, Scalar};
-#[cfg(feature = "ply")]
-pub(super) use read::parse;
-
-/// Each type's names. The format has none of 64-bit integers, but some programs write them.
-const TYPES: [(Scalar, [&str; 2]); 10] = [
-    (Scalar::U8, ["uchar", "uint8"]),
-    (Scalar::I8, ["char", "int8"]),
-    (Scalar::U16, ["ushort", "uint16"]),
-    (Scalar::I16, ["short", "int16"]),
-    (Scalar::U32, ["uint", "uint32"]),
-    (Scalar::I32, ["int", "int32"]),
-    (Scalar::U64, ["uint64", "ulong"]),
-    (Scalar::I64, ["int64", "long"]),
-    (Scalar::F32, ["float", "float32"]),
-    (Scalar::F64, ["double", "float64"]),
-];
-
-fn name(scalar: Scalar) -> &'static str {
-    TYPES.iter().find(|&&(own, _)| own == scalar).expect("every type is listed").1[0]
-}
+use super::types::name;
+use crate::cloud::Cloud;
+use crate::cloud::binary::{self, Column};
+use crate::cloud::field::Packed;
+use crate::cloud::scalar::{Number, Scalar};
 
 impl Cloud {
     /// Writes the points at `rows` as binary PLY. Coordinates are doubles, colours are bytes, and each

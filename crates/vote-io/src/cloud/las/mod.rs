@@ -1,0 +1,13 @@
+//! LAS and LAZ. Points stay in their records, so that they can be written back bit for bit.
+
+mod error;
+mod extra;
+mod fresh;
+mod layout;
+mod original;
+mod read;
+mod sizes;
+mod write;
+
+pub(super) use original::Original;
+pub(super) use read::parse;

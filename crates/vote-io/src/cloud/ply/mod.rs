@@ -1,0 +1,9 @@
+//! PLY. Writing it needs no feature.
+
+#[cfg(feature = "ply")]
+mod read;
+mod types;
+mod write;
+
+#[cfg(feature = "ply")]
+pub(super) use read::parse;
