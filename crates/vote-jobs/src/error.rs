@@ -3,8 +3,6 @@ use std::path::{Path, PathBuf};
 use vote_core::classify::ClassifyError;
 use vote_core::{Cancelled, ParamError};
 
-use crate::Notice;
-
 /// Why a job could not be done.
 ///
 /// A setting out of range is always `Param`, and a cancelled job `Cancelled`, whichever crate met it.
@@ -91,6 +89,49 @@ pub enum Error {
     UnknownMethod {
         /// The name.
         name: String,
+    },
+}
+
+/// An input that a job can go on without.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A file or a folder could not be read.
+    #[error(transparent)]
+    Unreadable(Error),
+    /// A picture was read, but cannot be indexed.
+    #[error("{}: left out: {why}", path.display())]
+    LeftOut {
+        /// The picture.
+        path: PathBuf,
+        /// What it lacks.
+        why: Error,
+    },
+    /// A picture was indexed, but was not found even in a copy of itself.
+    #[error("{}: it may never be found, since its detail is sparse or repeats itself", path.display())]
+    Unfindable {
+        /// The picture.
+        path: PathBuf,
+    },
+    /// A file has several pages or frames, and the job takes one picture.
+    #[error("{}: only the first of its pages or frames was used", path.display())]
+    MorePages {
+        /// The file.
+        path: PathBuf,
+    },
+    /// Rows of a table of metadata name none of the pictures.
+    #[error(
+        "{}: no picture was given for {rows} row{}, such as \"{first}\"",
+        table.display(),
+        if *rows == 1 { "" } else { "s" }
+    )]
+    UnusedRows {
+        /// The table.
+        table: PathBuf,
+        /// How many.
+        rows: usize,
+        /// The file that the first of them names.
+        first: String,
     },
 }
 

@@ -24,7 +24,7 @@ pub mod saved;
 pub mod shapes;
 mod watch;
 
-pub use error::Error;
+pub use error::{Error, Notice};
 pub use heap::keep_freed_memory;
 pub use vote_core::progress::{Progress, Report};
 pub use vote_core::{ParamError, Rows};
@@ -33,4 +33,4 @@ pub use vote_features as features;
 pub use vote_io::source::Source;
 #[cfg(feature = "tables")]
 pub use vote_io::table;
-pub use watch::{Notice, Watch};
+pub use watch::Watch;

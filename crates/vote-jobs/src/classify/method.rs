@@ -1,18 +1,12 @@
 //! The choice of method, made at run time.
 
-use std::marker::PhantomData;
 use std::str::FromStr;
 
 use tensor_voting::classify::{Knn, TensorMetric, Tvbc1, Tvbc2};
-use vote_core::classify::{ClassifyError, Training};
-use vote_core::store::Reader;
-use vote_io::model::{self, ModelError, Schema};
+use vote_core::Classifier;
 use vote_trees::{Forest, Tree};
 
-use super::Settings;
-use super::model::AnyModel;
-use super::settings::Configured;
-use crate::{Error, ParamError};
+use crate::Error;
 
 /// A way to classify rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -40,7 +34,14 @@ impl Method {
 
     /// Its name in saved models, which `parse` reads.
     pub fn name(self) -> &'static str {
-        self.trainer().name()
+        match self {
+            Self::Forest => Forest::NAME,
+            Self::Tree => Tree::NAME,
+            Self::Knn => Knn::NAME,
+            Self::Tvbc1 => Tvbc1::NAME,
+            Self::Tvbc2 => Tvbc2::NAME,
+            Self::TensorMetric => TensorMetric::NAME,
+        }
     }
 
     /// Whether it replaces a missing value by its column's mean, rather than learning from the gap.
@@ -48,25 +49,10 @@ impl Method {
         !matches!(self, Self::Forest | Self::Tree)
     }
 
-    /// Whether it follows [`Training::with_weights`] and [`Settings::balanced`].
+    /// Whether it follows [`Training::with_weights`](super::Training::with_weights) and
+    /// [`Settings::balanced`](super::Settings::balanced).
     pub fn takes_weights(self) -> bool {
         matches!(self, Self::Forest | Self::Tree)
-    }
-
-    /// Refuses `training` if it is past the method's limits, as training would.
-    pub fn check_size(self, training: &Training) -> Result<(), Error> {
-        self.trainer().check_size(training).map_err(|error| Error::from(error).about(self.name()))
-    }
-
-    pub(super) fn trainer(self) -> &'static dyn Trainer {
-        match self {
-            Self::Forest => &PhantomData::<Forest>,
-            Self::Tree => &PhantomData::<Tree>,
-            Self::Knn => &PhantomData::<Knn>,
-            Self::Tvbc1 => &PhantomData::<Tvbc1>,
-            Self::Tvbc2 => &PhantomData::<Tvbc2>,
-            Self::TensorMetric => &PhantomData::<TensorMetric>,
-        }
     }
 }
 
@@ -76,41 +62,5 @@ impl FromStr for Method {
     fn from_str(name: &str) -> Result<Self, Error> {
         let known = Self::ALL.into_iter().find(|method| method.name() == name);
         known.ok_or_else(|| Error::UnknownMethod { name: name.to_owned() })
-    }
-}
-
-/// What a classifier's type can do, without the type.
-pub(super) trait Trainer {
-    fn name(&self) -> &'static str;
-    fn check_size(&self, training: &Training) -> Result<(), ParamError>;
-    fn train(
-        &self,
-        schema: Schema,
-        training: &Training,
-        settings: &Settings,
-    ) -> Result<Box<dyn AnyModel>, ClassifyError>;
-    fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError>;
-}
-
-impl<C: Configured> Trainer for PhantomData<C> {
-    fn name(&self) -> &'static str {
-        C::NAME
-    }
-
-    fn check_size(&self, training: &Training) -> Result<(), ParamError> {
-        C::check_size(training)
-    }
-
-    fn train(
-        &self,
-        schema: Schema,
-        training: &Training,
-        settings: &Settings,
-    ) -> Result<Box<dyn AnyModel>, ClassifyError> {
-        Ok(Box::new(model::Model::new(schema, C::train(training, &C::params(settings))?)?))
-    }
-
-    fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError> {
-        Ok(Box::new(model::Model::<C>::from_reader(file)?))
     }
 }

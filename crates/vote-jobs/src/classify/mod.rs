@@ -4,6 +4,7 @@ mod method;
 mod model;
 mod scores;
 mod settings;
+mod trainer;
 
 pub use method::Method;
 pub use model::{Model, Predictions, Test};

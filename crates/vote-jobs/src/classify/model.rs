@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use vote_core::classify::{ClassifyError, Training, winner};
-use vote_core::store::{Reader, StoreError};
-use vote_io::model::{self, Encoded, Examples, Schema, saved_method};
-use vote_trees::{Names, Tree};
+use vote_core::classify::{Training, winner};
+use vote_core::store::Reader;
+use vote_io::model::{Encoded, Examples, Schema, saved_method};
+use vote_trees::Names;
 
 use super::scores::Scorer;
-use super::settings::Configured;
+use super::trainer::AnyModel;
 use super::{Method, Scores, Settings};
 use crate::table::{Table, TableProblem};
 use crate::{Error, Progress, Rows};
@@ -199,56 +199,5 @@ impl std::fmt::Debug for Model {
             .field("method", &self.method)
             .field("schema", self.schema())
             .finish()
-    }
-}
-
-/// What a model can do, without its classifier's type.
-pub(super) trait AnyModel: Send + Sync {
-    fn schema(&self) -> &Schema;
-    fn predict(&self, row: &[f64]) -> Result<u32, ClassifyError>;
-    fn predict_all(&self, rows: Rows, progress: Progress) -> Result<Vec<u32>, ClassifyError>;
-    fn probabilities(&self, rows: Rows, progress: Progress) -> Result<Vec<f32>, ClassifyError>;
-    fn facts(&self) -> Value;
-    fn importances(&self) -> Option<&[f64]>;
-    fn as_tree(&self) -> Option<&Tree>;
-    fn save(&self, path: &Path) -> Result<(), StoreError>;
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError>;
-}
-
-impl<C: Configured> AnyModel for model::Model<C> {
-    fn schema(&self) -> &Schema {
-        self.schema()
-    }
-
-    fn predict(&self, row: &[f64]) -> Result<u32, ClassifyError> {
-        self.classifier().predict(row)
-    }
-
-    fn predict_all(&self, rows: Rows, progress: Progress) -> Result<Vec<u32>, ClassifyError> {
-        self.classifier().predict_all_with(rows, progress)
-    }
-
-    fn probabilities(&self, rows: Rows, progress: Progress) -> Result<Vec<f32>, ClassifyError> {
-        self.classifier().probabilities_with(rows, progress)
-    }
-
-    fn facts(&self) -> Value {
-        self.classifier().facts()
-    }
-
-    fn importances(&self) -> Option<&[f64]> {
-        self.classifier().importances()
-    }
-
-    fn as_tree(&self) -> Option<&Tree> {
-        self.classifier().as_tree()
-    }
-
-    fn save(&self, path: &Path) -> Result<(), StoreError> {
-        self.save(path)
-    }
-
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
-        self.to_bytes()
     }
 }

@@ -71,10 +71,12 @@ impl Scorer {
         progress: Progress,
         probabilities: impl Fn(Rows, Progress) -> Result<Vec<f32>, Error>,
     ) -> Result<(), Error> {
+        const SHARES_AT_ONCE: usize = 1 << 22;
+        const ROWS_AT_ONCE: usize = 1 << 14;
         // For each class, the shares above 0, with whether their rows are of it. Of thousands of
         // classes, a row has votes for few.
         let mut voted: Vec<Vec<(f32, bool)>> = vec![Vec::new(); classes];
-        let size = ((1 << 22) / classes).clamp(1, 1 << 14);
+        let size = (SHARES_AT_ONCE / classes).clamp(1, ROWS_AT_ONCE);
         let stage = progress.stage("scoring", rows.len())?;
         for (block, truth) in rows.blocks(size).zip(truth.chunks(size)) {
             let shares = probabilities(block, stage.nested())?;

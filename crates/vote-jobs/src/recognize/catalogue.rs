@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use vote_core::store::{Kind, Lock};
+use vote_recognize::{Batch, Error as IndexError, Index, Label};
 
-use super::{Batch, Gallery, Index, IndexError, Label};
+use super::Gallery;
 use crate::picture::Picture;
 use crate::{Error, Progress, Watch};
 

@@ -6,9 +6,12 @@ use std::time::UNIX_EPOCH;
 
 use twox_hash::XxHash3_64;
 use vote_core::check_range;
+use vote_recognize::recipe::{Recipe, Recognizer};
+use vote_recognize::{
+    Batch, Error as IndexError, Index, IndexParams, Label, MAX_PICTURES, Reference, Source,
+};
 
-use super::recipe::{Recipe, Recognizer};
-use super::{Batch, Index, IndexError, IndexParams, Label, MAX_PICTURES, Reference, Source, meta};
+use super::{GalleryError, meta};
 use crate::batch::{self, Failure};
 use crate::picture::{self, Frames, GalleryFile, PictureProblem, pictures_in};
 use crate::table::Table;
@@ -31,47 +34,6 @@ pub(super) struct Member {
     pub(super) has_meta: bool,
     /// Whether its id was given, and is not just its name.
     pub(super) has_id: bool,
-}
-
-/// Why pictures could not be given their labels.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum GalleryError {
-    /// Two files get one id, and no table says that they show one object.
-    #[error(
-        "{} and {} would both get the id \"{id}\"; rename one, or give them ids in a table",
-        paths[0].display(),
-        paths[1].display()
-    )]
-    SharedId {
-        /// The files.
-        paths: [PathBuf; 2],
-        /// The id.
-        id: String,
-    },
-    /// A row of the table could be about either of two files.
-    #[error("\"{file}\" could be {} or {}; write more of its path", paths[0].display(), paths[1].display())]
-    AmbiguousFile {
-        /// What the row says.
-        file: String,
-        /// The files.
-        paths: [PathBuf; 2],
-    },
-    /// Two rows of the table are about one file.
-    #[error("\"{file}\" has two rows; keep one")]
-    RepeatedFile {
-        /// What the second says.
-        file: String,
-    },
-    /// No row of the table is about any of the pictures.
-    #[error("its `file` column names none of the pictures, such as \"{example}\"")]
-    NoFileNamed {
-        /// What a row could say.
-        example: String,
-    },
-    /// Every picture was passed over.
-    #[error("no picture could be indexed")]
-    NothingIndexed,
 }
 
 impl Gallery {

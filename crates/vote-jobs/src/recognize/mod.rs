@@ -1,6 +1,7 @@
 //! Naming and locating known objects in photos.
 
 mod catalogue;
+mod error;
 mod gallery;
 pub mod json;
 mod meta;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 pub use catalogue::{
     Change, Object, Taken, add, add_picture, add_to, build, objects, remove, remove_from,
 };
-pub use gallery::{Gallery, GalleryError};
+pub use error::GalleryError;
+pub use gallery::Gallery;
 use recipe::Recognizer;
 pub use sync::sync;
 pub use vote_recognize::{

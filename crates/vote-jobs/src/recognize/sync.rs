@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use vote_recognize::{Batch, Error as IndexError, Index, Label, Source};
+
 use super::gallery::Member;
-use super::{Batch, Change, Gallery, Index, IndexError, Label, Source};
+use super::{Change, Gallery};
 use crate::batch::{self, Failure};
 use crate::{Error, Progress, Watch};
 
