@@ -14,38 +14,14 @@ mod scores;
 mod tables;
 
 use std::ffi::OsString;
-use std::num::NonZeroU16;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 use clap::Parser;
 
-use commands::Command;
+use commands::Cli;
 use console::Console;
-
-const EXAMPLES: &str = "Examples:
-  vote find covers/ desk.jpg --draw drawn
-  vote hough circles coins.png --json
-  vote tensor scan.laz -o normals.ply
-  vote train flowers.csv -o flowers.vote";
-
-/// Voting algorithms: recognise objects in photos, find shapes and the structure of point clouds, and classify the rows of tables.
-#[derive(Parser)]
-#[command(name = "vote", bin_name = "vote", version, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N", help_heading = "Common options")]
-    threads: Option<NonZeroU16>,
-    /// Decides every random choice
-    #[arg(long, global = true, default_value_t = 0, help_heading = "Common options")]
-    seed: u64,
-    /// Show no progress and no notes; results, warnings and errors still appear
-    #[arg(long, short, global = true, help_heading = "Common options")]
-    quiet: bool,
-}
 
 /// Runs the program with `arguments`, of which the first is its name, and gives its exit status.
 /// It takes over the handling of panics and interrupts, and exits by itself after printing help.
@@ -57,7 +33,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let run = || {
         interrupt::tidy_up_first()?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        pool.install(|| console.watching(|watch| cli.command.run(&console, watch, cli.seed)))
+        pool.install(|| console.watching(|watch| cli.run(&console, watch)))
     };
     console.finish(with_quiet_panics(run))
 }

@@ -63,7 +63,9 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
 
     let stage = watch.progress.stage("predicting", table.rows())?;
     let mut rows = 0..table.rows();
-    for block in encoded.rows().blocks(((1 << 22) / classes.len()).min(1 << 16)) {
+    const SHARES_AT_ONCE: usize = 1 << 22;
+    const ROWS_AT_ONCE: usize = 1 << 16;
+    for block in encoded.rows().blocks((SHARES_AT_ONCE / classes.len()).min(ROWS_AT_ONCE)) {
         let answers = match args.proba {
             true => model.probabilities(block, stage.nested())?,
             false => model.predict_all(block, stage.nested())?,

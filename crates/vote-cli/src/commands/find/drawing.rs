@@ -4,7 +4,7 @@ use anyhow::Result;
 use vote_jobs::picture::Picture;
 use vote_jobs::recognize::{Detection, Finding, Outcome, PartState};
 
-use super::Answer;
+use super::answer::Answer;
 use super::report::reason;
 use crate::canvas::{self, Canvas, Color};
 

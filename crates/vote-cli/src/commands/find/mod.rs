@@ -1,3 +1,4 @@
+mod answer;
 mod drawing;
 mod pictures;
 mod report;
@@ -15,6 +16,7 @@ use vote_jobs::{Error, Notice, Progress, Watch};
 
 use crate::console::Console;
 use crate::outputs::distinct_stems;
+use answer::Answer;
 use pictures::Pictures;
 use spreadsheet::Spreadsheet;
 
@@ -57,16 +59,6 @@ pub(crate) struct Args {
     /// Use one of the textbook's simpler recipes, on a gallery folder, to see what it can do
     #[arg(long, value_name = "NAME", conflicts_with = "thorough", value_parser = LADDER.map(|(name, _)| name))]
     recipe: Option<String>,
-}
-
-/// What was made of one photo.
-struct Answer {
-    /// Which picture of its input it is, if that has several.
-    frame: Option<usize>,
-    detections: Vec<Detection>,
-    /// The reasons, if they were asked for.
-    findings: Option<Vec<Finding>>,
-    drawing: Option<PathBuf>,
 }
 
 struct Finder {

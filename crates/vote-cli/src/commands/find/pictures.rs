@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use vote_jobs::picture::Picture;
 
-use super::{Answer, drawing};
+use super::answer::Answer;
+use super::drawing;
 use crate::canvas::Canvas;
 use crate::outputs::Folder;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use vote_jobs::recognize::{Detection, Finding, Outcome, PartMap, PartState, json};
 
-use super::Answer;
+use super::answer::Answer;
 use crate::commands::index::describe_meta;
 use crate::console::Console;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use vote_jobs::recognize::{Detection, Known};
 
-use super::Answer;
+use super::answer::Answer;
 use crate::console::Console;
 
 const COLUMNS: [&str; 11] =
@@ -23,7 +23,8 @@ impl Spreadsheet {
         let mut header = COLUMNS.map(String::from).to_vec();
         for key in &keys {
             let mut name = key.clone();
-            while header.contains(&name) || name != *key && keys.contains(&name) {
+            let is_another_key = |name: &String| name != key && keys.contains(name);
+            while header.contains(&name) || is_another_key(&name) {
                 name.insert_str(0, "meta_");
             }
             header.push(name);
