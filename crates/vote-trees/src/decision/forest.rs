@@ -3,7 +3,7 @@ use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows, check_range};
 
 use super::ensemble::{Ensemble, Plan};
-use super::{FeatureSubset, Thresholds, Tree, TreeParams};
+use super::{FeatureSubset, Thresholds, TreeParams};
 
 /// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote.
 ///
@@ -35,20 +35,6 @@ impl Forest {
     /// The number of trees.
     pub fn trees(&self) -> usize {
         self.0.trees.len()
-    }
-
-    /// A copy of tree number `index`, with the whole forest's importances.
-    pub fn tree(&self, index: usize) -> Option<Tree> {
-        let Ensemble { rankings, classes, trees, importances, .. } = &self.0;
-        let (rankings, importances) = (rankings.clone(), importances.clone());
-        let trees = vec![trees.get(index)?.clone()];
-        Some(Tree(Ensemble {
-            rankings,
-            classes: *classes,
-            trees,
-            importances,
-            out_of_bag_accuracy: None,
-        }))
     }
 
     /// For each of `rows`, the leaf that it reaches in each tree, row after row. Leaves have numbers
