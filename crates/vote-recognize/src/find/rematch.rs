@@ -9,34 +9,46 @@ use vote_features::Frame;
 use super::photo_features::{Fields, LANES, PhotoFeatures};
 use super::pose::Pair;
 use crate::index::Stored;
+use crate::polygon::Polygon;
+use crate::reference::PackedFrame;
 use crate::{Homography, code};
 
 /// The features of a reference that are on its object.
 pub(super) struct Rematcher<'a> {
     reference: &'a Stored<'a>,
+    known: KnownFrames,
+}
+
+/// Some of a reference's features: their numbers, and their frames a vector at a time.
+struct KnownFrames {
     features: Vec<usize>,
     frames: Vec<Fields<[f32; LANES]>>,
+}
+
+impl KnownFrames {
+    /// Of a reference of `size`, those that lie in `object` if there is one.
+    fn new(all: &[PackedFrame], size: [u32; 2], object: Option<&Polygon>) -> Self {
+        let mut features = Vec::with_capacity(all.len());
+        let mut frames = vec![Fields::<[f32; LANES]>::default(); all.len().div_ceil(LANES)];
+        for (feature, packed) in all.iter().enumerate() {
+            let (Frame { x, y, scale, .. }, (sin, cos)) = (packed.unpack(size), packed.direction());
+            if object.is_none_or(|object| object.contains([x.into(), y.into()])) {
+                let (vector, lane) = (&mut frames[features.len() / LANES], features.len() % LANES);
+                for (field, value) in vector.iter_mut().zip([x, y, scale, cos, sin]) {
+                    field[lane] = value;
+                }
+                features.push(feature);
+            }
+        }
+        Self { features, frames }
+    }
 }
 
 impl<'a> Rematcher<'a> {
     pub(super) fn of(reference: &'a Stored<'a>) -> Self {
         let object = reference.portrait.has_background().then(|| reference.portrait.outline());
-        let mut features = Vec::with_capacity(reference.frames.len());
-        let mut frames =
-            vec![Fields::<[f32; LANES]>::default(); reference.frames.len().div_ceil(LANES)];
-        for (feature, packed) in reference.frames.iter().enumerate() {
-            let (Frame { x, y, scale, .. }, (sin, cos)) =
-                (packed.unpack(reference.size), packed.direction());
-            if object.as_ref().is_none_or(|object| object.contains([x.into(), y.into()])) {
-                for (field, value) in
-                    frames[features.len() / LANES].iter_mut().zip([x, y, scale, cos, sin])
-                {
-                    field[features.len() % LANES] = value;
-                }
-                features.push(feature);
-            }
-        }
-        Self { reference, features, frames }
+        let known = KnownFrames::new(reference.frames, reference.size, object.as_ref());
+        Self { reference, known }
     }
 
     /// Looks for each feature where `pose` puts it, at the scale and angle that it should have there.
@@ -51,7 +63,7 @@ impl<'a> Rematcher<'a> {
         const MAX_DISTANCE: u32 = 42;
         let reference = self.reference;
         let pose = pose.0.map(|row| row.map(|entry| entry as f32));
-        let placed = dispatch!(vote_core::simd::level(), simd => place(simd, self, pose, tolerance as f32, tokens));
+        let placed = dispatch!(vote_core::simd::level(), simd => place(simd, &self.known, pose, tolerance as f32, tokens));
         // Codes lie all over the index. Fetching them together overlaps the waits.
         let codes = reference.codes(placed.iter().map(|&(feature, _)| feature))?;
         let rated = |(&(feature, token), known): (&(usize, usize), _)| {
@@ -90,7 +102,7 @@ impl<'a> Rematcher<'a> {
 #[simd]
 fn place<S: Simd>(
     simd: S,
-    known: &Rematcher,
+    known: &KnownFrames,
     pose: [[f32; 3]; 3],
     tolerance: f32,
     tokens: &PhotoFeatures,
@@ -122,4 +134,66 @@ fn place<S: Simd>(
         }
     }
     placed
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use vote_core::Stream;
+
+    use super::*;
+
+    const SIZE: [u32; 2] = [300, 200];
+    const TOLERANCE: f32 = 14.0;
+
+    fn shown(pose: &Homography, frame: Frame) -> Frame {
+        let at = [frame.x.into(), frame.y.into()];
+        let ([x, y], [[a, b], [c, d]]) = (pose.apply(at), pose.jacobian(at));
+        let (sin, cos) = f64::from(frame.angle).sin_cos();
+        Frame {
+            x: x as f32,
+            y: y as f32,
+            scale: frame.scale * (a * d - b * c).sqrt() as f32,
+            angle: (a * sin - b * cos).atan2(d * cos - c * sin) as f32,
+        }
+    }
+
+    fn is_like(expected: Frame, seen: Frame) -> bool {
+        (seen.x - expected.x).hypot(seen.y - expected.y) <= TOLERANCE
+            && (seen.scale / expected.scale).max(expected.scale / seen.scale) < 1.5
+            && (seen.angle - expected.angle).cos() > 0.9
+    }
+
+    #[test]
+    fn placing_equals_trying_each_feature_with_each_token() {
+        let mut stream = Stream::new(0, 0);
+        let mut random = |count: usize| -> Vec<Frame> {
+            let frame = |_| {
+                let [x, y, scale, angle] = [(0.0, 300.0), (0.0, 200.0), (1.0, 6.0), (0.0, TAU)]
+                    .map(|(low, high)| stream.uniform(low, high) as f32);
+                Frame { x, y, scale, angle }
+            };
+            (0..count).map(frame).collect()
+        };
+        let known: Vec<_> = random(403).iter().map(|frame| PackedFrame::new(frame, SIZE)).collect();
+        let seen = random(3001);
+        // It puts features beyond each side of the view.
+        let pose = Homography([[1.5, 0.4, -70.0], [-0.3, 1.7, -10.0], [0.0008, -0.0005, 1.0]]);
+        let tokens = PhotoFeatures::new(&seen, &vec![[0; 2]; seen.len()], [300, 200], 1.0, pose);
+        let object = Polygon::rectangle([20.0, 0.0], [300.0, 190.0]);
+
+        let mut plain = Vec::new();
+        for (feature, frame) in known.iter().map(|packed| packed.unpack(SIZE)).enumerate() {
+            if object.contains([frame.x.into(), frame.y.into()]) {
+                let is_like = |&token: &usize| is_like(shown(&pose, frame), tokens.frames[token]);
+                plain.extend((0..seen.len()).filter(is_like).map(|token| (feature, token)));
+            }
+        }
+        assert!(plain.len() > 200, "{}", plain.len());
+        let known = KnownFrames::new(&known, SIZE, Some(&object));
+        let pose = pose.0.map(|row| row.map(|entry| entry as f32));
+        let fast = dispatch!(vote_core::simd::level(), simd => place(simd, &known, pose, TOLERANCE, &tokens));
+        assert_eq!(fast, plain);
+    }
 }

@@ -157,27 +157,80 @@ mod tests {
 
     use super::*;
 
+    const WIDTH: usize = 30;
+
+    fn noise() -> Vec<f32> {
+        let mut stream = Stream::new(0, 0);
+        (0..WIDTH * 21).map(|_| stream.uniform(0.0, 255.0) as f32).collect()
+    }
+
+    fn gradients(shades: &[f32], blurs: usize) -> Gradients {
+        dispatch!(vote_core::simd::level(), simd => Gradients::of(simd, shades, WIDTH, blurs))
+    }
+
+    fn unpacked(both: i32) -> [f32; 2] {
+        [both as i16, (both >> 16) as i16].map(|part| f32::from(part) / UNIT)
+    }
+
+    fn window(image: &Gradients, [x, y]: [usize; 2]) -> Vec<[f32; 2]> {
+        let rows = (y..y + WINDOW).flat_map(|row| &image.vectors[row * WIDTH + x..][..WINDOW]);
+        rows.copied().map(unpacked).collect()
+    }
+
+    fn mean_product(a: &[[f32; 2]], b: &[[f32; 2]]) -> f32 {
+        a.iter().zip(b).map(|(a, b)| a[0] * b[0] + a[1] * b[1]).sum::<f32>() / a.len() as f32
+    }
+
+    #[test]
+    fn the_gradients_equal_plain_differences() {
+        let shades = noise();
+        let slope = |at: usize| {
+            let is_inner =
+                (2..WIDTH - 2).contains(&(at % WIDTH)) && (1..20).contains(&(at / WIDTH));
+            [1, WIDTH]
+                .map(|step| if is_inner { shades[at + step] - shades[at - step] } else { 0.0 })
+        };
+        let length = |at: usize| slope(at)[0].hypot(slope(at)[1]);
+        let knee = 1.0 + 0.6 * (0..shades.len()).step_by(7).map(length).sum::<f32>() / 90.0;
+        let fast = gradients(&shades, 0);
+        for at in 0..shades.len() {
+            for (fast, slope) in unpacked(fast.vectors[at]).into_iter().zip(slope(at)) {
+                assert!((fast - slope / (length(at) + knee)).abs() < 1e-3, "at {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn energy_and_isotropy_equal_the_plain_ones() {
+        let stripes = |(at, shade): (usize, f32)| shade + 90.0 * (at % WIDTH + at / WIDTH) as f32;
+        let striped: Vec<f32> = noise().into_iter().enumerate().map(stripes).collect();
+        for image in [gradients(&noise(), 1), gradients(&striped, 1)] {
+            for corner in [[0, 0], [3, 4], [22, 13]] {
+                let own = window(&image, corner);
+                assert!((image.energy(corner) - mean_product(&own, &own)).abs() < 1e-3);
+                let sum = |term: fn(f32, f32) -> f32| -> f32 {
+                    own.chunks(WINDOW).step_by(2).flatten().map(|&[x, y]| term(x, y)).sum()
+                };
+                let direction = sum(|x, y| x * x - y * y).hypot(sum(|x, y| 2.0 * x * y));
+                let plain = 1.0 - direction / sum(|x, y| x * x + y * y);
+                let fast =
+                    dispatch!(vote_core::simd::level(), simd => image.isotropy(simd, corner));
+                assert!((fast - plain).abs() < 1e-3, "{fast} {plain}");
+            }
+        }
+    }
+
     #[test]
     fn the_correlation_equals_the_plain_one() {
-        let mut stream = Stream::new(0, 0);
-        let shades: Vec<f32> = (0..600).map(|_| stream.uniform(0.0, 255.0) as f32).collect();
-        let of = |blurs| dispatch!(vote_core::simd::level(), simd => Gradients::of(simd, &shades, 30, blurs));
-        let (a, b) = (of(1), of(2));
-        let window = |image: &Gradients, [x, y]: [usize; 2]| -> Vec<f32> {
-            let rows = (y..y + WINDOW).flat_map(|row| &image.vectors[row * 30 + x..][..WINDOW]);
-            rows.flat_map(|&both| {
-                [both as i16, (both >> 16) as i16].map(|part| f32::from(part) / UNIT)
-            })
-            .collect()
-        };
-        let mean = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>() / 64.0;
+        let (a, b) = (gradients(&noise(), 1), gradients(&noise(), 2));
         for (own, theirs) in [([3, 4], [3, 4]), ([0, 0], [21, 11]), ([22, 12], [21, 11])] {
             let steps = [[0, 0], [1, 1], [-1, 0], [1, -1]];
             let fast = dispatch!(vote_core::simd::level(), simd => a.correlations(simd, own, &b, theirs, steps));
             for (step, fast) in steps.into_iter().zip(fast) {
                 let moved = [0, 1].map(|axis| theirs[axis].wrapping_add_signed(step[axis].into()));
                 let (p, q) = (window(&a, own), window(&b, moved));
-                let plain = mean(&p, &q) / ((mean(&p, &p) + FAINT) * (mean(&q, &q) + FAINT)).sqrt();
+                let energies = (mean_product(&p, &p) + FAINT) * (mean_product(&q, &q) + FAINT);
+                let plain = mean_product(&p, &q) / energies.sqrt();
                 assert!((fast - plain).abs() < 1e-3, "{fast} {plain}");
             }
         }
