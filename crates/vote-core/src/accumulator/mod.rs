@@ -6,11 +6,13 @@
 mod axis;
 mod dense;
 mod peaks;
+mod poses;
 mod sparse;
 
 pub use axis::Axis;
 pub use dense::{Dense, MAX_DENSE_CELLS};
 pub use peaks::Peak;
+pub use poses::PoseGrid;
 pub use sparse::Sparse;
 
 /// The position of a cell along each axis.

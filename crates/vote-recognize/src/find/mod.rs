@@ -8,7 +8,6 @@ mod looks;
 mod photo_features;
 pub(crate) mod pictures;
 mod pose;
-mod pose_space;
 mod rematch;
 mod rivals;
 mod runoff;

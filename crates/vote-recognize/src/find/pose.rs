@@ -1,11 +1,9 @@
 //! Voting on centres, scales and angles (chapter 11.3.1 and 11.3.2).
 
-use std::f32::consts::TAU;
-
+use vote_core::accumulator::PoseGrid;
 use vote_features::Frame;
 
 use super::photo_features::PhotoFeatures;
-use super::pose_space::{ANGLE_CELLS, PoseSpace};
 use super::votes::Owner;
 use crate::index::Stored;
 use crate::{Homography, Point};
@@ -14,8 +12,6 @@ use crate::{Homography, Point};
 const MIN_VOTES: f32 = 4.0;
 /// A cell's side, as a share of the object's longer side.
 const CENTER_CELL: f32 = 0.25;
-/// The lowest bit of a float's exponent, which is its octave.
-const EXPONENT: u32 = f32::MANTISSA_DIGITS - 1;
 
 /// A feature of a reference, and the token that may be the same point.
 #[derive(Debug, Clone, Copy)]
@@ -92,23 +88,13 @@ pub(crate) fn agreeing_on_pose(
     let side = (high[0] - low[0]).max(high[1] - low[1]) as f32;
     let mut voters: Vec<Pair> = pairs.into_iter().collect();
     voters.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let mut poses = PoseSpace::for_voters(voters.len());
-    for (voter, &Pair { known, seen, weight }) in voters.iter().enumerate() {
+    let mut poses = PoseGrid::new(CENTER_CELL * side, voters.len());
+    for &Pair { known, seen, weight } in &voters {
         let (scale, angle) = (seen.scale / known.scale, seen.angle - known.angle);
         let ((sin, cos), dx, dy) = (angle.sin_cos(), middle[0] - known.x, middle[1] - known.y);
         let (x, y) =
             (seen.x + scale * (cos * dx - sin * dy), seen.y + scale * (sin * dx + cos * dy));
-        // Cells grow with the object, so each of the two nearest octaves has its own grid.
-        let below = (scale.to_bits() >> EXPONENT) as u8;
-        for octave in [below, below.saturating_add(1)] {
-            let cell = CENTER_CELL * side * f32::from_bits(u32::from(octave) << EXPONENT);
-            poses.vote_around(
-                voter,
-                [x / cell, y / cell, angle / TAU * ANGLE_CELLS as f32],
-                octave,
-                weight.sqrt(),
-            );
-        }
+        poses.vote_around([x, y], scale, angle, weight.sqrt());
     }
     let pairs_of = |peak: Vec<usize>| peak.into_iter().map(|voter| voters[voter]).collect();
     poses.peaks(MIN_VOTES).into_iter().map(pairs_of).collect()
