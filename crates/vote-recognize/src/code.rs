@@ -4,9 +4,7 @@ use std::array::from_fn;
 
 use fearless_simd::{dispatch, f32x16, i16x16, i32x8, i32x16, prelude::*};
 use fearless_simd_macros::simd;
-use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
-use vote_core::Stream;
 use vote_features::{DESCRIPTOR_LEN, Descriptor};
 
 pub(crate) type Code = [u64; 2];
@@ -26,7 +24,7 @@ pub(crate) fn distance(a: &Code, b: &Code) -> u32 {
 
 /// 128 planes through the space of descriptors. Each bit of a code says which side of one it is on.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Projection {
+pub(crate) struct Projection {
     rows: Vec<[f32; BITS]>,
     /// The same in fixed point, which multiplies twice as fast: each bit's weights for two entries.
     pairs: Vec<[[i16; 2]; BITS]>,
@@ -45,36 +43,8 @@ impl Projection {
         }
     }
 
-    /// Projects onto the 64 principal axes of `descriptors`, under two random rotations.
-    pub fn learn(descriptors: &[Descriptor], seed: u64) -> Self {
-        const AXES: usize = BITS / 2;
-        let column = |descriptor: &Descriptor| DVector::from_column_slice(descriptor).cast::<f64>();
-        let count = descriptors.len().max(1) as f64;
-        let mut mean = DVector::zeros(DESCRIPTOR_LEN);
-        descriptors.iter().for_each(|descriptor| mean += column(descriptor) / count);
-        let mut covariance = DMatrix::zeros(DESCRIPTOR_LEN, DESCRIPTOR_LEN);
-        for offset in descriptors.iter().map(|descriptor| column(descriptor) - &mean) {
-            covariance.ger(1.0 / count, &offset, &offset, 1.0);
-        }
-        let eigen = covariance.symmetric_eigen();
-        let mut order: Vec<usize> = (0..DESCRIPTOR_LEN).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let axes = eigen.eigenvectors.select_columns(&order[..AXES]);
-
-        let mut rows = vec![[0.0; BITS]; ROWS];
-        for half in 0..2 {
-            let mut stream = Stream::new(seed, half as u64);
-            let planes = &axes * DMatrix::from_fn(AXES, AXES, |_, _| stream.normal()).qr().q();
-            for (bit, plane) in (half * AXES..).zip(planes.column_iter()) {
-                let weights = plane.iter().copied().chain([-plane.dot(&mean)]);
-                rows.iter_mut().zip(weights).for_each(|(row, weight)| row[bit] = weight as f32);
-            }
-        }
-        Self::new(rows)
-    }
-
     /// The weights as little-endian floats, 128 to a row.
-    pub fn as_bytes(&self) -> &[u8] {
+    pub(crate) fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.rows)
     }
 
@@ -141,6 +111,8 @@ fn encode_kernel<S: Simd>(
 
 #[cfg(test)]
 mod tests {
+    use vote_core::Stream;
+
     use super::*;
 
     #[test]
@@ -148,7 +120,7 @@ mod tests {
         let mut stream = Stream::new(0, 0);
         let descriptors: Vec<Descriptor> =
             (0..200).map(|_| std::array::from_fn(|_| stream.uniform(0.0, 0.15) as f32)).collect();
-        let projection = Projection::learn(&descriptors, 0);
+        let projection = Projection::default();
         let codes = projection.encode(&descriptors);
         for (descriptor, code) in descriptors.iter().zip(&codes) {
             for bit in 0..BITS {
@@ -158,7 +130,5 @@ mod tests {
                 assert!(dot.abs() < 1e-4 || (dot > 0.0) == (code[bit / 64] >> (bit % 64) & 1 == 1));
             }
         }
-        let ones: u32 = codes.iter().map(|code| distance(code, &[0; 2])).sum();
-        assert!((60..68).contains(&(ones / 200)), "the planes should halve the data");
     }
 }

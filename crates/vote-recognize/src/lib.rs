@@ -12,8 +12,6 @@ pub mod recipe;
 mod reference;
 mod silhouette;
 
-#[doc(hidden)]
-pub use code::Projection;
 pub use error::Error;
 pub use find::{Detection, Evidence, FindParams, Finding, Outcome, PartMap, PartState};
 pub use index::{Batch, Entry, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Source};

@@ -7,7 +7,8 @@ use vote_core::store::{self, Array, Kind, Lock, Reader, Section, StoreError, Wri
 use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1, SegmentV2};
 use super::segment::Portraits;
 use super::{Index, Segment};
-use crate::{Error, Projection};
+use crate::Error;
+use crate::code::Projection;
 
 impl Index {
     /// Opens a saved index. Each part is read when it is first used, so this is quick at any size.

@@ -18,8 +18,9 @@ use vote_core::{ParamError, Progress, check_range};
 use vote_features::{Sift, SiftParams};
 use vote_trees::kmeans::{KMeansParams, KMeansTree};
 
+use crate::code::Projection;
 use crate::find::Owner;
-use crate::{Error, Projection, Reference};
+use crate::{Error, Reference};
 pub use batch::Batch;
 pub use live::LiveIndex;
 pub(crate) use segment::{FeatureId, Segment, Stored};
