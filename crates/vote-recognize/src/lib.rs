@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+mod catalogue;
 mod code;
+mod detection;
 mod error;
 mod find;
 mod index;
-mod parts;
+mod label;
 mod polygon;
 mod portrait;
 mod pyramid;
@@ -12,11 +14,11 @@ pub mod recipe;
 mod reference;
 mod silhouette;
 
+pub use detection::Detection;
 pub use error::Error;
-pub use find::{Detection, Evidence, FindParams, Finding, Outcome, PartMap, PartState};
-pub use index::{Batch, Entry, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Source};
+pub use find::{Evidence, FindParams, Finding, Outcome, PartMap, PartState};
+pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES};
+pub use label::{Entry, Label, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};
 pub use vote_features::Homography;
-
-type Point = [f64; 2];

@@ -1,6 +1,14 @@
 //! Convex polygons: the outlines of objects.
 
-use crate::{Homography, Point};
+use vote_core::linear::{length, minus};
+use vote_features::Homography;
+
+pub(crate) type Point = [f64; 2];
+
+#[inline]
+pub(crate) fn gap(a: Point, b: Point) -> f64 {
+    length(minus(a, b))
+}
 
 /// Its corners run clockwise on screen.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -81,6 +89,24 @@ impl Polygon {
         })
     }
 
+    /// The middle of the box around it.
+    pub(crate) fn middle(&self) -> Point {
+        let [low, high] = self.bounds();
+        [0, 1].map(|axis| low[axis].midpoint(high[axis]))
+    }
+
+    /// The width and height of the box around it.
+    pub(crate) fn sizes(&self) -> [f64; 2] {
+        let [low, high] = self.bounds();
+        minus(high, low)
+    }
+
+    /// The longer of its [`sizes`](Self::sizes).
+    pub(crate) fn extent(&self) -> f64 {
+        let [width, height] = self.sizes();
+        width.max(height)
+    }
+
     /// What lies in both, by Sutherland and Hodgman's clipping.
     pub(crate) fn intersection(&self, other: &Self) -> Self {
         other.sides().fold(self.clone(), |rest, [a, b]| {
@@ -110,7 +136,7 @@ impl Polygon {
 
     /// The distance from `point` to the nearest corner, or 0 from within.
     pub(crate) fn distance_to(&self, point: Point) -> f64 {
-        let gaps = self.0.iter().map(|corner| (corner[0] - point[0]).hypot(corner[1] - point[1]));
+        let gaps = self.0.iter().map(|&corner| gap(corner, point));
         if self.contains(point) { 0.0 } else { gaps.fold(f64::INFINITY, f64::min) }
     }
 

@@ -4,8 +4,9 @@ use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use vote_core::{GrayImage, Picture};
+use vote_features::Homography;
 
-use crate::{Homography, Point};
+use crate::polygon::Point;
 
 /// A photo's planes at every half size, for sampling at any distance without aliasing.
 pub(crate) struct Pyramids<'a> {
@@ -35,7 +36,7 @@ impl<'a> Pyramids<'a> {
 
 impl Pyramid<'_> {
     /// The plane to take samples from that are `spacing` pixels of the photo apart.
-    pub(crate) fn level(&self, spacing: f64) -> Level<'_> {
+    pub(crate) fn level(&self, spacing: f64) -> PyramidLevel<'_> {
         let zoom = [
             self.full.width() as f64 / self.photo_size[0],
             self.full.height() as f64 / self.photo_size[1],
@@ -43,7 +44,7 @@ impl Pyramid<'_> {
         // Its pixels are from 0.6 to 1.2 samples wide: finer would alias, and coarser blur.
         let halvings =
             ((1.2 * spacing * zoom[0].min(zoom[1])).log2() as usize).min(self.halves.len());
-        Level {
+        PyramidLevel {
             plane: halvings.checked_sub(1).map_or(self.full, |half| &self.halves[half]),
             zoom: zoom.map(|zoom| (zoom / f64::from(1 << halvings)) as f32),
         }
@@ -59,17 +60,17 @@ impl Pyramid<'_> {
 
 /// One plane of a pyramid.
 #[derive(Clone, Copy)]
-pub(crate) struct Level<'a> {
+pub(crate) struct PyramidLevel<'a> {
     pub(crate) plane: &'a GrayImage,
     /// Its pixels for each pixel of the photo, along x and y.
     pub(crate) zoom: [f32; 2],
 }
 
-impl Level<'_> {
+impl PyramidLevel<'_> {
     /// The shades at places in the photo. Outside it, the nearest edge continues.
     pub(crate) fn sample(&self, places: &[Point]) -> Vec<f32> {
         let mut shades = vec![0.0; places.len()];
-        let mut batch = Batch::zeroed();
+        let mut batch = SampleBatch::zeroed();
         for (places, shades) in places.chunks(BATCH).zip(shades.chunks_mut(BATCH)) {
             for (axis, along) in batch.places.iter_mut().enumerate() {
                 for (at, place) in along.iter_mut().zip(places) {
@@ -102,7 +103,7 @@ const BATCH: usize = 128;
 /// Samples that are taken together, one step for all at a time, so that no step waits for the last.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(32))]
-struct Batch {
+struct SampleBatch {
     /// The x of each in the plane, and the y.
     places: [[f32; BATCH]; 2],
     /// The top left of the four pixels around each, and then those four.
@@ -118,7 +119,7 @@ fn resample<S: Simd>(
     shades: &mut [f32],
 ) {
     let steps = f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-    let mut batch = Batch::zeroed();
+    let mut batch = SampleBatch::zeroed();
     for (row, shades) in shades.chunks_exact_mut(width).enumerate() {
         for (first, shades) in (0..).step_by(BATCH).zip(shades.chunks_mut(BATCH)) {
             let [xs, ys] = &mut batch.places;
@@ -141,7 +142,7 @@ fn resample<S: Simd>(
 
 /// Bilinear, at as many of the batch's places as there are `shades`.
 #[inline(always)]
-fn interpolate<S: Simd>(simd: S, plane: &GrayImage, batch: &mut Batch, shades: &mut [f32]) {
+fn interpolate<S: Simd>(simd: S, plane: &GrayImage, batch: &mut SampleBatch, shades: &mut [f32]) {
     let (stride, pixels) = (plane.width(), plane.pixels());
     if stride.min(plane.height()) < 2 {
         return shades.fill(pixels[0].into());

@@ -1,16 +1,16 @@
 //! Pictures on their way into a segment, already in the arrays that it will have.
 
-use super::draft::{Arrivals, Draft};
-use super::segment::FeatureId;
-use super::{Label, MAX_PICTURES};
-use crate::Reference;
+use super::draft::{Arrivals, SegmentDraft};
+use super::ids::{FeatureId, MAX_PICTURES};
+use crate::label::Label;
+use crate::reference::Reference;
 
 /// Pictures to add to an index together.
 ///
 /// A `Vec` of them converts into one. Pushing each as soon as it is described needs half the memory.
 #[derive(Debug, Default)]
 pub struct Batch {
-    pub(super) draft: Draft,
+    pub(super) draft: SegmentDraft,
     pub(super) arrivals: Arrivals,
     /// Each picture's id, and the fingerprint of the index that described it.
     pub(super) members: Vec<(String, u64)>,
@@ -52,19 +52,5 @@ impl From<Vec<(Label, Reference)>> for Batch {
         let mut batch = Self::default();
         pictures.into_iter().for_each(|(label, reference)| batch.push(label, reference));
         batch
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Index;
-
-    #[test]
-    fn more_pictures_than_the_limit_are_refused() {
-        let mut index = Index::new(Default::default()).unwrap();
-        let members = vec![(String::new(), index.fingerprint()); MAX_PICTURES + 1];
-        let refusal = index.add(Batch { members, ..Batch::default() }).unwrap_err();
-        assert!(refusal.to_string().contains("to 2000000"), "{refusal}");
     }
 }

@@ -6,10 +6,12 @@ use vote_core::Progress;
 use vote_core::store::Array;
 use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Parts};
 
-use super::segment::{FeatureId, Portraits, Record, Segment};
-use super::{Label, saved};
-use crate::Error;
+use super::ids::FeatureId;
+use super::saved;
+use super::segment::{Portraits, Record, Segment};
 use crate::code::Code;
+use crate::error::Error;
+use crate::label::Label;
 use crate::portrait::Portrait;
 use crate::reference::PackedFrame;
 
@@ -22,14 +24,14 @@ pub(super) struct Arrivals {
 
 /// The arrays of a segment that go picture after picture.
 #[derive(Debug, Default)]
-pub(super) struct Draft {
+pub(super) struct SegmentDraft {
     records: Vec<Record>,
     labels: Vec<u8>,
     portraits: Vec<Portrait>,
     frames: Vec<PackedFrame>,
 }
 
-impl Draft {
+impl SegmentDraft {
     /// Adds a picture and returns its number.
     pub(super) fn push(
         &mut self,
@@ -99,7 +101,7 @@ pub(super) fn merge(
     params: &KMeansParams,
     progress: Progress,
 ) -> Result<Segment, Error> {
-    let (mut draft, mut arrivals) = (Draft::default(), Arrivals::default());
+    let (mut draft, mut arrivals) = (SegmentDraft::default(), Arrivals::default());
     let mut numberings = Vec::new();
     for segment in segments {
         let mut numbers = vec![None; segment.records.len()];

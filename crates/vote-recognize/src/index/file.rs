@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use vote_core::store::{self, Array, Kind, Lock, Reader, Section, StoreError, Writer};
+use vote_core::store::{self, Kind, Lock, Reader, Section, StoreError, Writer};
 
+use super::contents::Index;
 use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1, SegmentV2};
-use super::segment::Portraits;
-use super::{Index, Segment};
-use crate::Error;
+use super::saved_array::SavedArray;
+use super::segment::{Portraits, Segment};
 use crate::code::Projection;
+use crate::error::Error;
 
 impl Index {
     /// Opens a saved index. Each part is read when it is first used, so this is quick at any size.
@@ -38,7 +39,7 @@ impl Index {
 
     /// Checks every block of a saved index now, which otherwise happens as each is first used.
     pub fn verify(&self) -> Result<(), Error> {
-        Ok(self.segments.iter().flat_map(Segment::arrays).try_for_each(Column::verify)?)
+        Ok(self.segments.iter().flat_map(Segment::arrays).try_for_each(SavedArray::verify)?)
     }
 
     pub(super) fn read(file: &Reader, header: &HeaderV2) -> Result<Self, StoreError> {
@@ -111,55 +112,10 @@ pub(super) fn read_segment(
 
 pub(super) fn write_segment(
     segment: &Segment,
-    write: impl FnMut(&dyn Column) -> Result<Section, StoreError>,
+    write: impl FnMut(&dyn SavedArray) -> Result<Section, StoreError>,
 ) -> Result<SegmentV2, StoreError> {
     let sections: Vec<Section> =
         segment.arrays().into_iter().map(write).collect::<Result<_, _>>()?;
     let sections = sections.try_into().expect("each array has a section");
     Ok((segment.format(), SegmentV1 { sections, removed: segment.removed.clone() }))
-}
-
-/// One of a segment's arrays, whatever its items.
-pub(super) trait Column {
-    fn verify(&self) -> Result<(), StoreError>;
-    fn saved_bytes(&self) -> usize;
-    fn write(&self, writer: &mut Writer) -> Result<Section, StoreError>;
-    /// Writes it with zeros for the `erased` bytes.
-    fn write_without(
-        &self,
-        erased: &[std::ops::Range<usize>],
-        writer: &mut Writer,
-    ) -> Result<Section, StoreError>;
-}
-
-impl<T: bytemuck::Pod> Column for Array<T> {
-    fn verify(&self) -> Result<(), StoreError> {
-        self.all().map(drop)
-    }
-
-    fn saved_bytes(&self) -> usize {
-        self.saved_bytes()
-    }
-
-    fn write(&self, writer: &mut Writer) -> Result<Section, StoreError> {
-        writer.array(self)
-    }
-
-    fn write_without(
-        &self,
-        erased: &[std::ops::Range<usize>],
-        writer: &mut Writer,
-    ) -> Result<Section, StoreError> {
-        if erased.is_empty() {
-            return self.write(writer);
-        }
-        let mut bytes: Vec<u8> = bytemuck::cast_slice(self.all()?).to_vec();
-        for range in erased {
-            bytes
-                .get_mut(range.clone())
-                .ok_or_else(|| self.damaged("an entry points outside its array"))?
-                .fill(0);
-        }
-        writer.section(&bytes)
-    }
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use vote_core::store::Reader;
 
-use super::Index;
-use crate::Error;
+use super::contents::Index;
+use crate::error::Error;
 
 /// A saved index for a program that runs for long, while others change or replace the file.
 #[derive(Debug)]

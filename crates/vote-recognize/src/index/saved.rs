@@ -10,7 +10,8 @@ use vote_core::store::{self, Section};
 use vote_features::{DescriptorKind, SiftParams};
 use vote_trees::kmeans::KMeansParams;
 
-use super::{IndexParams, Label, Source};
+use super::params::IndexParams;
+use crate::label::{Label, Source};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct HeaderV2 {

@@ -11,10 +11,11 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
-use super::file::Column;
 use super::saved::{self, SegmentFormat};
-use super::{Entry, Label};
+use super::saved_array::SavedArray;
 use crate::code::Code;
+use crate::label::{Entry, Label};
+use crate::polygon::Polygon;
 use crate::portrait::{Portrait, Thumbnail};
 use crate::reference::PackedFrame;
 
@@ -31,7 +32,7 @@ pub(crate) struct Segment {
     pub(super) centers: Array<u64>,
     /// Leaf after leaf.
     pub(super) codes: Array<u64>,
-    /// For each code, its [`FeatureId`].
+    /// For each code, its [`FeatureId`](super::FeatureId).
     pub(super) owners: Array<u32>,
     /// Pictures that are gone, though their codes stay until the next merge.
     pub(super) removed: BTreeSet<u32>,
@@ -53,26 +54,6 @@ pub(super) struct Record {
     pub(super) features: u32,
     pub(super) label_start: u64,
     pub(super) label_end: u64,
-}
-
-/// A picture's number and that of one of its features, in one word.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct FeatureId(pub(crate) u32);
-
-impl FeatureId {
-    pub(super) const PER_PICTURE: usize = 2048;
-
-    pub(super) fn new(picture: u32, feature: usize) -> Self {
-        Self(picture * Self::PER_PICTURE as u32 + feature as u32)
-    }
-
-    pub(crate) fn picture(self) -> u32 {
-        self.0 / Self::PER_PICTURE as u32
-    }
-
-    pub(crate) fn feature(self) -> usize {
-        self.0 as usize % Self::PER_PICTURE
-    }
 }
 
 /// One picture of a segment.
@@ -147,7 +128,19 @@ impl Segment {
         Ok(Stored { segment: self, first_feature, size: record.size, frames, portrait })
     }
 
-    pub(crate) fn label(&self, picture: u32) -> Result<Label, StoreError> {
+    /// Says that the object of a new `picture` is only what lies in `outline`.
+    pub(crate) fn set_background(
+        &mut self,
+        picture: u32,
+        outline: &Polygon,
+    ) -> Result<(), StoreError> {
+        if let Portraits::Whole(portraits) = &mut self.portraits {
+            portraits.to_mut()?[picture as usize].set_background(outline);
+        }
+        Ok(())
+    }
+
+    pub(super) fn label(&self, picture: u32) -> Result<Label, StoreError> {
         self.label_if_readable(picture)?.ok_or_else(|| self.labels.damaged("a label is unreadable"))
     }
 
@@ -158,8 +151,8 @@ impl Segment {
     }
 
     /// In the order of a file's sections.
-    pub(super) fn arrays(&self) -> [&dyn Column; 9] {
-        let portraits: &dyn Column = match &self.portraits {
+    pub(super) fn arrays(&self) -> [&dyn SavedArray; 9] {
+        let portraits: &dyn SavedArray = match &self.portraits {
             Portraits::Whole(portraits) => portraits,
             Portraits::Thumbnails(thumbnails) => thumbnails,
         };

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use vote_core::store::{Kind, Lock, Reader, StoreError, Writer};
 
-use super::file::{Column, read_header, read_segment, write_segment};
+use super::contents::Index;
+use super::file::{read_header, read_segment, write_segment};
 use super::saved::{HeaderV2, SegmentV2};
-use super::{Index, Segment};
-use crate::Error;
+use super::saved_array::SavedArray;
+use super::segment::Segment;
+use crate::error::Error;
 
 impl Index {
     /// Opens the index at `path`, lets `change` work on it, and commits the result if it succeeds.
@@ -63,7 +65,7 @@ impl Index {
 
         let arrays = self.segments.iter().flat_map(Segment::arrays);
         let kept_bytes =
-            self.projection.as_bytes().len() + arrays.map(Column::saved_bytes).sum::<usize>();
+            self.projection.as_bytes().len() + arrays.map(SavedArray::saved_bytes).sum::<usize>();
         if !has_same_settings || file.size() > kept_bytes as u64 / 4 * 5 {
             drop(file);
             return lock.replace(Kind::Index, move |writer| self.write_anew(writer));

@@ -56,6 +56,11 @@ impl Cell {
         }
     }
 
+    /// Whether the pixel at `x` and `y` shows what is behind the object.
+    pub(crate) fn is_clear(&self, x: usize, y: usize) -> bool {
+        self.transparent >> (y * CELL + x) & 1 == 1
+    }
+
     /// Row after row.
     pub(crate) fn shades(&self) -> [f32; PIXELS] {
         let levels =

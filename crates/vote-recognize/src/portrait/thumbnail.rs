@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::{GrayImage, Picture};
 use vote_features::resize;
 
-use super::{CELL, IS_COARSE, Portrait};
+use super::cell::CELL;
+use super::grid::Portrait;
 use crate::polygon::Polygon;
 
 const SIDE: usize = 32;
@@ -43,9 +44,6 @@ impl Thumbnail {
             [left - across - 0.5, top - down - 0.5],
             [left + width + across - 0.5, top + height + down - 0.5],
         );
-        Portrait {
-            flags: IS_COARSE,
-            ..Portrait::pack(&small, self.window.map(|at| at as f32), &outline)
-        }
+        Portrait::coarse(&small, self.window.map(|at| at as f32), &outline)
     }
 }

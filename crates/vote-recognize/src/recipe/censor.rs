@@ -2,11 +2,12 @@
 
 use vote_core::accumulator::{Accumulator, Axis, Sparse};
 use vote_core::quantile::median;
+use vote_features::Homography;
 
-use super::Censor;
-use crate::Homography;
-use crate::Point;
-use crate::find::{Pair, agreeing_on_pose};
+use super::choices::Censor;
+use crate::find::pair::Pair;
+use crate::find::propose::agreeing_on_pose;
+use crate::polygon::{Point, Polygon};
 
 impl Censor {
     /// The largest group of `pairs` that agree, for a reference of `size` in a photo of `photo_size`.
@@ -30,10 +31,8 @@ impl Censor {
                 });
             }
             Self::Pose => {
-                pairs = agreeing_on_pose(pairs, [[0.0; 2], size.map(f64::from)])
-                    .into_iter()
-                    .next()
-                    .unwrap_or_default()
+                let object = Polygon::rectangle([0.0; 2], size.map(f64::from));
+                pairs = agreeing_on_pose(pairs, &object).into_iter().next().unwrap_or_default();
             }
         }
         // One token that reaches the same match in several trees is still alone.

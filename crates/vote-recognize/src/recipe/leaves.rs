@@ -10,8 +10,8 @@ use vote_trees::kmeans::{
 };
 use vote_trees::{Forest, ForestParams, Training};
 
-use super::{Recipe, Trees};
-use crate::Error;
+use super::choices::{Recipe, Trees};
+use crate::error::Error;
 
 /// The members of each leaf are ascending, and so grouped by picture.
 #[derive(Debug)]

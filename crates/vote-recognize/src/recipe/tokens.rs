@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use vote_core::GrayImage;
 use vote_features::{DESCRIPTOR_LEN, Frame, PATCH_LEN, Sift, SiftParams, patches, resize};
 
-use super::{Recipe, TokenKind};
-use crate::Error;
+use super::choices::{Recipe, TokenKind};
+use crate::error::Error;
 
 /// The pixels that a reference is brought to, and a photo, of which the object fills about half.
 const REFERENCE_PIXELS: f32 = 120_000.0;

@@ -1,0 +1,180 @@
+//! Why each candidate was named or not.
+
+use serde::{Deserialize, Serialize};
+
+use super::leader::Leader;
+use crate::detection::Detection;
+use crate::error::Error;
+use crate::find::compare::{Candidate, Evidence, MIN_DETAIL, Surroundings};
+use crate::find::params::{ACCEPTED, FindParams};
+use crate::index::Index;
+use crate::label::Label;
+use crate::portrait::CELL;
+
+/// Log odds that are worth naming as the reason.
+const TELLING: f32 = 0.7;
+/// A contradiction is the reason unless the ambiguity is this many times greater.
+const CONTRADICTION_FIRST: f32 = 4.0;
+/// How many of those that lost to a leader are listed.
+const RUNNERS_UP: usize = 3;
+
+/// An object that was considered for a place in a photo, and what became of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The object and its pose. One that lost its place has a score of 0.
+    pub detection: Detection,
+    /// Whether it is named, or why not.
+    pub outcome: Outcome,
+    /// What the score was made from.
+    pub evidence: Evidence,
+    /// How each of its parts was judged.
+    pub parts: PartMap,
+}
+
+/// What became of a candidate.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It is among the detections.
+    Named,
+    /// It is believed, but its score is below the least that was asked for.
+    BelowMinScore,
+    /// Too little of it agrees.
+    TooLittle,
+    /// The photo has other detail or other colours in the midst of what agrees.
+    Contradicted,
+    /// What agrees is what it shares with other objects.
+    OnlyShared,
+    /// It is there as a mirror image, and those were not sought.
+    Mirrored,
+    /// The object with this id explains its place better.
+    LostTo(String),
+}
+
+/// The parts of an object, in a grid over it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PartMap {
+    /// The parts in a row.
+    pub columns: usize,
+    /// Row after row: each part's state, and where in the photo its middle is.
+    pub parts: Vec<(PartState, [f64; 2])>,
+    /// About how far apart they are there.
+    pub spacing: f64,
+}
+
+/// How one part of an object was judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PartState {
+    /// The photo shows it.
+    Agrees,
+    /// The photo shows it, and it agrees as well with two or more other objects.
+    Shared,
+    /// The photo shows something else, in the midst of parts that agree.
+    Contradicted,
+    /// It is outside the photo, under another detection, or covered from an edge.
+    Hidden,
+    /// It has no detail, or is margin or background.
+    Blank,
+}
+
+impl PartMap {
+    /// Of the parts that are not blank, the share that is in `state`.
+    pub fn share(&self, state: PartState) -> f64 {
+        let count = |is_counted: &dyn Fn(PartState) -> bool| {
+            self.parts.iter().filter(|part| is_counted(part.0)).count()
+        };
+        count(&|own| own == state) as f64 / count(&|own| own != PartState::Blank).max(1) as f64
+    }
+
+    fn of(candidate: &Candidate, surroundings: &Surroundings) -> Self {
+        let mostly = |degree: f32| degree >= 0.5;
+        let judge = |at: usize| {
+            let part = candidate.agreement.parts[at];
+            if mostly(part.contradicts()) && !mostly(surroundings.covers(at)) {
+                PartState::Contradicted
+            } else if part.has_detail < MIN_DETAIL {
+                PartState::Blank
+            } else if !mostly(part.agrees) {
+                PartState::Hidden
+            } else if mostly(surroundings.shares(at)) {
+                PartState::Shared
+            } else {
+                PartState::Agrees
+            }
+        };
+        let parts =
+            candidate.parts.list.iter().enumerate().map(|(at, part)| (judge(at), part.seen_at));
+        Self {
+            columns: candidate.parts.columns,
+            parts: parts.collect(),
+            spacing: CELL as f64 * f64::from(candidate.scale),
+        }
+    }
+}
+
+impl Leader {
+    pub(crate) fn outcome(&self, params: &FindParams) -> Outcome {
+        let (evidence, score) = (&self.evidence, self.evidence.score());
+        let contradiction = evidence.contradiction() - Evidence::default().contradiction();
+        let is_faint = evidence.presence() < evidence.identity();
+        let has_no_reason = contradiction.max(evidence.ambiguity()) < TELLING;
+        if self.candidate.is_mirrored && !params.mirrored {
+            Outcome::Mirrored
+        } else if score >= params.min_score {
+            Outcome::Named
+        } else if score >= ACCEPTED {
+            Outcome::BelowMinScore
+        } else if is_faint || has_no_reason {
+            Outcome::TooLittle
+        } else if contradiction > evidence.ambiguity() / CONTRADICTION_FIRST {
+            Outcome::Contradicted
+        } else {
+            Outcome::OnlyShared
+        }
+    }
+
+    /// Its own finding, and then those of the best few that lost to it.
+    pub(crate) fn findings(
+        &self,
+        index: &Index,
+        candidates: &[Candidate],
+        params: &FindParams,
+    ) -> Result<Vec<Finding>, Error> {
+        let mut findings = vec![Finding {
+            detection: self.detection(index)?,
+            outcome: self.outcome(params),
+            evidence: self.evidence,
+            parts: PartMap::of(&self.candidate, &self.surroundings),
+        }];
+        for rival in self.rivals.iter().take(RUNNERS_UP).map(|&rival| &candidates[rival]) {
+            findings.push(Finding {
+                detection: detection_of(index, rival, index.label(rival.picture)?, 0.0)?,
+                outcome: Outcome::LostTo(self.label.id.clone()),
+                evidence: rival.evidence(&Surroundings::default()),
+                parts: PartMap::of(rival, &Surroundings::default()),
+            });
+        }
+        Ok(findings)
+    }
+
+    pub(crate) fn detection(&self, index: &Index) -> Result<Detection, Error> {
+        let detection =
+            detection_of(index, &self.candidate, self.label.clone(), self.evidence.score())?;
+        Ok(Detection { twins: self.twins.clone(), ..detection })
+    }
+}
+
+fn detection_of(
+    index: &Index,
+    found: &Candidate,
+    label: Label,
+    score: f64,
+) -> Result<Detection, Error> {
+    let size = index.stored(found.picture)?.size;
+    let whole = Detection::under(found.pose, size, label, score, found.inliers);
+    Ok(Detection { outline: found.outline.0.clone(), ..whole })
+}

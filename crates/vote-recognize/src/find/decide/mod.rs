@@ -1,0 +1,16 @@
+//! The last stage: from all the evidence at one place to a name or none, a score, and the reason.
+//!
+//! One candidate leads at each place ([`suppression`]). It takes in its other [`faces`], its rivals
+//! are heard ([`ambiguity`]), and the [`verdict`] scores it by the [`weights`].
+
+mod ambiguity;
+mod explanation;
+mod faces;
+mod leader;
+mod suppression;
+mod verdict;
+mod weights;
+
+pub use explanation::{Finding, Outcome, PartMap, PartState};
+pub(super) use leader::Leader;
+pub(super) use suppression::{foremost, leaders};

@@ -1,0 +1,200 @@
+//! One view through the stages: what is proposed is verified and compared, the likeliest first.
+
+use vote_core::progress::Stage;
+
+use super::compare::{Candidate, FOUND, compare};
+use super::decide::foremost;
+use super::propose::{PointVotes, PoseCluster, cluster_exhaustively};
+use super::scene::Scene;
+use super::verify::verify;
+use super::view::{View, ViewFeatures, Viewer};
+use crate::error::Error;
+use crate::polygon::Polygon;
+
+/// Enough features to find an object that is plainly there.
+pub(super) const SCOUTS: usize = 400;
+/// Of their clusters, those with this share of the strongest's votes are tried.
+const PROMINENT: f32 = 0.2;
+/// A token need not vote on a part that correlates this well, of a candidate with this presence.
+const PLAINLY_FOUND: f32 = 0.75;
+const SURE: f32 = 3.0;
+
+/// The search of the tree is at most this many times deeper in a large index.
+const MAX_DEPTH: usize = 6;
+/// The shortlist has this many pictures, and one more for each object that the tokens could show.
+const SHORTLIST: usize = 8;
+const TOKENS_AN_OBJECT: usize = 30;
+/// A blurred photo has few tokens, and its object can be this far down by their votes.
+const LONG_SHORTLIST: usize = 100;
+
+/// What a new object adds to the patience. It is new unless this share of it lies within another.
+const PATIENCE_AN_OBJECT: i32 = 3;
+const SAME_PLACE: f64 = 0.8;
+/// A cluster with less than this share of the strongest's votes is weak.
+const WEAK: f32 = 0.05;
+/// About this many of a cluster's voters show whether it is explained.
+const SAMPLED_VOTERS: usize = 24;
+
+/// An object that agrees in this share of its parts leaves no room for a better one.
+const BEYOND_DOUBT: f32 = 0.95;
+/// A picture is not re-ranked for a place of which it already covers this share.
+const SETTLED: f64 = 0.7;
+const RERANKING: Budget = Budget { patience: 1, candidates: 3 };
+
+/// How hard a view is searched.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// How many leaves a view's features search between them.
+    pub(super) leaves: usize,
+    /// How many of the strongest vote first. The rest need not, on parts that those have found.
+    pub(super) scouts: usize,
+    /// The search deepens with the root of the number of pictures over this.
+    pub(super) pictures_a_depth: usize,
+    /// How many clusters may fail before the rest are given up.
+    pub(super) patience: i32,
+    /// Whether the pictures with the most votes are re-ranked even if nothing is present.
+    pub(super) insists: bool,
+}
+
+/// How many of some clusters may fail, and how many may become candidates.
+struct Budget {
+    patience: i32,
+    candidates: usize,
+}
+
+struct Pass<'a> {
+    viewer: &'a Viewer<'a>,
+    view: &'a ViewFeatures,
+    scene: &'a mut Scene,
+    stage: &'a Stage<'a>,
+}
+
+/// Adds to `scene` the candidates that `view` shows.
+pub(super) fn run(
+    viewer: &Viewer,
+    view: &View,
+    effort: Effort,
+    scene: &mut Scene,
+    stage: &Stage,
+) -> Result<(), Error> {
+    let (index, first) = (viewer.index, scene.candidates.len());
+    let view = &view.encoded(index);
+    let mut pass = Pass { viewer, view, scene, stage };
+    // In a large index a faint match is crowded out of the nearest few. The closer looks are rare,
+    // so they can afford to search deeper there.
+    let depth = (index.len() / effort.pictures_a_depth).isqrt().clamp(1, MAX_DEPTH);
+    let mut votes = PointVotes::new(index, view, effort.leaves, depth);
+
+    let (scouts, mut others): (Vec<usize>, Vec<usize>) =
+        (0..view.codes.len()).partition(|&token| view.ranks[token] < effort.scouts);
+    votes.cast(&scouts)?;
+    let is_open = pass.scout(&votes)?;
+    others.retain(|&token| is_open[token]);
+    votes.cast(&others)?;
+
+    let most = SHORTLIST + is_open.iter().filter(|&&is_open| is_open).count() / TOKENS_AN_OBJECT;
+    let shortlist = if pass.scene.has_present_from(0) { most } else { most.max(LONG_SHORTLIST) };
+    let budget = Budget { patience: effort.patience * depth as i32, candidates: most };
+    pass.examine(votes.clusters(&is_open, depth * shortlist)?, budget)?;
+
+    let foremost = foremost(&pass.scene.candidates[first..]);
+    if foremost.is_empty() && effort.insists {
+        return pass.rerank(&votes, None);
+    }
+    for position in foremost {
+        let Candidate { agreement, outline, .. } = &pass.scene.candidates[first + position];
+        if agreement.agreeing < BEYOND_DOUBT * agreement.whole {
+            pass.rerank(&votes, Some(&outline.clone()))?;
+        }
+    }
+    Ok(())
+}
+
+impl Pass<'_> {
+    /// Examines the clusters that stand out among a few early `votes`. It returns whether each token
+    /// still has something to say: those on parts that were plainly found have not.
+    fn scout(&mut self, votes: &PointVotes) -> Result<Vec<bool>, Error> {
+        let (first, tokens) = (self.scene.candidates.len(), self.view.codes.len());
+        let mut clusters = votes.clusters(&vec![true; tokens], SHORTLIST)?;
+        let strongest = clusters.iter().map(|cluster| cluster.votes).fold(0.0, f32::max);
+        clusters.retain(|cluster| cluster.votes > PROMINENT * strongest);
+        self.examine(clusters, Budget { patience: 0, candidates: SHORTLIST })?;
+
+        let new = self.scene.candidates[first..].iter();
+        let sure: Vec<&Candidate> = new.filter(|candidate| candidate.presence() > SURE).collect();
+        let is_found = |token: usize| {
+            sure.iter().any(|one| one.correlation_at(self.view.place(token)) > PLAINLY_FOUND)
+        };
+        Ok((0..tokens).map(|token| !is_found(token)).collect())
+    }
+
+    /// Re-ranking. Siblings split the votes of what they share. So the few pictures with the most
+    /// votes in `place`, or anywhere, are each matched again as if they were alone.
+    fn rerank(&mut self, votes: &PointVotes, place: Option<&Polygon>) -> Result<(), Error> {
+        let view = self.view;
+        let is_in_place: Vec<bool> = (0..view.codes.len())
+            .map(|token| place.is_none_or(|place| place.contains(view.place(token))))
+            .collect();
+        let voters: Vec<usize> =
+            (0..is_in_place.len()).filter(|&token| is_in_place[token]).collect();
+        for picture in votes.finalists(&is_in_place) {
+            let is_settled = |known: &Candidate| {
+                known.is_of(picture, view.is_mirrored())
+                    && place.is_some_and(|place| place.share_within(&known.outline) > SETTLED)
+                    && known.is_present()
+            };
+            if !self.scene.candidates.iter().any(is_settled)
+                && let Some(reference) = self.viewer.index.stored_unless_erased(picture)?
+            {
+                self.examine(cluster_exhaustively(picture, &reference, view, &voters)?, RERANKING)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Verifies and compares what the `clusters` with the most votes propose, while the budget lasts.
+    fn examine(&mut self, mut clusters: Vec<PoseCluster>, mut budget: Budget) -> Result<(), Error> {
+        clusters.sort_by(|a, b| a.votes.total_cmp(&b.votes));
+        let strongest = clusters.last().map_or(0.0, |cluster| cluster.votes);
+        while budget.patience >= 0 && budget.candidates > 0 {
+            let Some(cluster) = clusters.pop() else { break };
+            self.stage.check()?;
+            if self.is_explained(&cluster, cluster.votes < WEAK * strongest) {
+                continue;
+            }
+            budget.patience -= 1;
+            let reference = self.viewer.index.stored(cluster.picture)?;
+            let Some(proposal) = cluster.proposal(&reference, self.view) else { continue };
+            let Some(verified) = verify(&proposal, self.view)? else { continue };
+            let Some(candidate) = compare(&verified, &self.viewer.pyramids) else { continue };
+            if self.is_new_object(&candidate) {
+                budget.patience += PATIENCE_AN_OBJECT;
+                if let Some(rest) = cluster.left_out_by(&verified.pose_in_view, self.view) {
+                    clusters
+                        .insert(clusters.partition_point(|other| other.votes < rest.votes), rest);
+                }
+            }
+            budget.candidates -= 1;
+            self.scene.candidates.push(candidate);
+        }
+        Ok(())
+    }
+
+    fn is_new_object(&self, candidate: &Candidate) -> bool {
+        let holds_its_place = |known: &Candidate| {
+            known.is_present() && candidate.outline.share_within(&known.outline) > SAME_PLACE
+        };
+        candidate.is_present() && !self.scene.candidates.iter().any(holds_its_place)
+    }
+
+    /// Whether two thirds of the voters lie on found parts: of its own picture or, if it `is_weak`, of any.
+    fn is_explained(&self, cluster: &PoseCluster, is_weak: bool) -> bool {
+        let sample = cluster.pairs.iter().step_by(cluster.pairs.len() / SAMPLED_VOTERS + 1);
+        let places = sample.map(|pair| self.view.to_photo.apply(pair.seen_at()));
+        self.scene.candidates.iter().any(|known| {
+            let may_explain = is_weak || known.is_of(cluster.picture, self.view.is_mirrored());
+            let found = places.clone().filter(|&place| known.correlation_at(place) >= FOUND);
+            may_explain && known.is_present() && found.count() > places.len() * 2 / 3
+        })
+    }
+}

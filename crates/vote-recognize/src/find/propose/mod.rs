@@ -1,0 +1,15 @@
+//! The first stage: from a view of the photo to rough poses of pictures.
+//!
+//! The later stages see only a [`Proposal`]. Interest points make one in two steps: they are matched,
+//! with the whole index ([`neighbours`]) or with one picture ([`exhaustive`]), and the matches are
+//! clustered by the pose that each implies ([`clusters`]).
+
+mod clusters;
+mod exhaustive;
+pub(crate) mod neighbours;
+mod points;
+mod proposal;
+
+pub(crate) use clusters::{PoseCluster, agreeing_on_pose};
+pub(crate) use points::{PointVotes, cluster_exhaustively};
+pub(crate) use proposal::Proposal;

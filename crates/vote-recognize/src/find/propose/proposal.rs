@@ -1,0 +1,11 @@
+use vote_features::Homography;
+
+use crate::index::{PictureId, Stored};
+
+/// A rough pose of a picture, whatever voted for it.
+pub(crate) struct Proposal<'a> {
+    pub(crate) picture: PictureId,
+    pub(crate) reference: &'a Stored<'a>,
+    /// From the reference to the view.
+    pub(crate) pose: Homography,
+}

@@ -1,0 +1,8 @@
+//! The second stage, geometric verification: from a rough pose to an exact one, or to nothing.
+
+mod guided;
+mod plausible;
+mod refine;
+
+pub(crate) use plausible::outline_under;
+pub(crate) use refine::{Verified, verify};

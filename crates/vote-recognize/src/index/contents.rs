@@ -1,0 +1,107 @@
+//! An index, and what can be read from it.
+
+use std::hash::BuildHasher;
+
+use vote_core::check_range;
+use vote_core::store::{StoreError, StoreProblem};
+
+use super::ids::PictureId;
+use super::params::IndexParams;
+use super::segment::{Segment, Stored};
+use crate::code::Projection;
+use crate::error::Error;
+use crate::label::{Entry, Label};
+use crate::reference::Reference;
+
+/// Pictures of known objects, arranged for finding them in photos.
+#[derive(Debug)]
+pub struct Index {
+    pub(super) params: IndexParams,
+    pub(crate) projection: Projection,
+    /// Oldest and largest first.
+    pub(crate) segments: Vec<Segment>,
+}
+
+impl Index {
+    /// An empty index.
+    pub fn new(params: IndexParams) -> Result<Self, Error> {
+        params.check()?;
+        Ok(Self { params, projection: Projection::default(), segments: Vec::new() })
+    }
+
+    /// The settings that it was made with.
+    pub fn params(&self) -> &IndexParams {
+        &self.params
+    }
+
+    /// The number of pictures.
+    pub fn len(&self) -> usize {
+        self.segments.iter().map(Segment::live_count).sum()
+    }
+
+    /// Whether there are no pictures.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Every picture, in the order of adding.
+    pub fn entries(&self) -> Result<Vec<Entry>, Error> {
+        self.pictures().map(|id| Ok(self.segments[id.segment].entry(id.number)?)).collect()
+    }
+
+    /// The pictures at `positions` among the [`entries`](Self::entries), as they could be added again.
+    pub fn references(&self, positions: &[usize]) -> Result<Vec<Reference>, Error> {
+        let (pictures, described_by) = (Vec::from_iter(self.pictures()), self.fingerprint());
+        let reference = |&position: &usize| {
+            check_range("a picture's position", position.saturating_add(1), 1..=pictures.len())?;
+            let stored = self.stored(pictures[position])?;
+            let (frames, codes) = (stored.frames.to_vec(), stored.all_codes()?);
+            Ok(Reference {
+                size: stored.size,
+                frames,
+                codes,
+                portrait: Box::new(*stored.portrait),
+                described_by,
+                is_findable: true,
+            })
+        };
+        positions.iter().map(reference).collect()
+    }
+
+    /// An index with the same settings and no pictures.
+    pub(crate) fn emptied(&self) -> Self {
+        Self { params: self.params, projection: self.projection.clone(), segments: Vec::new() }
+    }
+
+    /// In the order of the [`entries`](Self::entries).
+    pub(crate) fn pictures(&self) -> impl Iterator<Item = PictureId> {
+        let segments = self.segments.iter().enumerate();
+        segments
+            .flat_map(|(segment, own)| own.live().map(move |number| PictureId { segment, number }))
+    }
+
+    pub(crate) fn label(&self, picture: PictureId) -> Result<Label, Error> {
+        Ok(self.segments[picture.segment].label(picture.number)?)
+    }
+
+    pub(crate) fn stored(&self, picture: PictureId) -> Result<Stored<'_>, Error> {
+        Ok(self.segments[picture.segment].picture(picture.number)?)
+    }
+
+    /// Nothing, if a writer has removed and erased the picture since this index was opened.
+    pub(crate) fn stored_unless_erased(
+        &self,
+        picture: PictureId,
+    ) -> Result<Option<Stored<'_>>, Error> {
+        match self.label(picture).and_then(|_| self.stored(picture)) {
+            Err(Error::Store(StoreError { problem: StoreProblem::Erased, .. })) => Ok(None),
+            stored => stored.map(Some),
+        }
+    }
+
+    /// Tells apart the indexes whose references cannot be mixed.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let features = format!("{:?}", self.params.features);
+        rustc_hash::FxBuildHasher.hash_one((features, self.projection.as_bytes()))
+    }
+}

@@ -1,0 +1,99 @@
+//! Taking in a new segment, and merging those that pile up.
+
+use vote_core::{Progress, check_range};
+use vote_trees::kmeans::KMeansTree;
+
+use super::batch::Batch;
+use super::contents::Index;
+use super::draft;
+use super::ids::{MAX_PICTURES, PictureId};
+use super::segment::Segment;
+use crate::error::Error;
+
+/// Every segment costs each search a descent of its own tree.
+const MAX_SEGMENTS: usize = 3;
+/// A segment is merged into the one before it on reaching this fraction of its size.
+const MERGE_RATIO: usize = 8;
+
+impl Index {
+    /// The segment of the `new` pictures, if there is room for them in place of the `old`.
+    pub(crate) fn segment_for(
+        &self,
+        old: &[PictureId],
+        new: Batch,
+        progress: Progress,
+    ) -> Result<Segment, Error> {
+        let fingerprint = self.fingerprint();
+        if let Some((id, _)) = new.members.iter().find(|(_, made_by)| *made_by != fingerprint) {
+            return Err(Error::OtherSettings { id: id.clone() });
+        }
+        check_range(
+            "the number of pictures",
+            self.len() - old.len() + new.len(),
+            0..=MAX_PICTURES,
+        )?;
+        new.draft.finish(&KMeansTree::empty(2), Some, new.arrivals, &self.params.tree, progress)
+    }
+
+    /// Makes all of the change or, on an error, none of it.
+    pub(crate) fn exchange(
+        &mut self,
+        old: &[PictureId],
+        new: Segment,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        old.iter().for_each(|id| self.segments[id.segment].remove(id.number));
+        self.segments.push(new);
+        self.tidy(progress).inspect_err(|_| {
+            self.segments.pop();
+            old.iter().for_each(|id| self.segments[id.segment].restore(id.number));
+        })
+    }
+
+    /// Drops empty segments, and merges those that have piled up. An error changes nothing.
+    fn tidy(&mut self, progress: Progress) -> Result<(), Error> {
+        let live: Vec<&Segment> = self.segments.iter().filter(|s| s.live_count() > 0).collect();
+        let merge = |first: usize| {
+            Ok::<_, Error>((first, draft::merge(&live[first..], &self.params.tree, progress)?))
+        };
+        let merged = first_to_merge(&live).map(merge).transpose()?;
+        self.segments.retain(|segment| segment.live_count() > 0);
+        if let Some((first, merged)) = merged {
+            self.segments.splice(first.., [merged]);
+        }
+        Ok(())
+    }
+}
+
+/// The newest segments are merged until sizes fall steeply, so that each picture is rewritten only a
+/// few times however the index grows. Merging also sheds removed pictures.
+fn first_to_merge(segments: &[&Segment]) -> Option<usize> {
+    let last = segments.len().checked_sub(1)?;
+    let littered = segments.iter().position(|s| s.removed_count() * MERGE_RATIO > s.live_count());
+    let mut first = last;
+    let mut size = segments[last].live_count();
+    while first > 0 {
+        let is_too_many = first >= MAX_SEGMENTS;
+        let rivals_the_one_before = size * MERGE_RATIO >= segments[first - 1].live_count();
+        let follows_litter = littered.is_some_and(|littered| littered < first);
+        if !(is_too_many || rivals_the_one_before || follows_litter) {
+            break;
+        }
+        first -= 1;
+        size += segments[first].live_count();
+    }
+    (first < last || littered.is_some()).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_pictures_than_the_limit_are_refused() {
+        let mut index = Index::new(Default::default()).unwrap();
+        let members = vec![(String::new(), index.fingerprint()); MAX_PICTURES + 1];
+        let refusal = index.add(Batch { members, ..Batch::default() }).unwrap_err();
+        assert!(refusal.to_string().contains("to 2000000"), "{refusal}");
+    }
+}

@@ -1,0 +1,50 @@
+//! What an object is called, and where its picture came from.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// What an object is called, and what else is known about it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    /// The object's name. Pictures that share one show the same object.
+    pub id: String,
+    /// Anything else, such as a title and an author.
+    pub meta: BTreeMap<String, String>,
+    /// The file that this picture of it came from, if that is known.
+    pub source: Option<Source>,
+}
+
+/// A picture's file, as it was when it was indexed.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// Its path below its gallery, with `/`: `books/003.jpg`.
+    pub name: String,
+    /// A hash of the full path of that gallery, which tells one from another.
+    pub gallery: u64,
+    /// Its size.
+    pub bytes: u64,
+    /// When it was last changed, in nanoseconds since 1970.
+    pub modified: u64,
+    /// A hash of its contents.
+    pub hash: u64,
+}
+
+impl Label {
+    /// A label with no metadata.
+    pub fn new(id: impl Into<String>) -> Self {
+        Self { id: id.into(), meta: BTreeMap::new(), source: None }
+    }
+}
+
+/// One picture of an index, as [`Index::entries`] lists it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The object that it shows.
+    pub label: Label,
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// How many of its features are indexed.
+    pub features: usize,
+}
