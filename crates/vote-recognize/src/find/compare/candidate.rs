@@ -4,7 +4,7 @@ use vote_features::Homography;
 
 use super::agreement::Agreement;
 use super::part::PartGrid;
-use super::standing::MIN_DETAIL;
+use super::standing::{MIN_DETAIL, MOSTLY};
 use crate::index::PictureId;
 use crate::polygon::{Point, Polygon};
 
@@ -49,7 +49,7 @@ impl Candidate {
     /// Whether the photo, at `place`, shows a part of the object or nothing against it.
     pub(crate) fn explains(&self, place: Point) -> bool {
         let fits =
-            |at: usize| self.parts.list[at].is_object && self.agreement.parts[at].differs < 0.5;
+            |at: usize| self.parts.list[at].is_object && self.agreement.parts[at].differs < MOSTLY;
         self.parts.at(place).map_or_else(|| self.outline.contains(place), fits)
     }
 

@@ -91,10 +91,10 @@ impl GradientImage {
         for row in (0..WINDOW / 2).map(|row| y + 2 * row) {
             let vectors = load(simd, &self.vectors[row * self.width + x..]);
             let packed: u32x8<S> = vectors.bitcast();
+            let y_then_x: i16x16<S> = ((packed << 16) | (packed >> 16)).bitcast();
             sums[0] += vectors.pairwise_dot_product(vectors);
             sums[1] += vectors.pairwise_dot_product(vectors * signs);
-            sums[2] += vectors
-                .pairwise_dot_product(((packed << 16) | (packed >> 16)).bitcast::<i16x16<S>>());
+            sums[2] += vectors.pairwise_dot_product(y_then_x);
         }
         let (total, along, askew) =
             (sums[0].reduce_sum() as f32, sums[1].reduce_sum() as f32, sums[2].reduce_sum() as f32);

@@ -19,7 +19,7 @@ use crate::pyramid::Pyramids;
 const MAX_SHIFT: i8 = 6;
 /// The rectified photo reaches this far beyond the portrait.
 const MARGIN: usize = MAX_SHIFT as usize + 2;
-/// One that correlates better than this is sought no further.
+/// A part that correlates better than this is sought no further.
 const PLAINLY_FOUND: f32 = 0.85;
 /// A part does not slide along an edge for less correlation than this.
 const MIN_GAIN: f32 = 0.03;
@@ -113,8 +113,8 @@ fn seek<S: Simd>(simd: S, parts: &mut PartGrid, own: &GradientImage, seen: &Grad
         next += 1;
         let (corner, part) = (parts.corner(at), &mut parts.list[at]);
         let is_first = next <= last_sought.len();
-        let is_open = is_first || part.correlation < FOUND && last_sought[at] != around;
-        if !(part.is_compared && part.is_in_view && is_open) {
+        let has_new_lead = || part.correlation < FOUND && last_sought[at] != around;
+        if !(part.is_compared && part.is_in_view && (is_first || has_new_lead())) {
             continue;
         }
         last_sought[at] = around;

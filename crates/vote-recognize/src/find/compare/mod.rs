@@ -21,5 +21,5 @@ pub(crate) use candidate::Candidate;
 pub use evidence::Evidence;
 pub(crate) use evidence::Surroundings;
 pub(crate) use part::FOUND;
-pub(crate) use standing::{MIN_DETAIL, ramp};
+pub(crate) use standing::{MIN_DETAIL, MOSTLY, ramp};
 pub(crate) use twins::are_twins;

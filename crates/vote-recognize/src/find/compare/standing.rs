@@ -7,6 +7,8 @@ use super::part::Part;
 
 /// The textures between which a part comes to have detail.
 const TEXTURED: [f32; 2] = [0.03, 0.2];
+/// The degree from which a part is said to agree, to differ, and so on.
+pub(crate) const MOSTLY: f32 = 0.5;
 /// A part with less detail than this is blank.
 pub(crate) const MIN_DETAIL: f32 = 0.3;
 /// What a straight edge counts for, and the isotropies between which a part comes to count in full.

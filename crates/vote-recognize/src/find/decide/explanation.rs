@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::leader::Leader;
 use crate::detection::Detection;
 use crate::error::Error;
-use crate::find::compare::{Candidate, Evidence, MIN_DETAIL, Surroundings};
+use crate::find::compare::{Candidate, Evidence, MIN_DETAIL, MOSTLY, Surroundings};
 use crate::find::params::{ACCEPTED, FindParams};
 use crate::index::Index;
 use crate::label::Label;
@@ -91,16 +91,15 @@ impl PartMap {
     }
 
     fn of(candidate: &Candidate, surroundings: &Surroundings) -> Self {
-        let mostly = |degree: f32| degree >= 0.5;
         let judge = |at: usize| {
             let part = candidate.agreement.parts[at];
-            if mostly(part.contradicts()) && !mostly(surroundings.covers(at)) {
+            if part.contradicts() >= MOSTLY && surroundings.covers(at) < MOSTLY {
                 PartState::Contradicted
             } else if part.has_detail < MIN_DETAIL {
                 PartState::Blank
-            } else if !mostly(part.agrees) {
+            } else if part.agrees < MOSTLY {
                 PartState::Hidden
-            } else if mostly(surroundings.shares(at)) {
+            } else if surroundings.shares(at) >= MOSTLY {
                 PartState::Shared
             } else {
                 PartState::Agrees

@@ -80,7 +80,6 @@ pub(crate) fn vote(
 /// The `votes` by picture, less their burstiness: a feature that many tokens resemble, such as part of
 /// a straight edge, says little about any.
 pub(crate) fn discount_bursts(mut votes: Vec<Vote>) -> Vec<Vote> {
-    // One word sorts faster than a tuple.
     let segment_then_feature =
         |vote: &Vote| (vote.picture.segment as u64) << 32 | u64::from(vote.feature.0);
     votes.sort_unstable_by_key(segment_then_feature);

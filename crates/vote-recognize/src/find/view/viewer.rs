@@ -28,7 +28,7 @@ const TILT: f64 = 2.0;
 /// A face-on view shows this share of the object's size around it.
 const FACE_ON_MARGIN: f64 = 0.1;
 
-/// Columns and rows of the photo.
+/// Columns and rows of a picture.
 pub(crate) type Region = [Range<usize>; 2];
 
 /// The features of one way of looking.
@@ -185,10 +185,8 @@ impl<'a> Viewer<'a> {
         let sides = object.sizes().map(|side| (1.0 + 2.0 * FACE_ON_MARGIN) * side);
         let step = (sides[0] * sides[1] / pixels).sqrt();
         let size = sides.map(|side| ((side / step) as usize).max(1));
-        let middle = object.middle();
-        let to_photo =
-            Homography::similarity(size.map(|side| side as f64 / 2.0), middle, step, 0.0)
-                .then(pose);
+        let middle = size.map(|side| side as f64 / 2.0);
+        let to_photo = Homography::similarity(middle, object.middle(), step, 0.0).then(pose);
         let spacing = step * (object.mapped(pose).area() / object.area()).sqrt();
         let shades = self.pyramids.gray.level(spacing).rectify(&to_photo, size[0], size[1]);
         let view = rounded(&shades, size[0]);
