@@ -37,7 +37,7 @@ impl Label {
     }
 }
 
-/// One picture of an index, as [`Index::entries`] lists it.
+/// One picture of an index, as [`Index::entries`](crate::Index::entries) lists it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {

@@ -6,7 +6,7 @@ pub(super) const ACCEPTED: f64 = 0.5;
 /// How a photo is searched.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct FindParams {
-    /// The least [`Detection::score`] that is reported.
+    /// The least [`Detection::score`](crate::Detection::score) that is reported.
     pub min_score: f64,
     /// Look closely everywhere, and at a slant, whatever has been found. It takes up to twenty times as long.
     pub thorough: bool,
