@@ -229,3 +229,28 @@ fn radius_peaks(voters: &Voters, middle: f64, share: f64) -> Vec<f64> {
     let best = |cell| (cell_size > 1.0).then(|| of_voters(cell)).flatten().unwrap_or(radius(cell));
     peaks.into_iter().map(best).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    #[test]
+    fn vector_summits_equal_plain_ones() {
+        let mut stream = Stream::new(0, 0);
+        let totals: Vec<i16> = (0..SIDE * SIDE).map(|_| stream.below(8) as i16).collect();
+        let at = |x: usize, y: usize| totals[x * SIDE + y];
+        let is_peak = |&[x, y]: &[usize; 2]| {
+            let around: Vec<i16> = (0..9).map(|i| at(x + i / 3 - 1, y + i % 3 - 1)).collect();
+            let square = |i: usize| around[i] + around[i + 1] + around[i + 3] + around[i + 4];
+            around[4] >= 6
+                && around[..4].iter().all(|&other| other < around[4])
+                && around[5..].iter().all(|&other| other <= around[4])
+                && [0, 1, 3, 4].into_iter().any(|corner| square(corner) >= 19)
+        };
+        let plain: Vec<_> =
+            SOUGHT.flat_map(|x| SOUGHT.map(move |y| [x, y])).filter(is_peak).collect();
+        assert!(plain.len() > 100);
+        assert_eq!(dispatch!(crate::simd::level(), simd => summits(simd, &totals, 6, 19)), plain);
+    }
+}

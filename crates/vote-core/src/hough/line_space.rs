@@ -149,3 +149,53 @@ fn add_summits(rows: &[Vec<f32>; 3], angle: usize, summits: &mut Vec<([usize; 2]
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    #[test]
+    fn vector_votes_equal_plain_ones() {
+        const CELLS: usize = 41;
+        let mut stream = Stream::new(0, 0);
+        let edge = |_| {
+            let (sin, cos) = stream.uniform(0.0, 7.0).sin_cos();
+            let at = [(); 2].map(|()| stream.uniform(-60.0, 60.0));
+            Token { at, normal: Some([cos, sin]), weight: 1.0 + stream.below(4) as f64 }
+        };
+        let voters = Voters::of(&(0..500).map(edge).collect::<Vec<_>>(), [0.0; 2], 2.0, 90);
+        for run in [0..500, 3..4, 17..230, 490..500, 9..9] {
+            let (mut copies, mut plain) = (vec![0.0; COPIES * CELLS], [0.0; CELLS]);
+            dispatch!(crate::simd::level(), simd => {
+                voters.vote(simd, run.clone(), [0.6, -0.8], &mut copies)
+            });
+            for edge in run {
+                let place = 0.6 * voters.xs[edge] - 0.8 * voters.ys[edge] + 20.0;
+                plain[place.clamp(0.0, 40.0).round_ties_even() as usize] += voters.weights[edge];
+            }
+            let total = |cell: usize| copies[cell..].iter().step_by(CELLS).sum::<f32>();
+            assert_eq!(std::array::from_fn(total), plain);
+        }
+    }
+
+    #[test]
+    fn summits_equal_plain_ones() {
+        let mut stream = Stream::new(0, 0);
+        let rows: [Vec<f32>; 3] =
+            [(); 3].map(|()| (0..999).map(|_| 14.0 + stream.below(6) as f32).collect());
+        let mut summits = Vec::new();
+        add_summits(&rows, 7, &mut summits);
+        let is_summit = |&cell: &usize| {
+            let around: Vec<f32> =
+                rows.iter().flat_map(|row| &row[cell - 1..=cell + 1]).copied().collect();
+            around[4] >= MIN_VOTES
+                && around[..4].iter().all(|&other| other < around[4])
+                && around[5..].iter().all(|&other| other <= around[4])
+        };
+        let plain: Vec<_> =
+            (1..998).filter(is_summit).map(|cell| ([7, cell], rows[1][cell])).collect();
+        assert!(plain.len() > 20);
+        assert_eq!(summits, plain);
+    }
+}

@@ -292,3 +292,41 @@ impl<const N: usize> Scene<N> {
         (radius > 1e-100).then_some(Self { center, radius, least_bend: 0.0 })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+    use crate::hough::{Circle, Ellipse, Plane};
+
+    fn finds_what_a_plain_scan_does<const N: usize>(shape: &impl Shape<N>) {
+        let mut stream = Stream::new(0, 0);
+        let entry = |position| {
+            let at = from_fn(|_| stream.uniform(-1.0, 1.0));
+            (Token { at, normal: None, weight: 1.0 }, position)
+        };
+        let mut pool = Pool::<N>::new((0..3001).map(entry).collect());
+        let claimed: Vec<Near> =
+            (0..3001).step_by(7).map(|slot| pool.measure(shape, slot)).collect();
+        pool.claim(&claimed, 0);
+        for (reach, thinning) in [(0.05, 1), (0.2, 4), (9.0, 1)] {
+            let is_near =
+                |&slot: &usize| slot % 7 != 0 && shape.offset(pool.token(slot).at).0.abs() <= reach;
+            let plain: Vec<usize> = (0..3001).step_by(thinning).filter(is_near).collect();
+            let fast = pool.some_near(shape, reach, thinning);
+            assert!(plain.len() > 50);
+            assert_eq!(fast.iter().map(|near| near.slot).collect::<Vec<_>>(), plain);
+        }
+    }
+
+    #[test]
+    fn the_vector_scan_finds_what_a_plain_one_does() {
+        finds_what_a_plain_scan_does(&Circle { center: [0.1, -0.2], radius: 0.6 });
+        finds_what_a_plain_scan_does(&Ellipse {
+            center: [0.0; 2],
+            radii: [0.9, 0.3],
+            axis: [0.6, 0.8],
+        });
+        finds_what_a_plain_scan_does(&Plane { normal: [0.6, 0.0, 0.8], offset: 0.1 });
+    }
+}

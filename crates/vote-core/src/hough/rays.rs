@@ -208,4 +208,29 @@ mod tests {
         assert!(found.len() > 50);
         assert!(found.distances().into_iter().eq(list.iter().filter(points_in).map(distance)));
     }
+
+    #[test]
+    fn vector_votes_equal_plain_ones() {
+        const SIDE: usize = 256;
+        let mut stream = Stream::new(1, 0);
+        let ray = |_| {
+            let (sin, cos) = stream.uniform(0.0, 7.0).sin_cos();
+            [stream.uniform(0.0, 600.0), stream.uniform(0.0, 600.0), cos, sin]
+                .map(|part| part as f32)
+        };
+        let list: Vec<Ray> = (0..1003).map(ray).collect();
+        let blocks = Block::all_of(list.iter().copied(), 500.0);
+        let (steps, mut totals) = ([4.5, -4.5, 9.0], vec![[0; SIDE]; SIDE]);
+        Rays::new(blocks.iter().collect()).cast([30.0, 50.0], 0.5, &steps, &mut totals);
+
+        let mut plain = vec![[0; SIDE]; SIDE];
+        for ([x, y, dx, dy], along) in list.iter().flat_map(|ray| steps.map(|step| (ray, step))) {
+            let place = [(x - 30.0) * 0.5 + dx * along, (y - 50.0) * 0.5 + dy * along];
+            let [column, row] = place.map(|at| (at as usize).min(SIDE - 1));
+            plain[column][row] += 1;
+        }
+        // What fills up a block votes for the last cell.
+        plain[SIDE - 1][SIDE - 1] = totals[SIDE - 1][SIDE - 1];
+        assert!(totals == plain);
+    }
 }

@@ -117,3 +117,65 @@ fn sectors<S: Simd>(simd: S, voters: &Voters) -> u32 {
     }
     sectors.to_array().iter().fold(0, |all, lane| all | lane)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+    use crate::linear::{add_outer, dot, length, minus, plus_scaled, solve, turned};
+
+    /// Places and directions on an arc of radius 20 about (1, -0.5), from the angle 0 to `end`.
+    fn arc(count: usize, end: f64) -> Vec<[[f64; 2]; 2]> {
+        let mut stream = Stream::new(0, 0);
+        let ray = |_| {
+            let angle = stream.uniform(0.0, end);
+            let (sin, cos) = (angle + 0.15 * stream.normal()).sin_cos();
+            [[1.0 + 20.0 * angle.cos(), 20.0 * angle.sin() - 0.5], [cos, sin]]
+        };
+        (0..count).map(ray).collect()
+    }
+
+    fn gathered(rays: &[[[f64; 2]; 2]]) -> Voters {
+        // What lies beyond the last ray must not count.
+        let padded = |part: usize| {
+            let parts = rays.iter().map(|ray| ray.as_flattened()[part] as f32);
+            parts.chain([-7.0; LANES]).collect()
+        };
+        Voters { center: [0.0; 2], parts: std::array::from_fn(padded), len: rays.len() }
+    }
+
+    #[test]
+    fn vector_settling_equals_plain_least_squares() {
+        let mut rays = arc(203, 5.0);
+        let (mut fast, mut center) = (gathered(&rays), [0.0; 2]);
+        fast.settle(20.0);
+        for min_cosine in [0.975f32, 0.985] {
+            let (mut matrix, mut right) = ([[0.0; 2]; 2], [0.0; 2]);
+            for &[at, direction] in &rays {
+                add_outer(&mut matrix, turned(direction), 1.0);
+                right = plus_scaled(right, turned(direction), dot(at, turned(direction)));
+            }
+            center = solve(matrix, right).unwrap();
+            rays.retain(|&[at, direction]| {
+                let outwards = minus(at, center);
+                dot(outwards, direction).abs() > f64::from(min_cosine) * length(outwards)
+            });
+        }
+        assert!(length(minus(fast.center.map(f64::from), center)) < 1e-4);
+        assert!(fast.len() == rays.len() && (100..190).contains(&rays.len()));
+        for (distance, [at, _]) in fast.distances().into_iter().zip(rays) {
+            assert!((f64::from(distance) - length(minus(at, center))).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn vector_sectors_equal_those_of_atan2() {
+        for (count, end) in [(0, 1.0), (3, 6.0), (13, 6.2), (50, 1.0), (61, 3.5), (300, 6.2)] {
+            let rays = arc(count, end);
+            let sector =
+                |[[x, y], _]: &[[f64; 2]; 2]| (y.atan2(*x).to_degrees() / 22.5).floor() as i32;
+            let plain: std::collections::BTreeSet<i32> = rays.iter().map(sector).collect();
+            assert_eq!(gathered(&rays).share_of_sectors(), plain.len() as f64 / 16.0);
+        }
+    }
+}

@@ -208,3 +208,48 @@ fn find_maxima<S: Simd>(simd: S, strengths: [&[f32]; 3], threshold: f32, columns
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use vote_core::{GrayImage, Stream};
+
+    use super::*;
+
+    #[test]
+    fn vector_strengths_equal_the_plain_eigenvalue() {
+        let (size @ [width, height], mut stream) = ([131, 9], Stream::new(0, 0));
+        let images =
+            [(); 3].map(|()| GrayImage::from_fn(width, height, |_, _| stream.bits() as u8));
+        let planes = images.each_ref().map(|image| Plane::of(image, size, size));
+        for planes in [&planes[..1], &planes] {
+            let mut gradients = Gradients::new(planes, 1.2);
+            let mut row = vec![0.0; width.next_multiple_of(CHUNK) + 2];
+            for y in 1..height - 1 {
+                gradients.prepare(y, 0);
+                gradients.fill_strengths(y, &mut row);
+                for (x, fast) in row.iter().enumerate().take(width - 1).skip(1) {
+                    let tensor @ [xx, _, yy] = gradients.tensor_at(x, y);
+                    let plain = eigenvalues(tensor)[1].sqrt() * if xx > yy { 1.0 } else { -1.0 };
+                    assert!((fast - plain).abs() < 1e-3, "{x}, {y}: {fast}, {plain}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn vector_maxima_equal_plain_ones() {
+        let mut stream = Stream::new(0, 0);
+        let rows: [Vec<f32>; 3] =
+            [(); 3].map(|()| (0..5 * CHUNK + 2).map(|_| stream.below(13) as f32 - 6.0).collect());
+        let (strengths @ [up, row, down], mut columns) =
+            (rows.each_ref().map(Vec::as_slice), vec![0]);
+        dispatch!(vote_core::simd::level(), simd => find_maxima(simd, strengths, 4.0, &mut columns));
+        let is_crest = |&x: &usize| {
+            let [before, after] =
+                if row[x] < 0.0 { [up[x], down[x]] } else { [row[x - 1], row[x + 1]] };
+            row[x].abs() > before.abs() && row[x].abs() >= after.abs().max(4.0)
+        };
+        assert!(columns.len() > 30);
+        assert_eq!(columns, (1..=5 * CHUNK).filter(is_crest).collect::<Vec<_>>());
+    }
+}

@@ -9,6 +9,9 @@ use crate::lanes::LANES;
 
 /// The rows whose edges are looked at between two moves of the map.
 const BAND: usize = 8;
+/// The sides of a stroke are opposed to within 26 degrees, and their strengths are within these ratios.
+const OPPOSED_COSINE: f32 = 0.9;
+const ALIKE: [f32; 2] = [0.4, 2.5];
 
 /// Which edge is at each pixel of some rows. It wraps around as it moves down the picture, so it stays
 /// in the cache.
@@ -84,13 +87,6 @@ impl<'a> Map<'a> {
     /// normal.
     #[inline(always)]
     fn opposite<S: Simd>(&self, simd: S, edge: &Edge, met: &[[u32; LANES]]) -> Option<(u32, bool)> {
-        let [dx, dy] = edge.normal;
-        let is_opposite = |other: &Edge| {
-            let width = (other.at[0] - edge.at[0]) * dx + (other.at[1] - edge.at[1]) * dy;
-            let faces = other.normal[0] * dx + other.normal[1] * dy < -0.9;
-            let is_alike = (0.4 * edge.strength..2.5 * edge.strength).contains(&other.strength);
-            faces && is_alike && width.abs() <= self.stroke + 1.0
-        };
         for met in met.chunks(u64::BITS as usize / LANES) {
             let mut shown = 0;
             for (vector, numbers) in met.iter().enumerate() {
@@ -101,7 +97,7 @@ impl<'a> Map<'a> {
             while shown != 0 {
                 let step = shown.trailing_zeros() as usize;
                 let number = met.as_flattened()[step] - 1;
-                if is_opposite(&self.edges[number as usize]) {
+                if faces(edge, &self.edges[number as usize], self.stroke) {
                     return Some((number, step % 2 == 1));
                 }
                 shown &= shown - 1;
@@ -109,6 +105,16 @@ impl<'a> Map<'a> {
         }
         None
     }
+}
+
+/// Whether `other` can be the far side of a `stroke` from `edge`.
+#[inline(always)]
+fn faces(edge: &Edge, other: &Edge, stroke: f32) -> bool {
+    let ([dx, dy], [weakest, strongest]) = (edge.normal, ALIKE);
+    let width = (other.at[0] - edge.at[0]) * dx + (other.at[1] - edge.at[1]) * dy;
+    let is_opposed = other.normal[0] * dx + other.normal[1] * dy < -OPPOSED_COSINE;
+    let is_alike = (weakest * edge.strength..strongest * edge.strength).contains(&other.strength);
+    is_opposed && is_alike && width.abs() <= stroke + 1.0
 }
 
 /// How many of `edges` come before those of a `row`. An edge is within half a pixel of its own.
@@ -166,4 +172,46 @@ pub(super) fn join_strokes(
             ..*edge
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use vote_core::Stream;
+
+    use super::*;
+
+    #[test]
+    fn vector_rays_meet_what_plain_ones_do() {
+        const WIDTH: usize = 70;
+        let mut stream = Stream::new(0, 0);
+        let mut edges = Vec::new();
+        for pixel in (0..WIDTH * 200).step_by(3) {
+            let (sin, cos) = (stream.uniform(0.0, 7.0) as f32).sin_cos();
+            // In sixteenths of a pixel, so that no sum is rounded.
+            let at =
+                [pixel % WIDTH, pixel / WIDTH].map(|at| at as f32 + stream.below(8) as f32 / 16.0);
+            let normal = [cos, sin].map(|part| (16.0 * part).round() / 16.0);
+            edges.push(Edge { at, normal, strength: stream.uniform(1.0, 4.0) as f32 });
+        }
+        let pixel = |at: [f32; 2]| at.map(|at| (at + 0.5).floor() as i32);
+        let mut numbers = HashMap::new();
+        for (number, [x, y]) in edges.iter().map(|edge| pixel(edge.at)).enumerate() {
+            numbers.extend([([x, y], number), ([x + 1, y], number)]);
+        }
+        for stroke in [4, 9, 40] {
+            let opposite = |edge: &Edge| {
+                (2..=stroke).flat_map(|distance| [-distance, distance]).find_map(|along| {
+                    let ahead = [0, 1].map(|i| edge.at[i] + along as f32 * edge.normal[i]);
+                    let number = *numbers.get(&pixel(ahead))?;
+                    let is_opposite = faces(edge, &edges[number], stroke as f32);
+                    is_opposite.then_some((number as u32, along > 0))
+                })
+            };
+            let plain: Vec<_> = edges.iter().map(opposite).collect();
+            assert!(plain.iter().flatten().count() > 500);
+            assert!(opposites(&edges, WIDTH, stroke as f32) == plain, "{stroke}");
+        }
+    }
 }
