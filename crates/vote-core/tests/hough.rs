@@ -5,9 +5,10 @@ use std::f64::consts::{PI, TAU};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use vote_core::Stream;
+
 use vote_core::accumulator::Accumulator;
 use vote_core::hough::*;
+use vote_core::{Progress, Stream};
 
 fn find<S: Shape<N>, const N: usize>(points: &[[f64; N]]) -> Vec<Found<S>> {
     detect::<S, N>(&Tokens::bare(points), &HoughParams::default()).unwrap()
@@ -174,6 +175,88 @@ fn edges_without_normals_still_give_their_shapes() {
     let mut tokens = circle_and_line_edges();
     tokens.list.iter_mut().for_each(|token| token.normal = None);
     assert!(has_one_circle_and_one_line(&tokens));
+}
+
+/// The place, from -1 to 1, of the fullest cell of the votes that are shown, once it is checked that
+/// showing them changes no answer.
+fn fullest<S: Shape<N> + PartialEq, const N: usize>(tokens: Tokens<N>) -> [f64; 2] {
+    let (pyramid, params) = (Pyramid::from(tokens), HoughParams::default());
+    let (found, votes) =
+        detect_showing_votes::<S, N>(&pyramid, &params, Progress::default()).unwrap();
+    assert!(!found.is_empty() && found == detect(pyramid.tokens(), &params).unwrap());
+    let peak = votes.peaks(f32::MIN_POSITIVE)[0];
+    [0, 1].map(|axis| (2.0 * f64::from(peak.cell[axis]) + 1.0) / votes.shape()[axis] as f64 - 1.0)
+}
+
+#[test]
+fn the_votes_that_are_shown_peak_at_the_shape() {
+    let is_at = |[x, y]: [f64; 2], [u, v]: [f64; 2]| (x - u).hypot(y - v) < 0.05;
+    // Turned so that the line's normal is at 30 degrees, a sixth of the first axis.
+    let (sin, cos) = (-60f64).to_radians().sin_cos();
+    let turned = |[x, y]: [f64; 2]| [x * cos - y * sin, x * sin + y * cos];
+    let turn = |token: &Token<2>| Token {
+        at: turned(token.at),
+        normal: token.normal.map(turned),
+        ..*token
+    };
+    // The circle is 40 from the middle of the scene and the line 50, and the axes reach 160 each way.
+    let (center, line) = (turned([0.0, 40.0 / 160.0]), [-2.0 / 3.0, 50.0 / 160.0]);
+    for pixel in [Some(1.0), None] {
+        let tokens =
+            || Tokens { list: circle_and_line_edges().list.iter().map(turn).collect(), pixel };
+        for (found, expected) in [
+            (fullest::<Circle, 2>(tokens()), center),
+            (fullest::<Ellipse, 2>(tokens()), center),
+            (fullest::<Line, 2>(tokens()), line),
+            (fullest::<Segment, 2>(tokens()), line),
+        ] {
+            assert!(is_at(found, expected), "{pixel:?}: {found:?}, not {expected:?}");
+        }
+    }
+    let floor = among_strays(600, 1, |[x, y, _]| [x, y, 0.2]);
+    assert!(is_at(fullest::<Plane, 3>(Tokens::bare(&floor)), [0.0; 2]));
+    let ball = among_strays(600, 1, |point| on_round(point, 0.6));
+    assert!(is_at(fullest::<Sphere, 3>(Tokens::bare(&ball)), [0.0; 2]));
+}
+
+#[test]
+fn no_votes_are_shown_for_radii_that_were_not_sought() {
+    let params = HoughParams { limits: Radii { min: 900.0, max: 990.0 }, ..HoughParams::default() };
+    let pyramid = circle_and_line_edges().into();
+    let (_, votes) =
+        detect_showing_votes::<Circle, 2>(&pyramid, &params, Progress::default()).unwrap();
+    assert_eq!(votes.occupied().count(), 0);
+}
+
+/// A level line, with nothing but what a shape must supply.
+#[derive(Clone)]
+struct Level(f64);
+
+impl Shape<2> for Level {
+    type Limits = ();
+    const SAMPLE: usize = 1;
+
+    fn fit(tokens: &[Token<2>]) -> Option<Self> {
+        let total: f64 = tokens.iter().map(|token| token.weight).sum();
+        Some(Self(tokens.iter().map(|token| token.weight * token.at[1]).sum::<f64>() / total))
+    }
+
+    fn offset(&self, [_, y]: [f64; 2]) -> (f64, [f64; 2]) {
+        (y - self.0, [0.0, 1.0])
+    }
+
+    fn key(&self, scene: &Scene<2>) -> [f64; 4] {
+        [self.0 - scene.center[1], 0.0, 0.0, 0.0]
+    }
+}
+
+#[test]
+fn a_shape_from_outside_is_found_among_edges_and_among_points() {
+    for pixel in [Some(1.0), None] {
+        let tokens = Tokens { pixel, ..circle_and_line_edges() };
+        let best = &detect::<Level, 2>(&tokens, &HoughParams::default()).unwrap()[0];
+        assert!((best.shape.0 - 10.0).abs() < 0.01 && best.inliers.len() == 200, "{pixel:?}");
+    }
 }
 
 /// Only some edges of a large circle vote and are fitted.

@@ -36,28 +36,28 @@ pub(crate) fn find_shapes(
         from: from.to_radians(),
         to: to.to_radians(),
     });
-    let search = Search { scene, max, tolerance, seed };
+    let query = ShapeQuery { scene, max, tolerance, seed };
     let (fields, inliers) = run(py, move |watch| match kind.as_str() {
-        "lines" => search.find::<Line, 2>(angles, watch),
-        "segments" => search.find::<Segment, 2>(angles, watch),
-        "circles" => search.find::<Circle, 2>(radii, watch),
-        "ellipses" => search.find::<Ellipse, 2>(radii, watch),
-        "planes" => search.find::<Plane, 3>((), watch),
-        "spheres" => search.find::<Sphere, 3>(radii, watch),
-        "cylinders" => search.find::<Cylinder, 3>(radii, watch),
+        "lines" => query.find::<Line, 2>(angles, watch),
+        "segments" => query.find::<Segment, 2>(angles, watch),
+        "circles" => query.find::<Circle, 2>(radii, watch),
+        "ellipses" => query.find::<Ellipse, 2>(radii, watch),
+        "planes" => query.find::<Plane, 3>((), watch),
+        "spheres" => query.find::<Sphere, 3>(radii, watch),
+        "cylinders" => query.find::<Cylinder, 3>(radii, watch),
         other => Err(ParamError::new("the kind of shape", other, "one of vote's").into()),
     })?;
     Ok((fields, inliers.iter().map(|inliers| buffer(py, inliers)).collect()))
 }
 
-struct Search {
+struct ShapeQuery {
     scene: Scene,
     max: Option<usize>,
     tolerance: Option<f64>,
     seed: u64,
 }
 
-impl Search {
+impl ShapeQuery {
     fn find<S: Described<N>, const N: usize>(
         &self,
         limits: S::Limits,

@@ -3,16 +3,19 @@ use crate::{ParamError, check_range};
 /// Far enough from `i32::MAX` that a neighbouring cell's number cannot overflow.
 const MAX_CELLS: usize = 1 << 30;
 
+/// The position of a cell along each axis.
+pub type Cell<const N: usize> = [i32; N];
+
 /// One dimension of an accumulator, divided into equal cells.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Axis {
     start: f64,
     cell_size: f64,
-    extent: Extent,
+    span: Span,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Extent {
+enum Span {
     Bounded(i32),
     Wrapping(i32),
     Unbounded,
@@ -21,36 +24,36 @@ enum Extent {
 impl Axis {
     /// `cells` cells from `start` to `end`, both included.
     pub fn bounded(start: f64, end: f64, cells: usize) -> Result<Self, ParamError> {
-        Self::divided(start, end, cells, Extent::Bounded)
+        Self::divided(start, end, cells, Span::Bounded)
     }
 
     /// `cells` cells on a circle, where `end` is `start` again.
     pub fn wrapping(start: f64, end: f64, cells: usize) -> Result<Self, ParamError> {
-        Self::divided(start, end, cells, Extent::Wrapping)
+        Self::divided(start, end, cells, Span::Wrapping)
     }
 
     /// Cells of `cell_size` in both directions from 0. Only a sparse accumulator can have one.
     pub fn unbounded(cell_size: f64) -> Result<Self, ParamError> {
         check_range("the cell size", cell_size, f64::MIN_POSITIVE..=f64::MAX)?;
-        Ok(Self { start: 0.0, cell_size, extent: Extent::Unbounded })
+        Ok(Self { start: 0.0, cell_size, span: Span::Unbounded })
     }
 
     fn divided(
         start: f64,
         end: f64,
         cells: usize,
-        extent: fn(i32) -> Extent,
+        span: fn(i32) -> Span,
     ) -> Result<Self, ParamError> {
         check_range("the number of cells", cells, 1..=MAX_CELLS)?;
         let sized = Self::unbounded((end - start) / cells as f64)?;
-        Ok(Self { start, extent: extent(cells as i32), ..sized })
+        Ok(Self { start, span: span(cells as i32), ..sized })
     }
 
     /// The number of cells, unless the axis is unbounded.
     pub fn cells(&self) -> Option<usize> {
-        match self.extent {
-            Extent::Bounded(cells) | Extent::Wrapping(cells) => Some(cells as usize),
-            Extent::Unbounded => None,
+        match self.span {
+            Span::Bounded(cells) | Span::Wrapping(cells) => Some(cells as usize),
+            Span::Unbounded => None,
         }
     }
 
@@ -68,9 +71,9 @@ impl Axis {
     #[inline]
     pub fn cell_of(&self, value: f64) -> Option<i32> {
         let position = (value - self.start) / self.cell_size;
-        match self.extent {
+        match self.span {
             // The end belongs to the last cell, whichever way the division rounded.
-            Extent::Bounded(cells) if (position - f64::from(cells)).abs() < 1e-9 => Some(cells - 1),
+            Span::Bounded(cells) if (position - f64::from(cells)).abs() < 1e-9 => Some(cells - 1),
             _ => self.resolve(floor(position)?),
         }
     }
@@ -90,13 +93,13 @@ impl Axis {
     /// `cell` wrapped onto the axis, or `None` if it is off the end.
     #[inline]
     pub(super) fn resolve(&self, cell: i32) -> Option<i32> {
-        match self.extent {
-            Extent::Bounded(cells) | Extent::Wrapping(cells) if (0..cells).contains(&cell) => {
+        match self.span {
+            Span::Bounded(cells) | Span::Wrapping(cells) if (0..cells).contains(&cell) => {
                 Some(cell)
             }
-            Extent::Bounded(_) => None,
-            Extent::Wrapping(cells) => Some(cell.rem_euclid(cells)),
-            Extent::Unbounded => Some(cell),
+            Span::Bounded(_) => None,
+            Span::Wrapping(cells) => Some(cell.rem_euclid(cells)),
+            Span::Unbounded => Some(cell),
         }
     }
 }

@@ -72,8 +72,4 @@ impl<const N: usize> Accumulator<N> for Dense<N> {
         let occupied = self.totals.iter().enumerate().filter(|&(_, &votes)| votes != 0.0);
         occupied.map(|(position, &votes)| (self.cell_at(position), votes))
     }
-
-    fn clear(&mut self) {
-        self.totals.fill(0.0);
-    }
 }

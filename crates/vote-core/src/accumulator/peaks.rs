@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Accumulator, Axis, Cell};
+use super::{Axis, Cell};
 
 /// A cell with no fewer votes than any cell that touches it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -15,16 +15,18 @@ pub struct Peak<const N: usize> {
 }
 
 pub(super) fn find<const N: usize>(
-    grid: &(impl Accumulator<N> + ?Sized),
+    axes: &[Axis; N],
+    occupied: impl Iterator<Item = (Cell<N>, f32)>,
+    total: impl Fn(Cell<N>) -> f32,
     min_votes: f32,
 ) -> Vec<Peak<N>> {
-    let mut candidates: Vec<_> = grid.occupied().filter(|&(_, votes)| votes >= min_votes).collect();
+    let mut candidates: Vec<_> = occupied.filter(|&(_, votes)| votes >= min_votes).collect();
     candidates.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
 
     let mut flooded = FxHashSet::default();
     let mut peaks = Vec::new();
     for (cell, votes) in candidates {
-        let beaten = || neighbours(grid.axes(), cell).any(|other| grid.votes(other) > votes);
+        let beaten = || neighbours(axes, cell).any(|other| total(other) > votes);
         if flooded.contains(&cell) || beaten() {
             continue;
         }
@@ -32,8 +34,8 @@ pub(super) fn find<const N: usize>(
         let (mut frontier, mut is_summit) = (vec![cell], true);
         flooded.insert(cell);
         while let Some(member) = frontier.pop() {
-            for other in neighbours(grid.axes(), member) {
-                let theirs = grid.votes(other);
+            for other in neighbours(axes, member) {
+                let theirs = total(other);
                 is_summit &= theirs <= votes;
                 if theirs == votes && flooded.insert(other) {
                     frontier.push(other);

@@ -44,8 +44,4 @@ impl<const N: usize> Accumulator<N> for Sparse<N> {
     fn occupied(&self) -> impl Iterator<Item = (Cell<N>, f32)> {
         self.totals.iter().map(|(&cell, &votes)| (cell, votes)).filter(|&(_, votes)| votes != 0.0)
     }
-
-    fn clear(&mut self) {
-        self.totals.clear();
-    }
 }

@@ -8,6 +8,12 @@ pub(super) fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole as f64
 }
 
+/// An integer that sorts as `size` does, if that is not negative.
+#[inline(always)]
+pub(super) fn sort_key(size: f64) -> u64 {
+    size.to_bits()
+}
+
 /// At most `count` of `items`, evenly spread.
 pub(super) fn thinned<T>(items: &[T], count: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
     items.iter().step_by(items.len().div_ceil(count).max(1))

@@ -18,43 +18,31 @@
 //! # Ok::<(), vote_core::ParamError>(())
 //! ```
 
-mod among_points;
-mod arcs;
+// Each of these uses only those before it: the loop in `search`; `edges` and `points`; `route`, which
+// chooses between those two; the built-in `shapes`; `detect`. The other files are what they share.
 mod averages;
-mod band;
-mod centers;
-mod chains;
-mod cylinder;
+mod chart;
 mod detect;
-mod edge_fitter;
-mod ellipse;
-mod fitter;
-mod flat;
+mod edges;
 mod found;
-mod line_space;
-mod outline;
-mod patches;
 mod plain;
-mod point_fitter;
-mod pool;
-mod rays;
-mod round;
-mod runs;
-mod sampled;
+mod points;
+mod pyramid;
+mod request;
+mod route;
+mod scene;
 mod search;
-mod segment;
 mod shape;
+mod shapes;
 mod tokens;
-mod voters;
 
-pub use cylinder::Cylinder;
-pub use detect::{detect, detect_in_pyramid, detect_with};
-pub use ellipse::Ellipse;
-pub use flat::{Angles, Flat, Line, Plane};
+pub use detect::{detect, detect_in_pyramid, detect_showing_votes, detect_with};
 pub use found::{Found, HoughError, HoughParams};
 pub use plain::plain_lines;
-pub use round::{Circle, Radii, Round, Sphere};
-pub use sampled::sampled_votes;
-pub use segment::Segment;
-pub use shape::{Extent, Scene, Shape};
-pub use tokens::{Pyramid, Token, Tokens};
+pub use pyramid::Pyramid;
+pub use scene::Scene;
+pub use shape::Shape;
+pub use shapes::{
+    Angles, Circle, Cylinder, Ellipse, Flat, Line, Plane, Radii, Round, Segment, Sphere,
+};
+pub use tokens::{Token, Tokens};

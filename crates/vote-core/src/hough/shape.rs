@@ -1,4 +1,5 @@
-use super::Token;
+use super::request::{Answer, Request};
+use super::{Scene, Token};
 use crate::ParamError;
 
 /// A kind of curve or surface in N dimensions that [`detect`](super::detect) can find.
@@ -10,9 +11,6 @@ pub trait Shape<const N: usize>: Sized + Clone {
 
     /// How many bare tokens fix a shape.
     const SAMPLE: usize;
-
-    /// How far it reaches.
-    const EXTENT: Extent = Extent::Endless;
 
     /// The shape that fits at least [`SAMPLE`](Self::SAMPLE) tokens best, by their weights.
     fn fit(tokens: &[Token<N>]) -> Option<Self>;
@@ -31,54 +29,6 @@ pub trait Shape<const N: usize>: Sized + Clone {
         self.offset(point).0.abs()
     }
 
-    /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a
-    /// shape. `pixel` is given if they are the edges of a picture; then those that lie squarely across
-    /// it come too, as the cap of a stroke does.
-    fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>, _pixel: Option<f64>) -> Option<Self> {
-        Some(self)
-    }
-
-    /// The shape through a few `tokens`, using their normals to do with fewer.
-    fn through_oriented(_tokens: &[Token<N>]) -> Option<Self> {
-        None
-    }
-
-    /// Peaks of a faster way to vote for the edges of a picture, each with about its number of
-    /// inliers; `None` to vote with samples of tokens.
-    fn edge_peaks(
-        _edges: &[Token<N>],
-        _scene: &Scene<N>,
-        _pixel: f64,
-        _limits: &Self::Limits,
-    ) -> Option<Vec<(Self, f64)>> {
-        None
-    }
-
-    /// The radius of its tightest bend, which bounds its tolerance.
-    fn bend(&self) -> f64 {
-        f64::INFINITY
-    }
-
-    /// Whether the points `inliers` really trace this shape, and do not just graze it.
-    fn is_traced_by_points(&self, _inliers: &[Token<N>]) -> bool {
-        true
-    }
-
-    /// The same for the edges of a picture, whose pixels are `pixel` apart.
-    fn is_traced_by_edges(&self, inliers: &[Token<N>], _pixel: f64) -> bool {
-        self.is_traced_by_points(inliers)
-    }
-
-    /// The same when the caller has given `limits`, which can stand in for some of the evidence.
-    fn is_traced_within(&self, inliers: &[Token<N>], pixel: f64, _limits: &Self::Limits) -> bool {
-        self.is_traced_by_edges(inliers, pixel)
-    }
-
-    /// Whether this, with its `inliers`, is only another fit to the thing that `other` was found on.
-    fn is_part_of(&self, _other: &Self, _inliers: &[Token<N>]) -> bool {
-        false
-    }
-
     /// Checks that `limits` make sense.
     fn check(_limits: &Self::Limits) -> Result<(), ParamError> {
         Ok(())
@@ -88,29 +38,11 @@ pub trait Shape<const N: usize>: Sized + Clone {
     fn within(self, _limits: &Self::Limits, _slack: f64, _inliers: &[Token<N>]) -> Option<Self> {
         Some(self)
     }
+
+    /// The tuned search of a built-in shape.
+    #[doc(hidden)]
+    const DETECTOR: Option<Detector<Self, N>> = None;
 }
 
-/// How far a kind of shape reaches. A small shape has few edges, and one that is not endless can
-/// make up for that in precision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Extent {
-    /// Through the whole scene, as a line does.
-    Endless,
-    /// Back to where it began, as a circle does.
-    Closed,
-    /// From one end to another, as a segment does. See [`Shape::grown`].
-    Ended,
-}
-
-/// Where the tokens are.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Scene<const N: usize> {
-    /// Their middle.
-    pub center: [f64; N],
-    /// The distance from it that holds all but a few of them.
-    pub radius: f64,
-    /// No shape with a smaller [`Shape::bend`] is taken among them.
-    pub(super) least_bend: f64,
-}
+/// Each built-in shape has one that is not generic, and so is compiled once, in this crate.
+pub(super) type Detector<S, const N: usize> = fn(&Request<<S as Shape<N>>::Limits, N>) -> Answer<S>;

@@ -2,6 +2,9 @@ use std::ops::Range;
 
 use crate::linear::dot;
 
+/// A token, and its position in the input.
+pub(super) type Entry<const N: usize> = (Token<N>, usize);
+
 /// A local measurement that votes for the shapes through it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Token<const N: usize> {
@@ -20,7 +23,7 @@ pub struct Tokens<const N: usize> {
     pub list: Vec<Token<N>>,
     /// For the edges of a picture, the spacing of its pixels. Such tokens come in chains even in
     /// noise, so they are judged by their directions rather than by how they crowd, as long
-    /// as most of them have one.
+    /// as most of them have one and they are in two dimensions.
     pub pixel: Option<f64>,
 }
 
@@ -31,12 +34,6 @@ impl<const N: usize> Tokens<N> {
             list: points.iter().map(|&at| Token { at, normal: None, weight: 1.0 }).collect(),
             pixel: None,
         }
-    }
-
-    /// The tokens that can vote, with unit normals, each with its position in the list.
-    pub(super) fn voters(&self) -> Vec<(Token<N>, usize)> {
-        let voter = |position: usize| (self.voter(position), position);
-        self.voting(0..self.list.len()).into_iter().map(voter).collect()
     }
 
     /// Those of `positions` whose tokens can vote.
@@ -54,41 +51,13 @@ impl<const N: usize> Tokens<N> {
     }
 }
 
-/// The edges of one picture at several sizes, the largest first.
-///
-/// What is blurred or a little out of shape is sharp and true at a smaller size.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Pyramid<const N: usize> {
-    tokens: Tokens<N>,
-    /// Where each level after the first begins among them, and its pixel.
-    shrunk: Vec<(usize, Option<f64>)>,
-}
-
-impl<const N: usize> Pyramid<N> {
-    /// Adds a smaller size, whose edges are in the coordinates of the first.
-    pub fn push(&mut self, level: Tokens<N>) {
-        self.shrunk.push((self.tokens.list.len(), level.pixel));
-        self.tokens.list.extend(level.list);
-    }
-
-    /// The tokens of all levels, one level after another, with the pixel of the first.
-    pub fn tokens(&self) -> &Tokens<N> {
-        &self.tokens
-    }
-
-    pub(super) fn shrunk(&self) -> &[(usize, Option<f64>)] {
-        &self.shrunk
-    }
-}
-
-impl<const N: usize> From<Tokens<N>> for Pyramid<N> {
-    /// A pyramid of one level.
-    fn from(tokens: Tokens<N>) -> Self {
-        Self { tokens, shrunk: Vec::new() }
-    }
-}
-
 impl<const N: usize> Token<N> {
+    /// Whether it can vote, but has no direction.
+    #[inline]
+    pub(super) fn is_bare(&self) -> bool {
+        self.normal.and_then(unit).is_none() && self.can_vote()
+    }
+
     fn can_vote(&self) -> bool {
         let is_placed = self.at.iter().all(|value| value.abs() < 1e100);
         is_placed && self.weight > 0.0 && self.weight.is_finite()

@@ -1,10 +1,17 @@
-//! The planes of a picture that edges are sought in.
+//! The channels of a picture that edges are sought in.
 
 use std::borrow::Cow;
 
 use vote_core::{GrayImage, Picture};
 
 use crate::resize::resize;
+
+/// Pixels between the places where colour is compared with brightness. The smallest circle holds one.
+const STEP: usize = 4;
+/// In shades: more than JPEG's colour noise.
+const LEAST_CHANGE: u8 = 12;
+/// The share of changes that colour alone must show. Lenses and JPEG put a little beside any edge.
+const LEAST_SHARE: f64 = 0.005;
 
 /// A view of a [`GrayImage`], or of a [`Picture`] with its colour.
 #[derive(Debug, Clone, Copy)]
@@ -27,13 +34,13 @@ impl<'a> From<&'a Picture> for Channels<'a> {
 
 impl<'a> Channels<'a> {
     /// Brightness and, if it shows anything more, Cb and Cr; all of `size`.
-    pub(super) fn planes(&self, size: [usize; 2]) -> Vec<Plane<'a>> {
+    pub(super) fn at_size(&self, size: [usize; 2]) -> Vec<Channel<'a>> {
         let chroma = self.chroma.filter(|chroma| has_edges_of_its_own(chroma, self.gray));
         let full_size = [self.gray.width(), self.gray.height()];
         [self.gray]
             .into_iter()
             .chain(chroma.into_iter().flatten())
-            .map(|plane| Plane::of(plane, full_size, size))
+            .map(|channel| Channel::of(channel, full_size, size))
             .collect()
     }
 }
@@ -41,17 +48,12 @@ impl<'a> Channels<'a> {
 /// Whether colour changes in places where brightness does not. If not, it would only triple the work
 /// and add its noise.
 fn has_edges_of_its_own([cb, cr]: &[GrayImage; 2], gray: &GrayImage) -> bool {
-    /// Pixels between the places that are compared. The smallest circle holds one.
-    const STEP: usize = 4;
-    /// In shades: more than JPEG's colour noise.
-    const LEAST_CHANGE: u8 = 12;
-    /// Of all the places where something changes. Lenses and JPEG put a little colour beside any edge.
-    const LEAST_SHARE: f64 = 0.005;
     let (width, height) = (gray.width().div_ceil(STEP), gray.height().div_ceil(STEP));
-    let [luma, cb, cr] = [gray, cb, cr].map(|plane| {
-        let columns: Vec<_> = (0..width).map(|x| x * STEP * plane.width() / gray.width()).collect();
+    let [luma, cb, cr] = [gray, cb, cr].map(|channel| {
+        let columns: Vec<_> =
+            (0..width).map(|x| x * STEP * channel.width() / gray.width()).collect();
         let mut shades = Vec::with_capacity(width * height);
-        for row in (0..height).map(|y| plane.row(y * STEP * plane.height() / gray.height())) {
+        for row in (0..height).map(|y| channel.row(y * STEP * channel.height() / gray.height())) {
             shades.extend(columns.iter().map(|&x| row[x]));
         }
         shades
@@ -96,7 +98,7 @@ fn raise_to_changes(changes: &mut [u8], rows: &[u8]) {
 }
 
 /// Brightness, Cb or Cr at one size.
-pub(super) struct Plane<'a> {
+pub(super) struct Channel<'a> {
     pub(super) stored: Cow<'a, GrayImage>,
     pub(super) size: [usize; 2],
     /// 1 if each stored pixel stands for four, as in the colour of most JPEGs, and else 0. Smoothing
@@ -104,7 +106,7 @@ pub(super) struct Plane<'a> {
     pub(super) doublings: u32,
 }
 
-impl<'a> Plane<'a> {
+impl<'a> Channel<'a> {
     /// `image`, which spans a picture of `full_size`, at `size`.
     pub(super) fn of(image: &'a GrayImage, full_size: [usize; 2], size: [usize; 2]) -> Self {
         let own = [image.width(), image.height()];

@@ -5,41 +5,46 @@ use std::ops::Range;
 use fearless_simd::{dispatch, f32x8, i16x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::Edge;
-use super::channels::Plane;
+use super::channels::Channel;
+use super::edge::Edge;
 use super::smoothing::{CHUNK, FRACTION_BITS, Smoothed};
 use crate::lanes::{LANES, load};
 
 /// From the difference of the smoothed pixels on both sides, to shades for each pixel.
 const TO_SLOPE: f32 = 0.5 / (1 << FRACTION_BITS) as f32;
+/// One mixture of brightness, Cb and Cr, so that the sign is the same all along an outline.
+const MIXTURE: [f32; 3] = [1.0, 0.3, -0.4];
 
 pub(super) struct Gradients<'a> {
     /// Brightness, and perhaps Cb and Cr.
-    planes: Vec<Smoothed<'a>>,
+    channels: Vec<Smoothed<'a>>,
     pub(super) size: [usize; 2],
 }
 
-/// A smoothed row of one plane, between the rows above and below it.
+/// A smoothed row of one channel, between the rows above and below it.
 type Around<'a> = [&'a [u16]; 3];
 
 impl<'a> Gradients<'a> {
-    pub(super) fn new(planes: &'a [Plane<'a>], sigma: f32) -> Self {
-        let size = planes[0].size;
-        Self { planes: planes.iter().map(|plane| Smoothed::new(plane, sigma)).collect(), size }
+    pub(super) fn new(channels: &'a [Channel<'a>], sigma: f32) -> Self {
+        let size = channels[0].size;
+        Self {
+            channels: channels.iter().map(|channel| Smoothed::new(channel, sigma)).collect(),
+            size,
+        }
     }
 
     /// Makes the gradients of the rows within `reach` of `y` known, and forgets others. `reach` is 0 or 1.
     pub(super) fn prepare(&mut self, y: usize, reach: usize) {
         let rows = y.saturating_sub(reach + 1)..(y + reach + 2).min(self.size[1]);
-        for plane in &mut self.planes {
-            rows.clone().for_each(|y| plane.prepare(y));
+        for channel in &mut self.channels {
+            rows.clone().for_each(|y| channel.prepare(y));
         }
     }
 
     /// The structure tensor at a pixel that has one on each side: xx, xy and yy.
     pub(super) fn tensor_at(&self, x: usize, y: usize) -> [f32; 3] {
-        let slope = |plane| slope_at(self.around(plane, y), x);
-        self.planes.iter().map(slope).fold([0.0; 3], add_slope)
+        let slope = |channel| slope_at(self.around(channel, y), x);
+        self.channels.iter().map(slope).fold([0.0; 3], add_slope)
     }
 
     /// The pixels of `rows` whose gradient is stronger than on either side across the edge, moved to
@@ -63,13 +68,13 @@ impl<'a> Gradients<'a> {
                 let (at, strength) = peak_near([x, y], strengths);
                 Edge { at, normal, strength }
             };
-            match &self.planes[..] {
+            match &self.channels[..] {
                 [luma, cb, cr] => {
-                    let planes = [luma, cb, cr].map(|plane| self.around(plane, y));
-                    edges.extend(columns.iter().map(|&x| edge(x, color_normal(planes, x))));
+                    let channels = [luma, cb, cr].map(|channel| self.around(channel, y));
+                    edges.extend(columns.iter().map(|&x| edge(x, color_normal(channels, x))));
                 }
-                planes => {
-                    let gray = self.around(&planes[0], y);
+                channels => {
+                    let gray = self.around(&channels[0], y);
                     edges.extend(columns.iter().map(|&x| edge(x, unit(slope_at(gray, x)))));
                 }
             }
@@ -78,19 +83,23 @@ impl<'a> Gradients<'a> {
     }
 
     #[inline(always)]
-    fn around<'b>(&self, plane: &'b Smoothed, y: usize) -> Around<'b> {
-        [plane.row(y.saturating_sub(1)), plane.row(y), plane.row((y + 1).min(self.size[1] - 1))]
+    fn around<'b>(&self, channel: &'b Smoothed, y: usize) -> Around<'b> {
+        [
+            channel.row(y.saturating_sub(1)),
+            channel.row(y),
+            channel.row((y + 1).min(self.size[1] - 1)),
+        ]
     }
 
     /// The length of the gradient along row `y`, negated where it is nearer to the y axis than to the
     /// x axis. In colour it is Di Zenzo's: the fastest change in any direction.
     fn fill_strengths(&self, y: usize, row: &mut [f32]) {
         let inner = row[1..].as_chunks_mut().0;
-        dispatch!(vote_core::simd::level(), simd => match &self.planes[..] {
+        dispatch!(vote_core::simd::level(), simd => match &self.channels[..] {
             [luma, cb, cr] => {
-                strengths(simd, [luma, cb, cr].map(|plane| self.around(plane, y)), inner)
+                strengths(simd, [luma, cb, cr].map(|channel| self.around(channel, y)), inner)
             }
-            planes => strengths(simd, [self.around(&planes[0], y)], inner),
+            channels => strengths(simd, [self.around(&channels[0], y)], inner),
         });
         row[self.size[0] - 1..].fill(0.0);
     }
@@ -111,8 +120,6 @@ fn peak_near([x, y]: [usize; 2], [up, row, down]: [&[f32]; 3]) -> ([f32; 2], f32
 /// The unit vector across an edge. It points opposite ways on the two sides of a stroke.
 #[inline(always)]
 fn color_normal([luma, cb, cr]: [Around; 3], x: usize) -> [f32; 2] {
-    /// One mixture of brightness, Cb and Cr, so that the sign is the same all along an outline.
-    const MIXTURE: [f32; 3] = [1.0, 0.3, -0.4];
     let slopes = [slope_at(luma, x), slope_at(cb, x), slope_at(cr, x)];
     let tensor @ [xx, xy, yy] = slopes.into_iter().fold([0.0; 3], add_slope);
     let major = eigenvalues(tensor)[1];
@@ -147,14 +154,14 @@ pub(super) fn eigenvalues([xx, xy, yy]: [f32; 3]) -> [f32; 2] {
 
 /// `out` begins at the second pixel.
 #[simd]
-fn strengths<S: Simd, const PLANES: usize>(
+fn strengths<S: Simd, const CHANNELS: usize>(
     simd: S,
-    planes: [Around; PLANES],
+    channels: [Around; CHANNELS],
     out: &mut [[f32; 2 * LANES]],
 ) {
     for (x, out) in (1..).step_by(2 * LANES).zip(out) {
         let mut tensors = [[f32x8::splat(simd, 0.0); 3]; 2];
-        for [up, row, down] in planes {
+        for [up, row, down] in channels {
             let across = differences(simd, &row[x - 1..], &row[x + 1..]);
             let downwards = differences(simd, &up[x..], &down[x..]);
             for half in 0..2 {
@@ -164,7 +171,7 @@ fn strengths<S: Simd, const PLANES: usize>(
         }
         for (half, [xx, xy, yy]) in tensors.into_iter().enumerate() {
             let excess = xx - yy;
-            let major = match PLANES {
+            let major = match CHANNELS {
                 1 => xx + yy,
                 _ => (xx + yy) * 0.5 + (excess * excess * 0.25 + xy * xy).sqrt(),
             };
@@ -220,9 +227,9 @@ mod tests {
         let (size @ [width, height], mut stream) = ([131, 9], Stream::new(0, 0));
         let images =
             [(); 3].map(|()| GrayImage::from_fn(width, height, |_, _| stream.bits() as u8));
-        let planes = images.each_ref().map(|image| Plane::of(image, size, size));
-        for planes in [&planes[..1], &planes] {
-            let mut gradients = Gradients::new(planes, 1.2);
+        let channels = images.each_ref().map(|image| Channel::of(image, size, size));
+        for channels in [&channels[..1], &channels] {
+            let mut gradients = Gradients::new(channels, 1.2);
             let mut row = vec![0.0; width.next_multiple_of(CHUNK) + 2];
             for y in 1..height - 1 {
                 gradients.prepare(y, 0);

@@ -1,6 +1,7 @@
 //! Edge tokens for Hough transforms: Canny's edges, placed to a fraction of a pixel.
 
 mod channels;
+mod edge;
 mod gradients;
 mod smoothing;
 mod strokes;
@@ -10,8 +11,9 @@ use rayon::prelude::*;
 use vote_core::hough::{Pyramid, Token, Tokens};
 use vote_core::{GrayImage, ParamError, check_range};
 
+use channels::Channel;
 pub use channels::Channels;
-use channels::Plane;
+use edge::Edge;
 use gradients::Gradients;
 use strokes::join_strokes;
 use threshold::Sample;
@@ -55,14 +57,6 @@ impl EdgeParams {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Edge {
-    at: [f32; 2],
-    /// A unit vector; in a grey picture, towards the brighter side.
-    normal: [f32; 2],
-    strength: f32,
-}
-
 /// The edges of `image`, about a pixel apart, each with its direction.
 pub fn edges(image: &GrayImage, params: &EdgeParams) -> Result<Tokens<2>, ParamError> {
     color_edges(image, params)
@@ -88,7 +82,7 @@ pub fn edge_pyramid<'a>(
     let mut pyramid = Pyramid::from(level.tokens(params));
     while level.size().iter().all(|side| side / 2 >= LEAST_SIDE) {
         level = Level {
-            planes: level.planes.into_iter().map(Plane::halved).collect(),
+            channels: level.channels.into_iter().map(Channel::halved).collect(),
             pitch: level.pitch.map(|pitch| 2.0 * pitch),
             weight: 2.0 * level.weight,
         };
@@ -99,7 +93,7 @@ pub fn edge_pyramid<'a>(
 
 /// A picture at one size.
 struct Level<'a> {
-    planes: Vec<Plane<'a>>,
+    channels: Vec<Channel<'a>>,
     /// The width and height of its pixels, in those of the picture.
     pitch: [f64; 2],
     weight: f64,
@@ -111,11 +105,11 @@ impl<'a> Level<'a> {
         let zoom = (params.max_pixels as f64 / picture.gray.pixels().len() as f64).sqrt().min(1.0);
         let size = full_size.map(|side| ((side as f64 * zoom) as usize).max(1));
         let pitch = [0, 1].map(|axis| full_size[axis] as f64 / size[axis] as f64);
-        Self { planes: picture.planes(size), pitch, weight: 1.0 }
+        Self { channels: picture.at_size(size), pitch, weight: 1.0 }
     }
 
     fn size(&self) -> [usize; 2] {
-        self.planes[0].size
+        self.channels[0].size
     }
 
     fn tokens(&self, params: &EdgeParams) -> Tokens<2> {
@@ -137,7 +131,7 @@ impl<'a> Level<'a> {
         if width.min(height) < 5 {
             return Vec::new();
         }
-        let gradients = || Gradients::new(&self.planes, params.sigma);
+        let gradients = || Gradients::new(&self.channels, params.sigma);
         let threshold = params.threshold.unwrap_or_else(|| Sample::of(gradients()).threshold());
         let band = |top: usize| gradients().crests(top..(top + BAND).min(height - 1), threshold);
         (1..height - 1).into_par_iter().step_by(BAND).map(band).collect::<Vec<_>>().concat()

@@ -1,8 +1,8 @@
-//! Gaussian smoothing of a plane, a row at a time and in 16 bits, so that it stays in the cache.
+//! Gaussian smoothing of a channel, a row at a time and in 16 bits, so that it stays in the cache.
 
 use fearless_simd::dispatch;
 
-use super::channels::Plane;
+use super::channels::Channel;
 
 /// The pixels that are worked on together.
 pub(super) const CHUNK: usize = 64;
@@ -14,7 +14,7 @@ const MAX_RADIUS: usize = 10;
 const KEPT: usize = 5;
 
 pub(super) struct Smoothed<'a> {
-    plane: &'a Plane<'a>,
+    channel: &'a Channel<'a>,
     /// The filter from its centre outwards, in 65,536ths. Each tap is repeated for a whole chunk, without
     /// which the compiler multiplies in 32 bits.
     taps: Vec<[u16; CHUNK]>,
@@ -51,14 +51,14 @@ impl LatestRows {
 }
 
 impl<'a> Smoothed<'a> {
-    pub(super) fn new(plane: &'a Plane<'a>, sigma: f32) -> Self {
+    pub(super) fn new(channel: &'a Channel<'a>, sigma: f32) -> Self {
         let taps = half_filter(sigma);
-        let padded = plane.size[0].next_multiple_of(CHUNK);
-        let stored = (padded >> plane.doublings).next_multiple_of(CHUNK);
+        let padded = channel.size[0].next_multiple_of(CHUNK);
+        let stored = (padded >> channel.doublings).next_multiple_of(CHUNK);
         Self {
-            plane,
+            channel,
             taps: taps.iter().map(|&tap| [tap; CHUNK]).collect(),
-            widened: LatestRows::new(((2 * taps.len()) >> plane.doublings) + 1, stored),
+            widened: LatestRows::new(((2 * taps.len()) >> channel.doublings) + 1, stored),
             narrow: vec![0; stored],
             line: vec![0; padded + 2 * MAX_RADIUS],
             smoothed: LatestRows::new(KEPT, padded + CHUNK),
@@ -71,22 +71,22 @@ impl<'a> Smoothed<'a> {
         self.smoothed.row(y)
     }
 
-    /// Smooths row `y`, unless it is still kept. The plane is mirrored at its borders.
+    /// Smooths row `y`, unless it is still kept. The channel is mirrored at its borders.
     pub(super) fn prepare(&mut self, y: usize) {
-        let Self { plane, taps, widened, narrow, line, smoothed } = self;
+        let Self { channel, taps, widened, narrow, line, smoothed } = self;
         let Some(row) = smoothed.vacant(y) else { return };
-        let (radius, [width, height]) = (taps.len() - 1, plane.size);
+        let (radius, [width, height]) = (taps.len() - 1, channel.size);
         let padded = width.next_multiple_of(CHUNK);
-        let source = |k: usize| mirror((y + k).abs_diff(radius), height) >> plane.doublings;
+        let source = |k: usize| mirror((y + k).abs_diff(radius), height) >> channel.doublings;
         dispatch!(vote_core::simd::level(), _ => {
             for y in (0..=2 * radius).map(source) {
                 let Some(wide) = widened.vacant(y) else { continue };
-                for (wide, &shade) in wide.iter_mut().zip(plane.stored.row(y)) {
+                for (wide, &shade) in wide.iter_mut().zip(channel.stored.row(y)) {
                     *wide = u16::from(shade) << FRACTION_BITS;
                 }
             }
             let inner = &mut line[radius..][..padded];
-            if plane.doublings == 0 {
+            if channel.doublings == 0 {
                 convolve(|k| widened.row(source(k)), taps, inner);
             } else {
                 convolve(|k| widened.row(source(k)), taps, narrow);
@@ -156,9 +156,9 @@ mod tests {
                 let image = GrayImage::from_fn(columns, rows, |x, y| {
                     (x * 97 + y * y * 59).min(x * y % 700) as u8
                 });
-                let plane = Plane::of(&image, size, size);
-                assert_eq!(plane.doublings, doublings);
-                let mut smoothed = Smoothed::new(&plane, sigma);
+                let channel = Channel::of(&image, size, size);
+                assert_eq!(channel.doublings, doublings);
+                let mut smoothed = Smoothed::new(&channel, sigma);
                 let taps = half_filter(sigma);
                 let around = |at: usize, size: usize| {
                     let (radius, taps) = (taps.len() - 1, &taps);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
 
-use super::Edge;
+use super::edge::Edge;
 use crate::lanes::LANES;
 
 /// The rows whose edges are looked at between two moves of the map.
@@ -12,6 +12,9 @@ const BAND: usize = 8;
 /// The sides of a stroke are opposed to within 26 degrees, and their strengths are within these ratios.
 const OPPOSED_COSINE: f32 = 0.9;
 const ALIKE: [f32; 2] = [0.4, 2.5];
+/// Each side would give the same token, so only the one that faces this way does. Few strokes run
+/// along it.
+const GIVING_SIDE: [f32; 2] = [0.6, 0.8];
 
 /// Which edge is at each pixel of some rows. It wraps around as it moves down the picture, so it stays
 /// in the cache.
@@ -165,8 +168,7 @@ pub(super) fn join_strokes(
         let half = 0.5 * ((other.at[0] - edge.at[0]) * x + (other.at[1] - edge.at[1]) * y);
         let normal = [x - other.normal[0], y - other.normal[1]];
         let length = (normal[0] * normal[0] + normal[1] * normal[1]).sqrt();
-        // Each side would give the same token, so only one does.
-        (0.6 * x + 0.8 * y > 0.0).then(|| Edge {
+        (GIVING_SIDE[0] * x + GIVING_SIDE[1] * y > 0.0).then(|| Edge {
             at: [edge.at[0] + half * x, edge.at[1] + half * y],
             normal: [normal[0] / length, normal[1] / length],
             ..*edge

@@ -1,6 +1,6 @@
 //! The least gradient of an edge, chosen from a sample of the picture.
 
-use vote_core::quantile::quantile;
+use vote_core::quantile::{Ranked, quantile};
 
 use super::gradients::{Gradients, eigenvalues};
 
@@ -14,16 +14,33 @@ const FAINTEST: f32 = 0.7;
 const ABOVE_CHANGE_ALONG: f32 = 20.0;
 /// So is plain shading, so a pattern must also reach this share of the strongest gradient.
 const PATTERN_SHARE: f32 = 0.25;
+/// The strongest gradient is this quantile, so that a few specks do not set it.
+const STRONGEST: f32 = 0.999;
+/// The gradients are noise if these quantiles all give its scale, to within this share.
+const COMPARED: [f32; 4] = [0.25, 0.5, 0.9, 0.99];
+const SAME_SCALE: f32 = 0.12;
+/// The places that are sampled. The change along edges costs more, and is taken at one in so many.
+const PLACES: usize = 4000;
+const ALONG_EVERY: usize = 7;
+
+/// It is not negative, so its bits sort as it does, which is quicker.
+#[derive(Clone, Copy)]
+struct Magnitude(f32);
+
+impl Ranked for Magnitude {
+    fn key(self) -> impl Ord {
+        self.0.to_bits()
+    }
+}
 
 pub(super) struct Sample {
-    strengths: Vec<f32>,
+    strengths: Vec<Magnitude>,
     /// The root of the lesser eigenvalue of the structure tensor.
-    changes_along: Vec<f32>,
+    changes_along: Vec<Magnitude>,
 }
 
 impl Sample {
     pub(super) fn of(mut gradients: Gradients) -> Self {
-        const PLACES: usize = 4000;
         let [width, height] = gradients.size;
         let step = (width * height / PLACES).isqrt().max(1);
         let (mut strengths, mut changes_along) = (Vec::new(), Vec::new());
@@ -33,10 +50,10 @@ impl Sample {
             // Each row starts a column further on, so that stripes cannot fall between the samples.
             for x in (number % step..width).step_by(step) {
                 let tensor = is_inside(x, width, 1).then(|| gradients.tensor_at(x, y));
-                strengths.push(eigenvalues(tensor.unwrap_or_default())[1].sqrt());
-                let is_due = strengths.len().is_multiple_of(7);
+                strengths.push(Magnitude(eigenvalues(tensor.unwrap_or_default())[1].sqrt()));
+                let is_due = strengths.len().is_multiple_of(ALONG_EVERY);
                 if is_due && is_inside(x, width, 2) && is_inside(y, height, 2) {
-                    changes_along.push(change_along(&gradients, x, y));
+                    changes_along.push(Magnitude(change_along(&gradients, x, y)));
                 }
             }
         }
@@ -45,11 +62,9 @@ impl Sample {
 
     /// Well above the usual gradient, which is the picture's noise, and not far below its strongest.
     pub(super) fn threshold(mut self) -> f32 {
-        let strongest = quantile(&mut self.strengths, 0.999).unwrap_or(f32::INFINITY);
-        let above_noise =
-            ABOVE_NOISE * quantile(&mut self.strengths, 0.25).unwrap_or(f32::INFINITY);
-        let in_pattern =
-            ABOVE_CHANGE_ALONG * quantile(&mut self.changes_along, 0.1).unwrap_or(f32::INFINITY);
+        let strongest = at_share(&mut self.strengths, STRONGEST);
+        let above_noise = ABOVE_NOISE * at_share(&mut self.strengths, 0.25);
+        let in_pattern = ABOVE_CHANGE_ALONG * at_share(&mut self.changes_along, 0.1);
         let in_pattern = in_pattern.max(PATTERN_SHARE * strongest);
         let least = if self.is_gaussian() { above_noise } else { above_noise.min(in_pattern) };
         least.max(BELOW_STRONGEST * strongest).max(FAINTEST)
@@ -57,11 +72,9 @@ impl Sample {
 
     /// Whether the strengths have Rayleigh's distribution, as those of noise do however smooth it is.
     fn is_gaussian(&mut self) -> bool {
-        let scales = [0.25, 0.5, 0.9, 0.99].map(|share| {
-            let strength = quantile(&mut self.strengths, share).unwrap_or(f32::INFINITY);
-            strength / (-(1.0 - share).ln()).sqrt() as f32
-        });
-        scales.iter().all(|scale| (scale / scales[1] - 1.0).abs() < 0.12)
+        let scales = COMPARED
+            .map(|share| at_share(&mut self.strengths, share) / (-(1.0 - share).ln()).sqrt());
+        scales.iter().all(|scale| (scale / scales[1] - 1.0).abs() < SAME_SCALE)
     }
 }
 
@@ -70,4 +83,11 @@ fn change_along(gradients: &Gradients, x: usize, y: usize) -> f32 {
     let tensors = around(y).into_iter().flat_map(|y| around(x).map(|x| gradients.tensor_at(x, y)));
     let mean = tensors.fold([0.0; 3], |sum, tensor| [0, 1, 2].map(|i| sum[i] + tensor[i] / 9.0));
     eigenvalues(mean)[0].max(0.0).sqrt().abs()
+}
+
+/// The one of `values` that is `share` of the way from the least to the greatest; infinite if there
+/// is none.
+fn at_share(values: &mut [Magnitude], share: f32) -> f32 {
+    let rank = (share * values.len().saturating_sub(1) as f32).floor();
+    quantile(values, f64::from(rank) / values.len() as f64).map_or(f32::INFINITY, |value| value.0)
 }

@@ -3,11 +3,15 @@
 use std::marker::PhantomData;
 use std::path::Path;
 
-use vote_core::hough::{Pyramid, detect_in_pyramid};
+use vote_core::accumulator::Dense;
+use vote_core::hough::{
+    Found, HoughParams, Pyramid, Token, Tokens, detect_in_pyramid, detect_showing_votes,
+};
 use vote_features::Channels;
 use vote_io::cloud::Cloud;
 
-use super::{Found, HoughParams, Kind, Token, Tokens};
+use super::error::InputError;
+use super::kind::Kind;
 use crate::picture::{self, Frames, Picture};
 use crate::table::{Table, TableOptions, TableProblem};
 use crate::{Error, Progress, Rows, Source, Watch};
@@ -18,26 +22,6 @@ pub struct Input<S, const N: usize> {
     tokens: Pyramid<N>,
     picture: Option<Picture>,
     kind: PhantomData<fn() -> S>,
-}
-
-/// Why an input cannot hold the shapes that are sought.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum InputError {
-    /// They have three dimensions.
-    #[error("planes, spheres and cylinders are found in clouds, not in pictures")]
-    Picture,
-    /// Its x and y are longitude and latitude, in which nothing is straight or round.
-    #[error("its coordinates are degrees of longitude and latitude; project it to metres first")]
-    Degrees,
-    /// The points have another number of coordinates.
-    #[error("these shapes need {needed} coordinates, but the points have {found}; name them")]
-    Coordinates {
-        /// The number that the shapes have.
-        needed: usize,
-        /// The points' own, by name or number.
-        found: String,
-    },
 }
 
 impl<S: Kind<N>, const N: usize> Input<S, N> {
@@ -120,6 +104,15 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         progress: Progress,
     ) -> Result<Vec<Found<S>>, Error> {
         Ok(detect_in_pyramid(&self.tokens, params, progress)?)
+    }
+
+    /// [`find`](Self::find), and the votes that it cast, on two axes, to be looked at.
+    pub fn find_showing_votes(
+        &self,
+        params: &HoughParams<S::Limits>,
+        progress: Progress,
+    ) -> Result<(Vec<Found<S>>, Dense<2>), Error> {
+        Ok(detect_showing_votes(&self.tokens, params, progress)?)
     }
 
     /// The picture, if one was read.

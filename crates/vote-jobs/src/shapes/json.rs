@@ -1,8 +1,9 @@
 //! Shapes under the names that the program and Python both give them.
 
 use serde_json::{Value, json};
+use vote_core::hough::{Circle, Cylinder, Ellipse, Found, Line, Plane, Segment, Sphere, Tokens};
 
-use super::{Circle, Cylinder, Ellipse, Found, Kind, Line, Plane, Segment, Sphere, Tokens};
+use super::kind::Kind;
 
 /// The fields of a shape that was found among `tokens`.
 pub fn describe<S: Described<N>, const N: usize>(found: &Found<S>, tokens: &Tokens<N>) -> Value {

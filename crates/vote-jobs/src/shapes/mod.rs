@@ -1,11 +1,13 @@
 //! Lines, segments, circles and ellipses in pictures and among points; planes, spheres and cylinders
 //! in clouds.
 
+mod error;
 mod input;
 mod json;
 mod kind;
 
-pub use input::{Input, InputError};
+pub use error::InputError;
+pub use input::Input;
 pub use json::{Described, describe};
 pub use kind::Kind;
 pub use vote_core::accumulator::Dense;

@@ -140,19 +140,21 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
             None => (Input::read(path, &args.columns, &options, Watch { progress, ..watch }), None),
         };
         let input = input.map_err(Failure::Input)?;
-        let found =
-            input.find(&params, progress).map_err(|error| Failure::Input(error.at(path)))?;
+        let answer = match drawings {
+            Some(_) => input
+                .find_showing_votes(&params, progress)
+                .map(|(found, votes)| (found, Some(votes))),
+            None => input.find(&params, progress).map(|found| (found, None)),
+        };
+        let (found, votes) = answer.map_err(|error| Failure::Input(error.at(path)))?;
         if let Some((output, mut cloud)) = output.as_ref().zip(cloud) {
             shapes::annotate(&mut cloud, &found);
             output.write(&cloud)?;
         }
-        if let Some((shapes, votes)) = drawings {
-            drawing::shapes(&input, &found)?.save(shapes)?;
-            drawing::accumulator(
-                &S::accumulator(input.tokens(), seed).map_err(anyhow::Error::from)?,
-                S::VOTES_FOR_PLACES && input.picture().is_none(),
-            )
-            .save(votes)?;
+        if let Some(((shapes_path, votes_path), votes)) = drawings.as_ref().zip(votes) {
+            drawing::shapes(&input, &found)?.save(shapes_path)?;
+            let y_up = S::VOTES_FOR_PLACES && input.picture().is_none();
+            drawing::accumulator(&votes, y_up).save(votes_path)?;
         }
         Ok(found.iter().map(|found| shapes::describe(found, input.tokens())).collect::<Vec<_>>())
     };

@@ -1,0 +1,20 @@
+//! What a shape can supply to be found among points.
+
+use crate::hough::Token;
+use crate::hough::search::Tuned;
+use crate::hough::tokens::Entry;
+use crate::{Cancelled, Progress};
+
+/// It takes the points and a seed.
+pub(crate) type Sieve<const N: usize> =
+    fn(&[Entry<N>], u64, Progress) -> Result<Vec<Entry<N>>, Cancelled>;
+
+pub(in crate::hough) trait PointShape<const N: usize>: Tuned<N> {
+    /// The points that are worth searching, if not all are.
+    const SIEVE: Option<Sieve<N>> = None;
+
+    /// Whether `inliers` really trace this shape, and do not just graze it.
+    fn is_traced_by_points(&self, _inliers: &[Token<N>]) -> bool {
+        true
+    }
+}

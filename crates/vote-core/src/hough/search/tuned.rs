@@ -1,0 +1,54 @@
+//! What the loop can use of a shape beyond its geometry. Only the built-in shapes supply it.
+
+use crate::hough::chart::Chart;
+use crate::hough::{Shape, Token};
+
+pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
+    const EXTENT: Extent = Extent::Endless;
+
+    /// The radius of its tightest bend, which bounds its tolerance.
+    fn bend(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    /// The shape through a few `tokens`, using their normals to do with fewer.
+    fn through_oriented(_tokens: &[Token<N>]) -> Option<Self> {
+        None
+    }
+
+    /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a
+    /// shape; among edges, also those that lie squarely across it, as the cap of a stroke does.
+    fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>, _among: Among) -> Option<Self> {
+        Some(self)
+    }
+
+    /// Whether this, with its `inliers`, is only another fit to the thing that `other` was found on.
+    fn is_part_of(&self, _other: &Self, _inliers: &[Token<N>]) -> bool {
+        false
+    }
+
+    /// Copies a vote for this shape to `chart`.
+    fn show_vote(&self, chart: &Chart<N>, weight: f32) {
+        let [first, second, ..] = self.key(&chart.scene);
+        chart.vote([first, second], weight);
+    }
+}
+
+/// How far a kind of shape reaches. A small shape has few edges, and one that is not endless can
+/// make up for that in precision.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// Through the whole scene, as a line does.
+    Endless,
+    /// Back to where it began, as a circle does.
+    Closed,
+    /// From one end to another, as a segment does.
+    Ended,
+}
+
+/// What the tokens are.
+#[derive(Clone, Copy)]
+pub(crate) enum Among {
+    Edges { pixel: f64 },
+    Points,
+}

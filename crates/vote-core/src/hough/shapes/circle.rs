@@ -1,0 +1,133 @@
+//! Circles.
+
+use super::outline::{TURNING_EDGES, is_wrapped_by, median_distance, seen_share, turns_with};
+use super::round::{Circle, Radii};
+use crate::ParamError;
+use crate::hough::edges::{EdgeShape, Edges, centers};
+use crate::hough::points::PointShape;
+use crate::hough::request::{Answer, Request};
+use crate::hough::route::among_edges_or_points;
+use crate::hough::search::{Extent, Tuned};
+use crate::hough::shape::Detector;
+use crate::hough::{Scene, Shape, Token};
+use crate::linear::{dot, length, minus};
+
+/// The least share of a circle that a picture must show. It takes half to tell its size; with that
+/// given, less will place it.
+const NEEDED: f64 = 0.5;
+const NEEDED_IF_SIZED: f64 = 0.3;
+/// Corners and letters are roughly round at about this radius, in pixels, so a small circle needs up to
+/// this much more.
+const SMALL: f64 = 4.0;
+const MORE_IF_SMALL: f64 = 0.3;
+/// Clutter fills much of a wide band, so a circle needs more if its usual edge is off by this share of
+/// its radius and by these pixels.
+const ROUGH_SHARE: f64 = 0.018;
+const ROUGH_PIXELS: f64 = 0.6;
+const MORE_IF_ROUGH: f64 = 0.15;
+/// Of edges within 9 degrees and these pixels, only a little more is needed, whatever the circle.
+const EXACT_COSINE: f64 = 0.988;
+const EXACT_PIXELS: f64 = 0.4;
+const MORE_IF_EXACT: f64 = 0.05;
+/// In radii. Circles that cross are one thing if their centres are this close, or this close and only
+/// an end is seen of the later one.
+const SAME_CENTER: f64 = 0.1;
+const NEARBY_CENTER: f64 = 0.6;
+/// An end is less than this share of a circle, in the sectors of this radius: so few that any run
+/// fills them.
+const END_SHARE: f64 = 0.55;
+const COARSE: f64 = 8.0;
+
+impl Shape<2> for Circle {
+    type Limits = Radii;
+    const SAMPLE: usize = 3;
+    const DETECTOR: Option<Detector<Self, 2>> = Some(circles);
+
+    fn fit(tokens: &[Token<2>]) -> Option<Self> {
+        Self::fit_to(tokens)
+    }
+
+    #[inline(always)]
+    fn offset(&self, point: [f64; 2]) -> (f64, [f64; 2]) {
+        self.offset_of(point)
+    }
+
+    fn key(&self, scene: &Scene<2>) -> [f64; 4] {
+        self.key_in(scene)
+    }
+
+    fn check(limits: &Radii) -> Result<(), ParamError> {
+        limits.check()
+    }
+
+    fn within(self, limits: &Radii, slack: f64, _: &[Token<2>]) -> Option<Self> {
+        Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
+    }
+}
+
+fn circles(request: &Request<Radii, 2>) -> Answer<Circle> {
+    among_edges_or_points(request)
+}
+
+impl Tuned<2> for Circle {
+    const EXTENT: Extent = Extent::Closed;
+
+    fn bend(&self) -> f64 {
+        self.radius
+    }
+
+    fn through_oriented(tokens: &[Token<2>]) -> Option<Self> {
+        Self::where_normals_meet(tokens)
+    }
+
+    /// Each end of a thing that is out of round fits a circle of its own, and so does its shadow.
+    fn is_part_of(&self, other: &Self, inliers: &[Token<2>]) -> bool {
+        let apart = length(minus(self.center, other.center));
+        if apart <= (self.radius - other.radius).abs() {
+            return false;
+        }
+        let shift = apart / self.radius.min(other.radius);
+        if shift < SAME_CENTER {
+            return true;
+        }
+        let places = inliers.iter().map(|token| minus(token.at, self.center));
+        shift < NEARBY_CENTER && seen_share(places, COARSE) < END_SHARE
+    }
+}
+
+impl EdgeShape<2> for Circle {
+    fn edge_peaks(edges: &Edges<2>, limits: &Radii) -> Option<Vec<(Self, f64)>> {
+        let circles = centers::circles(edges, [limits.min, limits.max], needed_arc(limits));
+        let peak = |(center, radius)| (Self { center, radius }, f64::INFINITY);
+        Some(circles.into_iter().map(peak).collect())
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64, limits: &Radii) -> bool {
+        let place = |token: &Token<2>| minus(token.at, self.center);
+        let (radius, needed) = (self.radius / pixel, needed_arc(limits));
+        let is_exact = |token: &&Token<2>| {
+            let (offset, normal) = self.offset(token.at);
+            let agrees = token.normal.is_some_and(|own| dot(own, normal).abs() > EXACT_COSINE);
+            agrees && offset.abs() < EXACT_PIXELS * pixel
+        };
+        let for_size = (SMALL / radius).powi(2).min(MORE_IF_SMALL);
+        let is_rough =
+            median_distance(self, inliers) / pixel > (ROUGH_SHARE * radius).max(ROUGH_PIXELS);
+        let for_roughness = if is_rough && !limits.is_narrow() { MORE_IF_ROUGH } else { 0.0 };
+        let seen = seen_share(inliers.iter().map(place), radius);
+        let is_whole = seen >= needed + for_size.max(for_roughness);
+        let exact = inliers.iter().filter(is_exact).map(place);
+        let is_exact = || seen_share(exact, radius) >= needed + MORE_IF_EXACT;
+        (is_whole || is_exact()) && turns_with(self, inliers, TURNING_EDGES)
+    }
+}
+
+fn needed_arc(limits: &Radii) -> f64 {
+    if limits.is_narrow() { NEEDED_IF_SIZED } else { NEEDED }
+}
+
+impl PointShape<2> for Circle {
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        is_wrapped_by(self, inliers)
+    }
+}
