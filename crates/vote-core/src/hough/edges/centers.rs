@@ -157,15 +157,16 @@ impl Octave {
         [0, 1].map(|axis| origin[axis] + (cell[axis] as f32 + 0.5) * self.cell)
     }
 
-    /// Copies `tile` to `chart`, in votes for each edge that is needed, so that all octaves look alike.
+    /// Copies `tile` to `chart`. In votes for each unit of area, clutter is as bright in all octaves.
     fn show(&self, origin: [f32; 2], tile: &Tile, edges: &Edges<2>, chart: &Chart<2>) {
         let (shift, side) =
             (minus(edges.scene.center, chart.scene.center), edges.pixel * f64::from(self.cell));
+        let scale = (self.thinning as f64 / (side * side)) as f32;
         let cells = (RIM..RIM + INNER).flat_map(|x| (RIM..RIM + INNER).map(move |y| [x, y]));
         for cell in cells.filter(|&cell| tile.votes(cell) > 0) {
             let center =
                 plus_scaled(shift, self.center_of(origin, cell).map(f64::from), edges.pixel);
-            chart.show_cell(center, [side; 2], f32::from(tile.votes(cell)) / self.needed());
+            chart.show_cell(center, [side; 2], scale * f32::from(tile.votes(cell)));
         }
     }
 }
