@@ -8,8 +8,8 @@ pub mod classify;
 pub mod distance;
 #[cfg(feature = "hough")]
 pub mod hough;
-#[cfg(feature = "hough")]
-mod kd_tree;
+#[doc(hidden)]
+pub mod kd_tree;
 #[doc(hidden)]
 pub mod linear;
 mod param;

@@ -2,7 +2,7 @@
 
 use super::pool::{Entry, without_copies};
 use crate::Stream;
-use crate::kd_tree::Tree;
+use crate::kd_tree::BlockTree;
 use crate::linear::{add_outer, dot, eigen, minus, plus_scaled};
 use crate::quantile::median;
 
@@ -66,7 +66,7 @@ impl<const N: usize> Patch<N> {
 
 /// Samples of a cloud, each thinner than the last.
 pub(super) struct Surfaces<const N: usize> {
-    scales: Vec<(Tree<N>, Vec<[f64; N]>)>,
+    scales: Vec<(BlockTree<N>, Vec<[f64; N]>)>,
 }
 
 impl<const N: usize> Surfaces<N> {
@@ -75,7 +75,7 @@ impl<const N: usize> Surfaces<N> {
         let mut places: Vec<_> = without_copies(sample).map(|(token, _)| token.at).collect();
         let mut scales = Vec::new();
         while scales.len() < FLAT.len() && places.len() >= 4 * NEIGHBOURS {
-            let tree = Tree::arranging(&mut places, |&at| at);
+            let tree = BlockTree::arranging(&mut places, |&at| at);
             let thinner = places.iter().step_by(THINNING).copied().collect();
             scales.push((tree, std::mem::replace(&mut places, thinner)));
         }
@@ -93,7 +93,7 @@ impl<const N: usize> Surfaces<N> {
 
 /// The offsets from `point` to the nearest of `places`.
 fn neighbours<const N: usize>(
-    tree: &Tree<N>,
+    tree: &BlockTree<N>,
     places: &[[f64; N]],
     point: [f64; N],
 ) -> [[f64; N]; NEIGHBOURS] {

@@ -9,7 +9,7 @@ use fearless_simd::{dispatch, f64x4, prelude::*};
 use super::averages::{centroid, share, thinned};
 use super::patches::Patch;
 use super::{Scene, Shape, Token, Tokens};
-use crate::kd_tree::{BLOCK, Tree};
+use crate::kd_tree::{BLOCK, BlockTree};
 use crate::linear::{dot, length, minus};
 
 /// A token, and its position in the input.
@@ -30,7 +30,7 @@ pub(super) struct Pool<const N: usize> {
     positions: Vec<usize>,
     /// Where they are: for each block, each coordinate of all its tokens, to be scanned in vectors.
     places: Vec<[[f64; BLOCK]; N]>,
-    tree: Tree<N>,
+    tree: BlockTree<N>,
     /// For each block, a bit for each token that is free.
     free: Vec<u32>,
     /// For each token that is not, the number of its shape.
@@ -51,7 +51,7 @@ pub(super) struct Near {
 
 impl<const N: usize> Pool<N> {
     pub(super) fn new(entries: Vec<Entry<N>>) -> Self {
-        let order = Tree::order(entries.len(), |entry| entries[entry].0.at);
+        let order = BlockTree::order(entries.len(), |entry| entries[entry].0.at);
         let (tokens, positions) = order.map(|entry| entries[entry]).unzip();
         drop(entries);
         Self::over(tokens, positions)
@@ -59,7 +59,7 @@ impl<const N: usize> Pool<N> {
 
     /// The same for those of `tokens` at `positions`, which can vote.
     pub(super) fn among(tokens: &Tokens<N>, positions: &[usize]) -> Self {
-        let order = Tree::order(positions.len(), |voter| tokens.list[positions[voter]].at);
+        let order = BlockTree::order(positions.len(), |voter| tokens.list[positions[voter]].at);
         let positions: Vec<usize> = order.map(|voter| positions[voter]).collect();
         Self::over(positions.iter().map(|&position| tokens.voter(position)).collect(), positions)
     }
@@ -76,7 +76,7 @@ impl<const N: usize> Pool<N> {
         };
         Self {
             places: tokens.chunks(BLOCK).map(transposed).collect(),
-            tree: Tree::over(&tokens, |token| token.at),
+            tree: BlockTree::over(&tokens, |token| token.at),
             free: tokens.chunks(BLOCK).map(|block| u32::MAX >> (BLOCK - block.len())).collect(),
             owners: vec![0; tokens.len()],
             patches: Vec::new(),
