@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
 pub mod classify;
+mod distinct;
 mod engine;
 mod neighbours;
+mod parallel;
 mod vector;
 
 pub use engine::{

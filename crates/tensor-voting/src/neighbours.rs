@@ -3,16 +3,19 @@
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
+use vote_core::quantile::median;
 use vote_core::{Rows, distance};
 
 /// Below this many points, a scan beats a tree in any dimension.
 const FEW: usize = 1024;
+/// The most points that a centre is taken from.
+pub(crate) const CENTRE_SAMPLE: usize = 101;
 
 /// Finite points, centred and in single precision, arranged for searching.
 pub(crate) struct Neighbours {
     center: Vec<f64>,
     points: Vec<f32>,
-    tree: Option<Box<dyn Tree>>,
+    tree: Option<Box<dyn AnyKiddo>>,
 }
 
 /// A squared distance and the position of the point at it.
@@ -20,51 +23,33 @@ pub(crate) type Found = (f32, u32);
 
 impl Neighbours {
     pub(crate) fn new(rows: Rows) -> Self {
-        let mut search = Self::for_scanning(rows);
-        search.tree = match rows.width() {
+        // The median, since one wild point would drag a mean away and cost the rest their digits.
+        let sample = rows.iter().step_by(rows.len() / CENTRE_SAMPLE + 1);
+        let middle = |axis| median(&mut sample.clone().map(|row| row[axis]).collect::<Vec<_>>());
+        let center: Vec<f64> = (0..rows.width()).map(|axis| middle(axis).unwrap_or(0.0)).collect();
+        let points: Vec<f32> = rows.iter().flat_map(|row| centred(row, &center)).collect();
+        let tree = match rows.width() {
             _ if rows.len() < FEW => None,
-            2 => grow::<2>(&search.points),
-            3 => grow::<3>(&search.points),
-            4 => grow::<4>(&search.points),
-            5 => grow::<5>(&search.points),
-            6 => grow::<6>(&search.points),
-            7 => grow::<7>(&search.points),
-            8 => grow::<8>(&search.points),
+            2 => grow::<2>(&points),
+            3 => grow::<3>(&points),
+            4 => grow::<4>(&points),
+            5 => grow::<5>(&points),
+            6 => grow::<6>(&points),
+            7 => grow::<7>(&points),
+            8 => grow::<8>(&points),
             _ => None,
         };
-        search
-    }
-
-    /// Without a tree, for so few queries that building one would not pay.
-    pub(crate) fn for_scanning(rows: Rows) -> Self {
-        // The median, since one wild point would drag a mean away and cost the rest their digits.
-        let median = |axis: usize| {
-            let mut values: Vec<f64> =
-                rows.iter().step_by(rows.len() / 101 + 1).map(|row| row[axis]).collect();
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied().unwrap_or_default()
-        };
-        let mut search = Self {
-            center: (0..rows.width()).map(median).collect(),
-            points: Vec::new(),
-            tree: None,
-        };
-        search.points = rows.iter().flat_map(|row| search.centred(row)).collect();
-        search
+        Self { center, points, tree }
     }
 
     /// The points within about `radius` of `query`, in order of position. It errs on the wide side.
     pub(crate) fn within(&self, query: &[f64], radius: f64) -> Vec<u32> {
-        let query: Vec<f32> = self.centred(query).collect();
+        let query: Vec<f32> = centred(query, &self.center).collect();
         let rounding = 4.0 * f32::EPSILON * query.iter().map(|value| value.abs()).sum::<f32>();
         let limit = (radius as f32 * 1.0001 + rounding).powi(2);
         let mut found = match &self.tree {
             Some(tree) => tree.within(&query, limit),
-            None => self
-                .scan(&query)
-                .filter(|&(distance, _)| distance <= limit)
-                .map(|(_, at)| at)
-                .collect(),
+            None => self.scan(&query).filter(|one| one.0 <= limit).map(|(_, at)| at).collect(),
         };
         found.sort_unstable();
         found
@@ -72,10 +57,9 @@ impl Neighbours {
 
     /// The `count` points nearest to `query`, nearest first.
     pub(crate) fn nearest(&self, query: &[f64], count: NonZero<usize>) -> Vec<Found> {
-        let query: Vec<f32> = self.centred(query).collect();
+        let query: Vec<f32> = centred(query, &self.center).collect();
         let count =
             count.min(NonZero::<usize>::MIN.saturating_add(self.points.len() / query.len()));
-        let key = |&(distance, at): &Found| u64::from(distance.to_bits()) << 32 | u64::from(at);
         let mut found = match &self.tree {
             Some(tree) => tree.nearest(&query, count),
             None => {
@@ -84,7 +68,7 @@ impl Neighbours {
                     if candidate.0 < limit {
                         found.push(candidate);
                         if found.len() == 4 * count.get() {
-                            limit = found.select_nth_unstable_by_key(count.get() - 1, key).1.0;
+                            limit = found.select_nth_unstable_by_key(count.get() - 1, rank).1.0;
                             found.truncate(count.get());
                         }
                     }
@@ -93,10 +77,10 @@ impl Neighbours {
             }
         };
         if found.len() > count.get() {
-            found.select_nth_unstable_by_key(count.get(), key);
+            found.select_nth_unstable_by_key(count.get(), rank);
             found.truncate(count.get());
         }
-        found.sort_unstable_by_key(key);
+        found.sort_unstable_by_key(rank);
         found
     }
 
@@ -105,40 +89,40 @@ impl Neighbours {
         distance::squared_euclidean(query, &self.points, &mut distances);
         distances.into_iter().zip(0..)
     }
+}
 
-    fn centred(&self, row: &[f64]) -> impl Iterator<Item = f32> {
-        // Clamped so that squared distances stay finite.
-        row.iter()
-            .zip(&self.center)
-            .map(|(value, center)| (value - center).clamp(-1e16, 1e16) as f32)
-    }
+fn centred(row: &[f64], center: &[f64]) -> impl Iterator<Item = f32> {
+    // Clamped so that squared distances stay finite.
+    row.iter().zip(center).map(|(value, center)| (value - center).clamp(-1e16, 1e16) as f32)
+}
+
+/// Sorts by distance and then by position, in one comparison.
+fn rank(&(distance, at): &Found) -> u64 {
+    u64::from(distance.to_bits()) << 32 | u64::from(at)
 }
 
 /// A k-d tree of any one dimension.
-trait Tree: Send + Sync {
+trait AnyKiddo: Send + Sync {
     fn within(&self, query: &[f32], squared_radius: f32) -> Vec<u32>;
     fn nearest(&self, query: &[f32], count: NonZero<usize>) -> Vec<Found>;
 }
 
-fn grow<const K: usize>(points: &[f32]) -> Option<Box<dyn Tree>> {
+fn grow<const K: usize>(points: &[f32]) -> Option<Box<dyn AnyKiddo>> {
     Some(Box::new(ImmutableKdTree::<f32, K>::new_from_slice(points.as_chunks::<K>().0).ok()?))
 }
 
-impl<const K: usize> Tree for ImmutableKdTree<f32, K> {
+impl<const K: usize> AnyKiddo for ImmutableKdTree<f32, K> {
     fn within(&self, query: &[f32], squared_radius: f32) -> Vec<u32> {
         let mut found = Vec::new();
-        let search = self
-            .query(&query.as_chunks::<K>().0[0])
-            .within::<SquaredEuclidean<f32>>(squared_radius);
+        let around = self.query(&query.as_chunks::<K>().0[0]);
+        let search = around.within::<SquaredEuclidean<f32>>(squared_radius);
         search.unsorted().visit(|point| found.push(point.item));
         found
     }
 
     fn nearest(&self, query: &[f32], count: NonZero<usize>) -> Vec<Found> {
-        let found = self
-            .query(&query.as_chunks::<K>().0[0])
-            .nearest_n::<SquaredEuclidean<f32>>(count)
-            .execute();
+        let around = self.query(&query.as_chunks::<K>().0[0]);
+        let found = around.nearest_n::<SquaredEuclidean<f32>>(count).execute();
         found.into_iter().map(|point| (point.distance, point.item)).collect()
     }
 }
@@ -156,7 +140,8 @@ mod tests {
             let values: Vec<f64> =
                 (0..2000 * width).map(|_| 5e6 + stream.below(5) as f64).collect();
             let rows = Rows::new(&values, width).unwrap();
-            let (tree, scan) = (Neighbours::new(rows), Neighbours::for_scanning(rows));
+            let (tree, scan) =
+                (Neighbours::new(rows), Neighbours { tree: None, ..Neighbours::new(rows) });
             assert!(tree.tree.is_some());
             for query in rows.iter().take(20) {
                 assert_eq!(tree.within(query, 2.0), scan.within(query, 2.0));

@@ -1,7 +1,14 @@
-//! Sums over two slices of one length.
+//! Points as slices, of any one length.
 
 use std::iter::Sum;
 use std::ops::{Add, Mul};
+
+use vote_core::Rows;
+
+/// `values`, which were put together from whole points, as those points.
+pub(crate) fn as_points(values: &[f64], width: usize) -> Rows<'_> {
+    Rows::new(values, width).expect("whole points were gathered")
+}
 
 #[inline]
 pub(crate) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T> + Sum>(

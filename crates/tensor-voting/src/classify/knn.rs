@@ -1,12 +1,11 @@
 use std::num::NonZero;
 
-use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use vote_core::classify::{Classifier, ClassifyError, Scaling, Training, winner};
 use vote_core::{ParamError, Rows, check_range};
 
 use super::cached::Cached;
-use super::points::{
-    MAX_COORDINATES, Points, SCALINGS, Tuning, check_size, choices, count_right, settled,
-};
+use super::points::{MAX_COORDINATES, Points, check_size};
+use super::tuning::{SCALINGS, Tuning, choices, count_right, settled};
 use crate::neighbours::{Found, Neighbours};
 
 /// k nearest neighbours: the nearest training rows vote.
@@ -53,21 +52,18 @@ impl Classifier for Knn {
         let scalings = choices(params.scaling, &SCALINGS);
         let ks: Vec<_> =
             choices(params.k, &[1, 3, 5, 7, 15, 31]).into_iter().filter_map(NonZero::new).collect();
-        let place =
-            |training: &Training, scaling| Points::new(training, Scaler::fit(training, scaling));
 
         let tuning = Tuning { max_rows: 20_000, answers: 4000, folds: 5 };
         let totals = tuning.totals(&training, scalings.len() * ks.len(), |known, unseen| {
             let mut scores = Vec::new();
             let stage = known.progress().stage("scoring", scalings.len())?;
             for &scaling in &scalings {
-                let points = place(known, scaling)?;
+                let points = Points::scaled(known, scaling)?;
                 let search = Neighbours::new(points.rows());
                 scores.extend(count_right(&points.space, unseen, ks.len(), |point| {
                     let nearest = search.nearest(point, ks[ks.len() - 1]);
-                    ks.iter()
-                        .map(|k| winner(&votes(&points, &nearest[..k.get().min(nearest.len())])))
-                        .collect()
+                    let first = |k: &NonZero<usize>| &nearest[..k.get().min(nearest.len())];
+                    ks.iter().map(|k| winner(&votes(&points, first(k)))).collect()
                 })?);
                 stage.advance(1)?;
             }
@@ -75,12 +71,8 @@ impl Classifier for Knn {
         })?;
         let best = winner(&totals) as usize;
         let scaling = scalings[best / ks.len()];
-        Ok(Self {
-            points: place(&training, scaling)?,
-            k: ks[best % ks.len()],
-            scaling,
-            search: Cached::default(),
-        })
+        let points = Points::scaled(&training, scaling)?;
+        Ok(Self { points, k: ks[best % ks.len()], scaling, search: Cached::default() })
     }
 
     fn check_size(training: &Training) -> Result<(), ParamError> {

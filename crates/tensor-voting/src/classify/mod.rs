@@ -5,11 +5,11 @@
 //! distance between training rows after scaling.
 
 mod cached;
-mod distinct;
 mod knn;
 mod metric;
 mod points;
 mod saved;
+mod tuning;
 mod tvbc1;
 mod tvbc2;
 

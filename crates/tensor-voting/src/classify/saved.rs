@@ -7,9 +7,11 @@ use vote_core::classify::Scaling;
 use vote_core::saved_as;
 
 use super::cached::Cached;
-use super::metric::Arranged;
+use super::knn::Knn;
+use super::metric::{Arranged, TensorMetric};
 use super::points::{Points, Space};
-use super::{Boundary, Knn, LocalPlane, TensorMetric, Tvbc1, Tvbc1Settings, Tvbc2};
+use super::tvbc1::{Boundary, LocalPlane, Tvbc1, Tvbc1Settings};
+use super::tvbc2::Tvbc2;
 use crate::neighbours::Neighbours;
 
 saved_as!(Points, PointsV1);

@@ -1,16 +1,14 @@
 //! The paper's second classifier (section 3): a row belongs to the class that has a point both near
 //! to it and heading towards it.
 
-use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use vote_core::classify::{Classifier, ClassifyError, Scaling, Training, winner};
 use vote_core::{ParamError, Rows};
 
 use super::cached::Cached;
-use super::distinct::Distinct;
-use super::points::{
-    MAX_HEARD, Points, SCALINGS, Tuning, check_sigma, check_size, choices, count_right, settled,
-};
-use crate::MAX_DIMENSION;
-use crate::engine::general::Voters;
+use super::points::{MAX_HEARD, Points, check_size};
+use super::tuning::{SCALINGS, Tuning, check_sigma, choices, count_right, settled};
+use crate::distinct::Distinct;
+use crate::engine::{MAX_DIMENSION, VoterSet};
 use crate::vector::{dot, squared_distance};
 
 /// TVBC2, for any number of classes.
@@ -59,7 +57,7 @@ impl Tvbc2 {
         sigma: f64,
         eq7_as_printed: bool,
     ) -> Result<Self, ClassifyError> {
-        let points = Points::new(training, Scaler::fit(training, scaling))?;
+        let points = Points::scaled(training, scaling)?;
         let mut tangents = Vec::new();
         let mut spans = vec![[0; 2]; points.labels.len()];
         let reach = sigma * points.median_distance();
@@ -69,12 +67,8 @@ impl Tvbc2 {
             let own = points.view(&own);
             let distinct = Distinct::of(own);
             let receivers = distinct.gather(own);
-            let tensors = Voters::sampled(own, MAX_HEARD).cast(
-                None,
-                points.view(&receivers),
-                reach,
-                &stage,
-            )?;
+            let voters = VoterSet::sampled(own, MAX_HEARD);
+            let tensors = voters.cast(None, points.view(&receivers), reach, &stage)?;
             stage.advance(members.len() - tensors.len())?;
             let mut own_spans = Vec::new();
             for tensor in tensors.iter() {
@@ -83,7 +77,7 @@ impl Tvbc2 {
                 own_spans.push([start, tangents.len() as u32]);
             }
             for (point, kind) in members.into_iter().zip(distinct.kinds) {
-                spans[point] = own_spans[kind];
+                spans[point] = own_spans[kind as usize];
             }
         }
         let distinct = Cached::default();
@@ -97,7 +91,9 @@ impl Tvbc2 {
                 return Err(ClassifyError::Malformed);
             }
             let distinct = Distinct::within_groups(self.points.rows(), |at| self.points.labels[at]);
-            Ok(distinct.firsts.iter().copied().zip(distinct.counts()).collect())
+            let mut counted: Vec<_> = distinct.firsts.iter().map(|&at| (at as usize, 0)).collect();
+            distinct.kinds.iter().for_each(|&kind| counted[kind as usize].1 += 1);
+            Ok(counted)
         };
         self.distinct.get_or_make(find).map(Vec::as_slice)
     }
@@ -116,16 +112,13 @@ impl Tvbc2 {
             if squared == 0.0 {
                 twins[class as usize] += copies as f64;
             }
-            if squared == 0.0 || !self.eq7_as_printed && *best * *best * squared >= 1.0 {
+            let is_too_far = !self.eq7_as_printed && *best * *best * squared >= 1.0;
+            if squared == 0.0 || is_too_far {
                 continue;
             }
             offset.iter_mut().zip(query).zip(point).for_each(|((out, a), b)| *out = (a - b) as f32);
-            let tangents = self
-                .tangents
-                .get(start as usize..end as usize)
-                .unwrap_or_default()
-                .chunks(query.len());
-            let along = tangents.map(|tangent| dot(tangent, &offset).abs());
+            let tangents = self.tangents.get(start as usize..end as usize).unwrap_or_default();
+            let along = tangents.chunks(query.len()).map(|tangent| dot(tangent, &offset).abs());
             // A point that got no vote may be heading anywhere.
             let cosine =
                 along.reduce(f32::max).map_or(1.0, |along| f64::from(along) / squared.sqrt());

@@ -11,14 +11,19 @@ pub(super) const BENDING: f64 = 0.6;
 /// turn would double.
 pub(super) const EASING: f64 = 0.6;
 
+/// The squared length of an arc over that of its chord, as a series in the squared sine: within 1% up
+/// to 45 degrees.
+pub(super) const ARC: [f64; 2] = [1.0 / 3.0, 0.25];
+
+/// Beyond 45 degrees a circle is no likely continuation. A vote fades out before that, at this slope in
+/// the squared sine, so that rounding cannot switch it on and off.
+pub(super) const FADING: f64 = 8.0;
+
 /// The strength of a stick vote along the osculating circle, to a receiver at the squared distance
 /// `length` that lies the squared distance `height` off the voter's tangent space.
 pub(super) fn stick(length: f64, height: f64) -> f64 {
     let sine_squared = height / length;
-    // The arc's length squared, by its series in the sine: within 1% up to 45 degrees.
-    let arc = length * (1.0 + sine_squared * (1.0 / 3.0 + 0.25 * sine_squared));
+    let arc = length * (1.0 + sine_squared * (ARC[0] + ARC[1] * sine_squared));
     let curvature_squared = 4.0 * sine_squared / length;
-    // Beyond 45 degrees a circle is no likely continuation. The vote fades out before that, so
-    // that rounding cannot switch it on and off.
-    (-arc - BENDING * curvature_squared).exp() * (4.0 - 8.0 * sine_squared).clamp(0.0, 1.0)
+    (-arc - BENDING * curvature_squared).exp() * (FADING * (0.5 - sine_squared)).clamp(0.0, 1.0)
 }

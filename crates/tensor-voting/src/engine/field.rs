@@ -1,12 +1,15 @@
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::{ParamError, Progress, Rows, check_range};
 
-use super::distinct::Distinct;
-use super::levels::rows_like;
-use super::{
-    Tensors, VotingError, VotingParams, cast_votes_with, check_sigma, check_size, levels, local,
-};
+use super::algorithm::{Algorithm, VotingParams};
+use super::cast::cast_votes_with;
+use super::checks::{VotingError, check_sigma, check_size};
+use super::tensors::Tensors;
+use super::voted::Voted;
+use super::{multiscale, per_point};
+use crate::distinct::Distinct;
+use crate::parallel::{self, RUN};
+use crate::vector::as_points;
 
 /// Points, and the tensors that they have voted for each other.
 ///
@@ -39,43 +42,15 @@ struct Unchecked {
 impl TryFrom<Unchecked> for Field {
     type Error = &'static str;
 
-    fn try_from(
-        Unchecked { points, sigmas, tensors, salient, levels }: Unchecked,
-    ) -> Result<Self, Self::Error> {
+    fn try_from(saved: Unchecked) -> Result<Self, Self::Error> {
+        let Unchecked { points, sigmas, tensors, salient, levels } = saved;
         let count = tensors.len();
         let lengths_agree = [points.len(), salient.len(), levels.len()]
             == [count * tensors.dimension(), count, count];
-        let is_whole = lengths_agree && !sigmas.is_empty();
-        is_whole
-            .then_some(Self { points, sigmas, tensors, salient, levels })
-            .ok_or("the field's parts do not fit together")
-    }
-}
-
-/// What voting found for each row.
-pub(super) struct Voted {
-    tensors: Tensors,
-    sigmas: Vec<f64>,
-    salient: Vec<bool>,
-    levels: Vec<u8>,
-}
-
-impl Voted {
-    /// `tensors` are by row already. The rest is by distinct point, and each row is at one of `places`.
-    pub(super) fn spread(
-        tensors: Tensors,
-        sigmas: Vec<f64>,
-        salient: &[bool],
-        levels: &[u8],
-        places: &[u32],
-    ) -> Self {
-        fn by_row<T: Copy + Default + Send + Sync>(values: &[T], places: &[u32]) -> Vec<T> {
-            places
-                .par_iter()
-                .map(|&at| values.get(at as usize).copied().unwrap_or_default())
-                .collect()
+        if !lengths_agree || sigmas.is_empty() {
+            return Err("the field's parts do not fit together");
         }
-        Self { tensors, sigmas, salient: by_row(salient, places), levels: by_row(levels, places) }
+        Ok(Self { points, sigmas, tensors, salient, levels })
     }
 }
 
@@ -95,21 +70,23 @@ impl Field {
         check_size(points)?;
         check_range("oriented_passes", params.oriented_passes, 0..=100)?;
         params.sigma.map_or(Ok(()), check_sigma)?;
-        let distinct = Distinct::of(points);
-        if distinct.rows.len() < 2 && params.sigma.is_none() {
+        let distinct = Distinct::of_finite(points);
+        if distinct.firsts.len() < 2 && params.sigma.is_none() {
             return Err(VotingError::TooFewPoints);
         }
-        let Voted { tensors, sigmas, salient, levels } = match points.width() {
-            ..=3 => local::vote(points, &distinct, params, progress)?,
-            _ => levels::vote(points, &distinct, params, progress)?,
-        };
-        Ok(Self {
-            points: points.values().par_iter().copied().collect(),
-            sigmas,
-            tensors,
-            salient,
-            levels,
-        })
+        let (distinct, passes) = (&distinct, params.oriented_passes);
+        let Voted { tensors, sigmas, salient, levels } = match Algorithm::of(params, points.width())
+        {
+            Algorithm::PatchVoting => per_point::by_patches(points, distinct, passes, progress),
+            Algorithm::BallVoting { sigma } => {
+                per_point::by_balls(points, distinct, sigma, passes, progress)
+            }
+            Algorithm::Multiscale { sigma } => {
+                multiscale::vote(points, distinct, sigma, passes, progress)
+            }
+        }?;
+        let points = parallel::tabulate(points.values().len(), |at| points.values()[at]);
+        Ok(Self { points, sigmas, tensors, salient, levels })
     }
 
     /// Turns each normal to face `viewpoint`, such as the place of the scanner.
@@ -117,17 +94,21 @@ impl Field {
         let size = self.tensors.dimension();
         if viewpoint.len() != size || !viewpoint.iter().all(|part| part.is_finite()) {
             let given = viewpoint.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-            return Err(
-                ParamError::new("the viewpoint", given, format!("{size} finite numbers")).into()
-            );
+            let allowed = format!("{size} finite numbers");
+            return Err(ParamError::new("the viewpoint", given, allowed).into());
         }
-        let slots = self.tensors.entries.par_chunks_mut(Tensors::stride(size));
-        slots.zip(self.points.par_chunks(size)).for_each(|(slot, point)| {
+        let face = |(slot, point): (&mut [f32], &[f64])| {
             let normal = &mut slot[size..2 * size];
             let towards = |axis: usize| f64::from(normal[axis]) * (viewpoint[axis] - point[axis]);
             if (0..size).map(towards).sum::<f64>() < 0.0 {
                 normal.iter_mut().for_each(|part| *part = 0.0 - *part);
             }
+        };
+        let stride = Tensors::stride(size);
+        let runs =
+            self.tensors.entries.chunks_mut(RUN * stride).zip(self.points.chunks(RUN * size));
+        parallel::map(runs, |(slots, points)| {
+            slots.chunks_mut(stride).zip(points.chunks(size)).for_each(face)
         });
         Ok(())
     }
@@ -156,23 +137,16 @@ impl Field {
 
     /// [`gather`](Self::gather), watched by `progress`.
     pub fn gather_with(&self, places: Rows, progress: Progress) -> Result<Tensors, VotingError> {
+        let size = self.tensors.dimension();
         let cast = |level: usize| {
-            let own: Vec<usize> = (0..self.levels.len())
-                .filter(|&row| usize::from(self.levels[row]) == level)
+            let own: Vec<u32> = (0..self.levels.len() as u32)
+                .filter(|&row| usize::from(self.levels[row as usize]) == level)
                 // Strays that have a scale to themselves would outvote the structure.
-                .filter(|&row| level == 0 || self.salient[row])
+                .filter(|&row| level == 0 || self.salient[row as usize])
                 .collect();
-            let (values, tensors) = (
-                self.rows().gather(own.iter().copied()),
-                self.tensors.selected(&own).into_voters(),
-            );
-            cast_votes_with(
-                rows_like(&values, self.rows()),
-                Some(&tensors),
-                places,
-                self.sigmas[level],
-                progress,
-            )
+            let values = as_points(&self.points, size).gather(own.iter().map(|&row| row as usize));
+            let (voters, tensors) = (as_points(&values, size), self.tensors.at(&own).into_voters());
+            cast_votes_with(voters, Some(&tensors), places, self.sigmas[level], progress)
         };
         let mut best = cast(0)?;
         for level in 1..self.sigmas.len() {
@@ -184,9 +158,5 @@ impl Field {
             }
         }
         Ok(best)
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        Rows::new(&self.points, self.tensors.dimension()).expect("whole rows were kept")
     }
 }

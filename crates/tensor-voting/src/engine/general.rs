@@ -1,25 +1,26 @@
 //! Voting in any dimension, written as Mordohai and Medioni (JMLR 2010) describe it.
 
-use std::num::NonZero;
-
 use nalgebra::{DMatrix, DMatrixView};
-use rayon::prelude::*;
 use vote_core::progress::Stage;
 use vote_core::{Cancelled, Rows};
 
 use super::decay::{self, REACH_SQUARED};
 use super::tensors::{Tensor, Tensors, decompose};
 use crate::neighbours::Neighbours;
+use crate::parallel;
 use crate::vector::dot;
 
+/// Smaller parts of a tensor, as a share of its support, are only copied. Few are larger.
+const SMALL: f32 = 0.02;
+
 /// Finite points, ready to vote.
-pub(crate) struct Voters<'a> {
+pub(crate) struct VoterSet<'a> {
     points: Rows<'a>,
-    search: Neighbours,
+    pub(super) search: Neighbours,
     max_heard: usize,
 }
 
-impl<'a> Voters<'a> {
+impl<'a> VoterSet<'a> {
     pub(crate) fn new(points: Rows<'a>) -> Self {
         Self { points, search: Neighbours::new(points), max_heard: usize::MAX }
     }
@@ -29,12 +30,8 @@ impl<'a> Voters<'a> {
         Self { max_heard, ..Self::new(points) }
     }
 
-    pub(super) fn nearest(&self, point: &[f64], count: NonZero<usize>) -> Vec<u32> {
-        self.search.nearest(point, count).into_iter().map(|(_, at)| at).collect()
-    }
-
     /// The sum of the votes at each of `receivers`. Voters are balls unless `tensors` are given.
-    /// Each receiver is a step of `stage`.
+    /// Each receiver is a step of `stage`. One that is not finite gets NaN.
     pub(crate) fn cast(
         &self,
         tensors: Option<&Tensors>,
@@ -44,21 +41,20 @@ impl<'a> Voters<'a> {
     ) -> Result<Tensors, Cancelled> {
         let size = self.points.width();
         let mut received = Tensors::zeroed(size, receivers.len());
-        received.entries.par_chunks_mut(Tensors::stride(size)).enumerate().try_for_each(
-            |(receiver, slot)| {
-                let mut sum = Sum::new(size);
-                self.for_each_heard(
-                    receivers.row(receiver),
-                    sigma,
-                    |voter, direction, length, count| match tensors {
-                        None => sum.add_ball(direction, count * (-length).exp()),
-                        Some(tensors) => sum.add_oriented(tensors.get(voter), direction, length),
-                    },
-                );
-                decompose(sum.finish(), slot);
-                stage.advance(1)
-            },
-        )?;
+        let slots = received.entries.chunks_mut(Tensors::stride(size));
+        parallel::try_map(slots.zip(receivers.iter()), |(slot, receiver)| {
+            if !receiver.iter().all(|part| part.is_finite()) {
+                slot.fill(f32::NAN);
+                return stage.advance(1);
+            }
+            let mut sum = Sum { size, ..Sum::default() };
+            self.for_each_heard(receiver, sigma, |voter, direction, length, count| match tensors {
+                None => sum.add_ball(direction, count * (-length).exp()),
+                Some(tensors) => sum.add_oriented(tensors.get(voter), direction, length),
+            });
+            decompose(sum.finish(), slot);
+            stage.advance(1)
+        })?;
         Ok(received)
     }
 
@@ -74,11 +70,8 @@ impl<'a> Voters<'a> {
         let step = in_reach.len().div_ceil(self.max_heard).max(1);
         let mut offset = vec![0.0; receiver.len()];
         for voter in in_reach.into_iter().step_by(step).map(|voter| voter as usize) {
-            offset
-                .iter_mut()
-                .zip(receiver)
-                .zip(self.points.row(voter))
-                .for_each(|((out, to), from)| *out = to - from);
+            let ends = receiver.iter().zip(self.points.row(voter));
+            offset.iter_mut().zip(ends).for_each(|(out, (to, from))| *out = to - from);
             let squared = dot(&offset, &offset);
             let length = squared / (sigma * sigma);
             if length > 0.0 && length <= REACH_SQUARED {
@@ -91,6 +84,7 @@ impl<'a> Voters<'a> {
 }
 
 /// A sum of votes, kept as a multiple of I and weighted outer products, which one matrix product adds up.
+#[derive(Default)]
 struct Sum {
     size: usize,
     identity: f64,
@@ -99,10 +93,6 @@ struct Sum {
 }
 
 impl Sum {
-    fn new(size: usize) -> Self {
-        Self { size, identity: 0.0, vectors: Vec::new(), weighted: Vec::new() }
-    }
-
     /// A ball knows only that the line to the receiver is a tangent.
     fn add_ball(&mut self, direction: &[f64], weight: f64) {
         self.identity += weight;
@@ -113,8 +103,6 @@ impl Sum {
     /// one more normal. Of a part's normals, the one in the plane of the offset turns along the
     /// circle to the receiver, and the others are copied.
     fn add_oriented(&mut self, voter: Tensor, direction: &[f64], length: f64) {
-        /// Smaller parts, as a share of the support, are only copied. Few are larger.
-        const SMALL: f32 = 0.02;
         let (values, decayed) = (voter.eigenvalues(), (-length).exp());
         let ball = f64::from(values[self.size - 1]);
         self.add_ball(direction, ball * decayed);
@@ -142,8 +130,8 @@ impl Sum {
 
     fn add_outer(&mut self, vector: impl Iterator<Item = f64>, weight: f64) {
         self.vectors.extend(vector);
-        self.weighted
-            .extend(self.vectors[self.weighted.len()..].iter().map(|entry| entry * weight));
+        let added = &self.vectors[self.weighted.len()..];
+        self.weighted.extend(added.iter().map(|entry| entry * weight));
     }
 
     fn finish(self) -> DMatrix<f64> {

@@ -1,9 +1,10 @@
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use vote_core::{Rows, check_range};
 
-use super::{MAX_DIMENSION, VotingError, check_size};
+use super::checks::{MAX_DIMENSION, VotingError, check_size};
+use super::vectorised::Decomposed;
+use crate::parallel::{self, RUN};
 
 /// A symmetric tensor for each of many points, each kept as its eigenvalues and eigenvectors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,19 +47,14 @@ impl Tensors {
     pub fn from_matrices(matrices: Rows) -> Result<Self, VotingError> {
         let dimension = matrices.width().isqrt();
         check_size(Rows::new(&[], dimension).expect("a row has at least one value"))?;
-        check_range(
-            "the entries of a matrix",
-            matrices.width(),
-            dimension.pow(2)..=dimension.pow(2),
-        )?;
-        matrices
-            .values()
-            .iter()
-            .try_for_each(|&entry| check_range("an entry of a matrix", entry, -1e30..=1e30))?;
+        let square = dimension.pow(2);
+        check_range("the entries of a matrix", matrices.width(), square..=square)?;
+        for &entry in matrices.values() {
+            check_range("an entry of a matrix", entry, -1e30..=1e30)?;
+        }
         let mut tensors = Self::zeroed(dimension, matrices.len());
-        for (slot, matrix) in
-            tensors.entries.chunks_mut(Self::stride(dimension)).zip(matrices.iter())
-        {
+        let slots = tensors.entries.chunks_mut(Self::stride(dimension));
+        for (slot, matrix) in slots.zip(matrices.iter()) {
             decompose(DMatrix::from_row_slice(dimension, dimension, matrix), slot);
         }
         Ok(tensors)
@@ -94,7 +90,7 @@ impl Tensors {
     /// Each point's [`intrinsic_dimension`](Tensor::intrinsic_dimension), or 0 if it has none.
     pub fn dimensions(&self) -> Vec<u8> {
         let dimension = |point| self.get(point).intrinsic_dimension().unwrap_or(0) as u8;
-        (0..self.len()).into_par_iter().map(dimension).collect()
+        parallel::tabulate(self.len(), dimension)
     }
 
     #[inline]
@@ -109,12 +105,10 @@ impl Tensors {
     /// What the points vote with next. Their ball parts go, since they carry no direction and would
     /// only add noise; and their mean support is scaled to 1, or it would grow with every pass.
     pub(super) fn into_voters(mut self) -> Self {
-        let supports = || {
-            self.iter()
-                .map(|tensor| f64::from(tensor.support()))
-                .filter(|support| !support.is_nan())
-        };
-        let scale = (supports().count() as f64 / supports().sum::<f64>().max(1e-20)) as f32;
+        let supports = self.iter().map(|tensor| tensor.support()).filter(|own| !own.is_nan());
+        let (count, total) =
+            supports.fold((0.0, 0f64), |(n, sum), own| (n + 1.0, sum + own as f64));
+        let scale = (count / total.max(1e-20)) as f32;
         for slot in self.entries.chunks_mut(Self::stride(self.dimension)) {
             let ball = slot[self.dimension - 1];
             slot[..self.dimension].iter_mut().for_each(|value| *value = (*value - ball) * scale);
@@ -122,21 +116,19 @@ impl Tensors {
         self
     }
 
-    pub(super) fn selected(&self, points: &[usize]) -> Self {
-        Self {
-            entries: points.iter().flat_map(|&point| self.slot(point)).copied().collect(),
-            ..*self
-        }
-    }
-
-    /// `count` tensors: these at `positions`, and NaN elsewhere.
-    pub(super) fn placed_at(&self, positions: &[usize], count: usize) -> Self {
-        let stride = Self::stride(self.dimension);
-        let mut entries = vec![f32::NAN; count * stride];
-        for (point, position) in positions.iter().enumerate() {
-            entries[position * stride..][..stride].copy_from_slice(self.slot(point));
-        }
-        Self { entries, ..*self }
+    /// Those of `tensors` at `places`, and NaN for a place past the end.
+    pub(super) fn of_decomposed(tensors: &[Decomposed], places: &[u32], dimension: usize) -> Self {
+        let (mut all, stride) = (Self::zeroed(dimension, places.len()), Self::stride(dimension));
+        let runs = all.entries.chunks_mut(RUN * stride).zip(places.chunks(RUN));
+        parallel::map(runs, |(slots, places)| {
+            for (slot, &place) in slots.chunks_mut(stride).zip(places) {
+                match tensors.get(place as usize) {
+                    Some(tensor) => tensor.write(dimension, slot),
+                    None => slot.fill(f32::NAN),
+                }
+            }
+        });
+        all
     }
 
     /// Those at `places`, and NaN for a place past the end.
@@ -241,14 +233,11 @@ pub(crate) fn sorted_eigen(matrix: DMatrix<f64>) -> Vec<(f64, Vec<f64>)> {
     let shift = matrix.trace().max(f64::MIN_POSITIVE);
     let eigen =
         (DMatrix::identity(matrix.nrows(), matrix.nrows()) + matrix / shift).symmetric_eigen();
-    let pair = |(&value, vector): (&f64, nalgebra::DVectorView<f64>)| {
-        (
-            if value > 1.0 + 1e-13 { (value - 1.0) * shift } else { 0.0 },
-            vector.iter().copied().collect(),
-        )
-    };
+    let unshifted = |value: f64| if value > 1.0 + 1e-13 { (value - 1.0) * shift } else { 0.0 };
+    let pair = |(&value, vector): (&f64, &[f64])| (unshifted(value), vector.to_vec());
+    let vectors = eigen.eigenvectors.as_slice().chunks(eigen.eigenvalues.len());
     let mut pairs: Vec<(f64, Vec<f64>)> =
-        eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()).map(pair).collect();
+        eigen.eigenvalues.as_slice().iter().zip(vectors).map(pair).collect();
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     pairs
 }

@@ -8,7 +8,6 @@
 use nalgebra::{DMatrix, DMatrixView};
 use vote_core::{Rows, Stream};
 
-use super::stride;
 use crate::classify::points::single;
 use crate::vector::{dot, squared_distance};
 
@@ -17,22 +16,13 @@ pub(super) const RANK: usize = 63;
 /// The number of local coordinates.
 pub(super) const LOCAL: usize = RANK + 1;
 
-/// Whether `points` points of `size` coordinates get a subspace. They then take less room than
-/// without one, which is how a saved classifier shows that it has one.
-pub(super) fn is_needed(points: usize, size: usize) -> bool {
-    size > 2 * LOCAL && RANK * size + points * stride(LOCAL) < points * stride(size)
-}
-
 /// Orthonormal directions, one after another, by randomised subspace iteration. `points` are centred.
 pub(super) fn principal_directions(points: Rows) -> Vec<f32> {
     /// More rows add little to the leading directions. They are in a random order.
     const MAX_ROWS: usize = 2000;
     let count = points.len().min(MAX_ROWS);
-    let columns = DMatrix::from_vec(
-        points.width(),
-        count,
-        single(&points.values()[..count * points.width()]),
-    );
+    let values = single(&points.values()[..count * points.width()]);
+    let columns = DMatrix::from_vec(points.width(), count, values);
     let rows = columns.transpose();
     let mut stream = Stream::new(0, 0);
     let start = DMatrix::from_fn(count, RANK, |_, _| stream.normal() as f32);

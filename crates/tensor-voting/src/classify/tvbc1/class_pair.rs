@@ -3,13 +3,15 @@
 use vote_core::classify::Scaling;
 use vote_core::{Cancelled, Progress, Rows};
 
+use super::params::{Tvbc1Params, Tvbc1Settings};
 use super::planes::{LocalPlane, Surface, nearest_planes};
-use super::{Tvbc1Params, Tvbc1Settings};
 use crate::classify::points::Points;
 use crate::vector::dot;
 
 /// What a row loses for being only just right. It decides between settings that are equally accurate.
 const NARROW: f64 = 1e-5;
+/// The margin, in median distances, at which it loses half of that.
+const HALF_NARROW: f64 = 0.05;
 
 /// Two classes with their closest points paired: one problem of the one-against-one scheme.
 pub(super) struct ClassPair<'a> {
@@ -41,18 +43,20 @@ impl Grid {
         for &sigma in &self.sigmas {
             for &prune in &self.prunes {
                 for &tolerance in &self.tolerances {
-                    all.extend(self.fit_offsets.iter().map(|&fit_offsets| Tvbc1Settings {
-                        scaling,
-                        sigma,
-                        prune,
-                        tolerance,
-                        fit_offsets,
-                    }));
+                    for &fit_offsets in &self.fit_offsets {
+                        all.push(Tvbc1Settings { scaling, sigma, prune, tolerance, fit_offsets });
+                    }
                 }
             }
         }
         all
     }
+}
+
+/// Every two classes that have rows.
+pub(super) fn class_pairs(members: &[Vec<usize>]) -> Vec<[usize; 2]> {
+    let present = || (0..members.len()).filter(|&class| !members[class].is_empty());
+    present().flat_map(|a| present().filter(move |&b| a < b).map(move |b| [a, b])).collect()
 }
 
 impl<'a> ClassPair<'a> {
@@ -72,16 +76,9 @@ impl<'a> ClassPair<'a> {
         let midpoint =
             |&[a, b]: &[usize; 2]| rows.row(a).iter().zip(rows.row(b)).map(|(a, b)| (a + b) / 2.0);
         let midpoints = pairs.iter().flat_map(midpoint).collect();
-        Ok(Self {
-            points,
-            pairs,
-            midpoints,
-            both: [first, second].concat(),
-            firsts: sides[0].len(),
-            unit,
-            eq3_as_printed: params.eq3_as_printed,
-            progress,
-        })
+        let (both, firsts) = ([first, second].concat(), sides[0].len());
+        let eq3_as_printed = params.eq3_as_printed;
+        Ok(Self { points, pairs, midpoints, both, firsts, unit, eq3_as_printed, progress })
     }
 
     /// The pairs that stay, and the planes.
@@ -107,40 +104,32 @@ impl<'a> ClassPair<'a> {
             let whole = self.surface(sigma)?;
             for &share in &grid.prunes {
                 let pruned = whole.pruned(share, self.progress)?;
+                let surface = pruned.as_ref().unwrap_or(&whole);
                 for &tolerance in &grid.tolerances {
-                    let variants = self.planes(
-                        pruned.as_ref().unwrap_or(&whole),
-                        tolerance,
-                        &grid.fit_offsets,
-                    );
+                    let variants = self.planes(surface, tolerance, &grid.fit_offsets);
                     let nearest = nearest_planes(&variants[0], unseen);
-                    scores.extend(variants.iter().map(|planes| {
-                        let score = |row: usize| {
-                            let (plane, point) = (&planes[nearest[row]], unseen.row(row));
-                            let margin =
-                                (dot(&plane.normal, point) - plane.offset).abs() / self.unit;
-                            let is_right = plane.gives_first_class(point) == is_first[row];
-                            if is_right {
-                                1.0 - NARROW / (1.0 + (margin / 0.05).powi(4))
-                            } else {
-                                0.0
-                            }
+                    for planes in &variants {
+                        let credit = |row: usize| {
+                            self.credit(&planes[nearest[row]], unseen.row(row), is_first[row])
                         };
-                        (0..unseen.len()).map(score).sum::<f64>()
-                    }));
+                        scores.push((0..unseen.len()).map(credit).sum());
+                    }
                 }
             }
         }
         Ok(scores)
     }
 
+    /// Nearly 1 if `plane` puts `point` on the right side, and otherwise 0.
+    fn credit(&self, plane: &LocalPlane, point: &[f64], is_first: bool) -> f64 {
+        let margin = (dot(&plane.normal, point) - plane.offset).abs() / self.unit;
+        let is_right = plane.gives_first_class(point) == is_first;
+        if is_right { 1.0 - NARROW / (1.0 + (margin / HALF_NARROW).powi(4)) } else { 0.0 }
+    }
+
     fn surface(&self, sigma: f64) -> Result<Surface, Cancelled> {
-        Surface::vote(
-            self.points.view(&self.midpoints),
-            (0..self.pairs.len()).collect(),
-            sigma * self.unit,
-            self.progress,
-        )
+        let all = (0..self.pairs.len()).collect();
+        Surface::vote(self.points.view(&self.midpoints), all, sigma * self.unit, self.progress)
     }
 
     /// The oriented planes, for each of `fit_offsets`. A plane that no training point is nearest to
@@ -151,18 +140,15 @@ impl<'a> ClassPair<'a> {
         tolerance: f64,
         fit_offsets: &[bool],
     ) -> Vec<Vec<LocalPlane>> {
-        let (planes, both) = (
-            surface.planes(tolerance * self.unit, self.eq3_as_printed),
-            self.points.view(&self.both),
-        );
+        let planes = surface.planes(tolerance * self.unit, self.eq3_as_printed);
+        let both = self.points.view(&self.both);
         let mut own = vec![Vec::new(); planes.len()];
         for (point, plane) in nearest_planes(&planes, both).into_iter().enumerate() {
             own[plane].push((both.row(point), point < self.firsts));
         }
         let in_use = || planes.iter().zip(&own).filter(|(_, own)| !own.is_empty());
-        fit_offsets
-            .iter()
-            .map(|&fit| in_use().map(|(plane, own)| plane.oriented(own, fit)).collect())
-            .collect()
+        let oriented =
+            |&fit: &bool| in_use().map(|(plane, own)| plane.oriented(own, fit)).collect();
+        fit_offsets.iter().map(oriented).collect()
     }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use vote_core::progress::Stage;
 use vote_core::{Cancelled, Progress, Rows, distance};
 
-use crate::classify::distinct::Distinct;
 use crate::classify::points::single;
+use crate::distinct::Distinct;
 use crate::neighbours::Neighbours;
 
 /// How points of two classes are paired. None builds the matrix of all distances.
@@ -46,10 +46,7 @@ impl Pairing {
             Self::Nearest(k) => {
                 let search = Neighbours::new(second);
                 let pairs = |(point, row)| {
-                    search
-                        .nearest(row, k)
-                        .into_iter()
-                        .map(move |(_, partner)| [point, partner as usize])
+                    search.nearest(row, k).into_iter().map(move |(_, to)| [point, to as usize])
                 };
                 Ok(first.iter().enumerate().flat_map(pairs).collect())
             }
@@ -102,16 +99,10 @@ impl Unpaired {
         let distinct = Distinct::of(rows);
         let kinds: Vec<usize> = (0..distinct.firsts.len()).collect();
         let mut points = vec![Vec::new(); kinds.len()];
-        distinct.kinds.iter().enumerate().rev().for_each(|(point, &kind)| points[kind].push(point));
+        (0..rows.len()).rev().for_each(|point| points[distinct.kinds[point] as usize].push(point));
         let values = single(&distinct.gather(rows));
-        Self {
-            width: rows.width(),
-            values,
-            places: kinds.clone(),
-            kinds,
-            points,
-            distances: Vec::new(),
-        }
+        let (width, places) = (rows.width(), kinds.clone());
+        Self { width, values, kinds, places, points, distances: Vec::new() }
     }
 
     fn point(&self, kind: usize) -> &[f32] {

@@ -2,11 +2,15 @@
 
 use vote_core::{Cancelled, Progress, Rows, distance};
 
-use crate::Tensors;
-use crate::classify::distinct::Distinct;
 use crate::classify::points::{MAX_HEARD, single};
-use crate::engine::general::Voters;
-use crate::vector::{dot, squared_distance};
+use crate::distinct::Distinct;
+use crate::engine::{Tensor, Tensors, VoterSet};
+use crate::vector::{as_points, dot, squared_distance};
+
+/// The rounds of power iteration that find a plane's normal.
+const ROUNDS: usize = 12;
+/// Of many cuts one will be lucky. It must beat the others by this times the root of the rows.
+const LUCK: f64 = 0.5;
 
 /// A local piece of the boundary, in scaled coordinates.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,7 +32,7 @@ pub(super) struct Surface {
     /// Of each different point.
     tensors: Tensors,
     /// Which of those each point is.
-    kinds: Vec<usize>,
+    kinds: Vec<u32>,
     sigma: f64,
 }
 
@@ -40,12 +44,12 @@ impl Surface {
         progress: Progress,
     ) -> Result<Self, Cancelled> {
         let values = midpoints.gather(kept.iter().copied());
-        let points = Rows::new(&values, midpoints.width()).expect("whole points were gathered");
+        let points = as_points(&values, midpoints.width());
         let distinct = Distinct::of(points);
         let receivers = distinct.gather(points);
-        let receivers = Rows::new(&receivers, points.width()).expect("whole points were gathered");
+        let receivers = as_points(&receivers, points.width());
         let stage = progress.stage("voting", receivers.len())?;
-        let tensors = Voters::sampled(points, MAX_HEARD).cast(None, receivers, sigma, &stage)?;
+        let tensors = VoterSet::sampled(points, MAX_HEARD).cast(None, receivers, sigma, &stage)?;
         Ok(Self { kept, values, tensors, kinds: distinct.kinds, sigma })
     }
 
@@ -76,7 +80,8 @@ impl Surface {
                 let height = dot(&plane.normal, points.row(point)) - plane.offset;
                 // With no tolerance only copies go, even if a column is constant and so all are in one plane.
                 let is_copy = points.row(point) == points.row(seed);
-                !is_copy && tolerance <= if eq3_as_printed { height } else { height.abs() }
+                let height = if eq3_as_printed { height } else { height.abs() };
+                !is_copy && height >= tolerance
             });
             planes.push(plane);
         }
@@ -86,18 +91,12 @@ impl Surface {
     /// The plane whose normal leads the uncentred covariance of the saliency-weighted normals of
     /// `near`, through the one of them that is best aligned with it.
     fn plane_through(&self, near: &[usize]) -> LocalPlane {
-        let normal_of = |&point: &usize| {
-            self.tensors
-                .get(self.kinds[point])
-                .eigenvector(0)
-                .iter()
-                .map(|&v| f64::from(v))
-                .collect()
-        };
-        let normals: Vec<Vec<f64>> = near.iter().map(normal_of).collect();
+        let normal_of =
+            |&point: &usize| self.tensor(point).eigenvector(0).iter().map(|&v| v.into());
+        let normals: Vec<Vec<f64>> = near.iter().map(normal_of).map(Vec::from_iter).collect();
         // Power iteration, from the most salient normal.
         let mut normal = normals[0].clone();
-        for _ in 0..if near.len() > 1 { 12 } else { 0 } {
+        for _ in 0..if near.len() > 1 { ROUNDS } else { 0 } {
             let mut next = vec![0.0; normal.len()];
             for (own, &point) in normals.iter().zip(near) {
                 let weight = (f64::from(self.saliency(point)).powi(2) + 1e-30) * dot(own, &normal);
@@ -113,12 +112,16 @@ impl Surface {
     }
 
     fn points(&self) -> Rows<'_> {
-        Rows::new(&self.values, self.tensors.dimension()).expect("whole points were gathered")
+        as_points(&self.values, self.tensors.dimension())
+    }
+
+    fn tensor(&self, point: usize) -> Tensor<'_> {
+        self.tensors.get(self.kinds[point] as usize)
     }
 
     /// Eq. 1.
     fn saliency(&self, point: usize) -> f32 {
-        self.tensors.get(self.kinds[point]).saliencies().next().unwrap_or_default()
+        self.tensor(point).saliencies().next().unwrap_or_default()
     }
 
     fn by_saliency(&self) -> Vec<usize> {
@@ -152,11 +155,9 @@ impl LocalPlane {
             own.iter().map(|&(point, first)| (dot(&self.normal, point), first)).collect();
         heights.sort_by(|a, b| a.0.total_cmp(&b.0));
         // For a cut above the lowest `i` points: the points that it gets right, less those wrong.
-        let mut leads: Vec<i64> =
-            vec![heights.iter().map(|&(_, first)| if first { 1i64 } else { -1 }).sum()];
-        heights.iter().for_each(|&(_, first)| {
-            leads.push(leads[leads.len() - 1] + if first { -2 } else { 2 })
-        });
+        let side = |&(_, first): &(f64, bool)| if first { 1 } else { -1 };
+        let mut leads: Vec<i64> = vec![heights.iter().map(side).sum()];
+        heights.iter().for_each(|point| leads.push(leads[leads.len() - 1] - 2 * side(point)));
 
         let mut best = (heights.partition_point(|&(height, _)| height < self.offset), self.offset);
         let cut_at = |i: usize| match (i.checked_sub(1), heights.get(i)) {
@@ -166,8 +167,7 @@ impl LocalPlane {
             (None, _) => Some(f64::NEG_INFINITY),
             (_, None) => Some(f64::INFINITY),
         };
-        // Of many cuts one will be lucky, so a cut must beat the others by more than luck would.
-        let luck = (own.len() as f64).sqrt() * 0.5;
+        let luck = (own.len() as f64).sqrt() * LUCK;
         let merit = |(i, offset): (usize, f64)| {
             leads[i].abs() as f64
                 - if offset == self.offset || offset.is_infinite() { 0.0 } else { luck }

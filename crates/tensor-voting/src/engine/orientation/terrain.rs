@@ -1,29 +1,27 @@
 //! Telling a landscape from an object.
 
-use super::patch::Patch;
-use crate::engine::tuned::Tree;
+use crate::engine::scale_selection::Patch;
+use crate::engine::vectorised::SiteTree;
 
 /// About how many points are looked at.
 const SAMPLE: usize = 1000;
 /// The most that terrain is high, as a share of its width.
 const MAX_HEIGHT: f32 = 0.5;
+/// The share of the points at each end that its height and width leave out.
+const TRIMMED: f64 = 0.05;
 /// The most of its level surface that lies above or below other level surface. A closed slab has half.
 const MAX_LAYERED: f32 = 0.25;
 /// The most roughness, and the least "up" in the normal, of a level surface.
 const SMOOTH: f32 = 0.2;
 const LEVEL: f32 = 0.9;
+/// The floor of a forest shows through gaps. Under one level point in this many, layers say nothing.
+const LITTLE_LEVEL: usize = 3;
 
 /// Whether the cloud is much wider than it is high, and has no underside.
-pub(super) fn is_terrain(tree: &Tree, patches: &[Patch]) -> bool {
+pub(super) fn is_terrain(tree: &SiteTree, patches: &[Patch]) -> bool {
     let sample = (0..patches.len()).step_by((patches.len() / SAMPLE) | 1);
     let sample: Vec<usize> = sample.filter(|&point| !patches[point].is_stray).collect();
-    let extent = |axis: usize| {
-        let place = |&point: &usize| tree.sites[point].minus(&tree.sites[sample[0]])[axis];
-        let mut along: Vec<f32> = sample.iter().map(place).collect();
-        along.sort_by(f32::total_cmp);
-        let tail = along.len() / 20;
-        along.iter().nth_back(tail).map_or(0.0, |high| high - along[tail])
-    };
+    let extent = |axis: usize| tree.extent(&sample, axis, TRIMMED);
     if tree.dimension < 3 || extent(2) >= MAX_HEIGHT * extent(0).min(extent(1)) {
         return false;
     }
@@ -40,8 +38,6 @@ pub(super) fn is_terrain(tree: &Tree, patches: &[Patch]) -> bool {
             offsets.map(|[x, y, z]| (x * x + y * y, z * z)).min_by(|a, b| a.0.total_cmp(&b.0));
         nearest.is_some_and(|(beside, above)| above > beside)
     };
-    // The floor of a forest shows through gaps, and may be little of the cloud.
-    let has_little_level = level.len() < sample.len() / 3;
-    has_little_level
+    level.len() < sample.len() / LITTLE_LEVEL
         || (level.iter().filter(is_layered).count() as f32) < MAX_LAYERED * level.len() as f32
 }

@@ -3,13 +3,12 @@
 //! Foliage lies on no surface but is dense, and a wire or the far part of a scan is sparse but lies on
 //! something. A stray is neither dense nor on anything.
 
-use rayon::prelude::*;
+use vote_core::quantile::quantile;
 
-use super::growth::CLEAR;
-use super::patch::{Patch, REACH_SQUARED};
-use super::spacing::Neighbours;
-use super::{dot, quantile};
-use crate::engine::tuned::{Tree, by_axis};
+use super::patch::{CLEAR, Patch, REACH_SQUARED};
+use super::spacing::{Adjacent, sample};
+use crate::engine::vectorised::{SiteTree, by_axis, dot};
+use crate::parallel;
 
 /// A point is sparse at this multiple of the upper quartile of the spacings, times their spread. On
 /// four aerial tiles that is about 3.3 medians, and on a street frame 10.
@@ -24,15 +23,14 @@ const HOSTS: usize = 4;
 pub(super) fn sparse_spacing(spacings: &[f32], masses: Option<&[u8]>) -> f32 {
     let spacing =
         |point: usize| masses.is_none_or(|masses| masses[point] > 0).then_some(spacings[point]);
-    match [0.25, 0.75].map(|share| quantile(spacings.len(), share, spacing)) {
-        [Some(low), Some(high)] => FENCE * high * (high / low),
-        _ => f32::INFINITY,
-    }
+    let mut sample = sample(spacings.len(), spacing);
+    let quartiles = quantile(&mut sample, 0.25).zip(quantile(&mut sample, 0.75));
+    quartiles.map_or(f32::INFINITY, |(low, high)| FENCE * high * (high / low))
 }
 
 /// Makes strays of the points beyond the `sparse` spacing that lie on nothing.
-pub(super) fn mark(tree: &Tree, neighbours: &[Neighbours], sparse: f32, patches: &mut [Patch]) {
-    let is_sparse = |patch: &Patch| !patch.is_stray && patch.spacing > sparse;
+pub(super) fn mark(tree: &SiteTree, neighbours: &[Adjacent], sparse: f32, patches: &mut [Patch]) {
+    let is_doubtful = |own: &Patch| !own.is_stray && own.spacing > sparse && own.roughness >= CLEAR;
     // The end of a wire has too few neighbours to show it, but it lies on their patches.
     let host = |point: usize| {
         let mut hosts = neighbours[point].iter().map(|&other| other as usize).filter_map(|other| {
@@ -43,11 +41,8 @@ pub(super) fn mark(tree: &Tree, neighbours: &[Neighbours], sparse: f32, patches:
         });
         hosts.next().filter(|_| 1 + hosts.count() >= HOSTS)
     };
-    let doubtful = (0..patches.len())
-        .into_par_iter()
-        .filter(|&point| is_sparse(&patches[point]) && patches[point].roughness >= CLEAR);
-    let verdicts: Vec<_> = doubtful.map(|point| (point, host(point))).collect();
-    for (point, host) in verdicts {
+    let doubtful = (0..patches.len()).filter(|&point| is_doubtful(&patches[point]));
+    for (point, host) in parallel::map(doubtful, |point| (point, host(point))) {
         let patch = &mut patches[point];
         match host {
             Some((axis, is_curve)) => *patch = Patch { axis, is_curve, lift: [0.0; 3], ..*patch },

@@ -1,32 +1,19 @@
 //! Trying every combination of the settings that were left open.
 
-use rayon::prelude::*;
 use vote_core::classify::{ClassifyError, Scaling, Subset, Training, winner};
 
-use super::class_pair::{ClassPair, Grid};
-use super::{Tvbc1, Tvbc1Params, Tvbc1Settings, place, rivals};
-use crate::classify::points::{SCALINGS, Tuning, choices};
+use super::class_pair::{ClassPair, Grid, class_pairs};
+use super::params::{Tvbc1Params, Tvbc1Settings};
+use crate::classify::points::Points;
+use crate::classify::tuning::{SCALINGS, Tuning, choices};
+use crate::parallel;
 use crate::vector::squared_distance;
 
 /// How many pairs of classes, the closest, stand for all.
 const CLASS_PAIRS: usize = 4;
 const ROWS_A_CLASS: usize = 1000;
-
-impl Tvbc1 {
-    /// Each combination of the settings that `params` leaves open, with how many rows of `unseen` it
-    /// gets right when trained on `known`. The steps that they share are done once.
-    ///
-    /// With many classes or rows, only a few close pairs of classes and a sample of their rows count.
-    pub fn sweep(
-        known: &Training,
-        unseen: &Subset,
-        params: &Tvbc1Params,
-    ) -> Result<Vec<(Tvbc1Settings, f64)>, ClassifyError> {
-        let known = known.subset(&params.order_of(known)?);
-        let scores = scores(&known.training()?, unseen, params)?;
-        Ok(candidates(params).into_iter().zip(scores.into_iter().map(f64::round)).collect())
-    }
-}
+/// Settings are neighbours if their sigmas are within this many octaves: a step of the grid, not two.
+const OCTAVES: f64 = 1.5;
 
 pub(super) fn best_settings(
     training: &Training,
@@ -40,14 +27,10 @@ pub(super) fn best_settings(
     let with_neighbours = |(own, total): (&Tvbc1Settings, &f64)| {
         let is_neighbour = |other: &Tvbc1Settings| {
             let same = Tvbc1Settings { sigma: own.sigma, prune: own.prune, ..*other } == *own;
-            same && (other.sigma / own.sigma).log2().abs() < 1.5
+            same && (other.sigma / own.sigma).log2().abs() < OCTAVES
         };
-        let theirs: Vec<f64> = candidates
-            .iter()
-            .zip(&totals)
-            .filter(|(other, _)| is_neighbour(other))
-            .map(|(_, &total)| total)
-            .collect();
+        let theirs = candidates.iter().zip(&totals).filter(|(other, _)| is_neighbour(other));
+        let theirs: Vec<f64> = theirs.map(|(_, &total)| total).collect();
         total + theirs.iter().sum::<f64>() / theirs.len() as f64
     };
     let merits: Vec<f64> = candidates.iter().zip(&totals).map(with_neighbours).collect();
@@ -63,15 +46,13 @@ fn grid(params: &Tvbc1Params) -> Grid {
     }
 }
 
-fn candidates(params: &Tvbc1Params) -> Vec<Tvbc1Settings> {
-    choices(params.scaling, &SCALINGS)
-        .into_iter()
-        .flat_map(|scaling| grid(params).settings(scaling))
-        .collect()
+pub(super) fn candidates(params: &Tvbc1Params) -> Vec<Tvbc1Settings> {
+    let scalings = choices(params.scaling, &SCALINGS);
+    scalings.into_iter().flat_map(|scaling| grid(params).settings(scaling)).collect()
 }
 
 /// In the order of [`candidates`].
-fn scores(
+pub(super) fn scores(
     known: &Training,
     unseen: &Subset,
     params: &Tvbc1Params,
@@ -79,16 +60,15 @@ fn scores(
     let grid = grid(params);
     let closest = closest_classes(known)?;
     let score = |scaling: Scaling| {
-        let points = place(known, scaling)?;
+        let points = Points::scaled(known, scaling)?;
         let members = points.by_class();
         let unit = points.median_distance();
         let asked = points.space.place(unseen.rows())?;
         let mut scores = vec![0.0; grid.settings(scaling).len()];
         for classes in &closest {
             // Both classes are cut alike, to keep their proportions.
-            let share = (ROWS_A_CLASS as f64
-                / members[classes[0]].len().min(members[classes[1]].len()) as f64)
-                .min(1.0);
+            let fewer = members[classes[0]].len().min(members[classes[1]].len());
+            let share = (ROWS_A_CLASS as f64 / fewer as f64).min(1.0);
             let sides = classes.map(|class| {
                 &members[class][..(share * members[class].len() as f64).ceil() as usize]
             });
@@ -96,35 +76,26 @@ fn scores(
                 .filter(|&row| classes.contains(&(unseen.labels()[row] as usize)));
             let is_first: Vec<bool> =
                 own.clone().map(|row| unseen.labels()[row] as usize == classes[0]).collect();
-            let right = ClassPair::new(&points, sides, unit, params, known.progress())?.score(
-                &grid,
-                points.view(&points.view(&asked).gather(own)),
-                &is_first,
-            )?;
+            let own = points.view(&asked).gather(own);
+            let class_pair = ClassPair::new(&points, sides, unit, params, known.progress())?;
+            let right = class_pair.score(&grid, points.view(&own), &is_first)?;
             scores.iter_mut().zip(right).for_each(|(total, right)| *total += right);
         }
         Ok(scores)
     };
-    Ok(choices(params.scaling, &SCALINGS)
-        .into_par_iter()
-        .map(score)
-        .collect::<Result<Vec<_>, ClassifyError>>()?
+    Ok(parallel::try_map::<_, _, ClassifyError>(choices(params.scaling, &SCALINGS), score)?
         .concat())
 }
 
 fn closest_classes(training: &Training) -> Result<Vec<[usize; 2]>, ClassifyError> {
-    let points = place(training, Scaling::Standard)?;
+    let points = Points::scaled(training, Scaling::Standard)?;
     let (members, rows) = (points.by_class(), points.rows());
     let mean = |members: &Vec<usize>| {
-        (0..rows.width())
-            .map(|axis| {
-                members.iter().map(|&point| rows.row(point)[axis]).sum::<f64>()
-                    / members.len() as f64
-            })
-            .collect()
+        let sum = |axis: usize| members.iter().map(|&point| rows.row(point)[axis]).sum::<f64>();
+        (0..rows.width()).map(|axis| sum(axis) / members.len() as f64).collect()
     };
     let means: Vec<Vec<f64>> = members.iter().map(mean).collect();
-    let mut closest = rivals(&members);
+    let mut closest = class_pairs(&members);
     closest.sort_by_key(|&[a, b]| squared_distance(&means[a], &means[b]).to_bits());
     closest.truncate(CLASS_PAIRS);
     Ok(closest)

@@ -2,53 +2,48 @@
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
 
-use super::LANES;
-use super::lanes::{Vector, dot, each_vector};
-use super::tree::{Node, Site, Span, Tree};
+use super::lanes::{LANES, Vector, dot, each_vector};
+use super::sites::Site;
+use super::tree::{SiteBox, SiteTree};
 
 /// How many nearest neighbours each point keeps.
-pub(in crate::engine) const NEIGHBOURS: usize = 8;
+pub(crate) const NEIGHBOURS: usize = 8;
 
 /// A node whose radius is under this many sigmas votes as one, as in the Barnes-Hut method. So the
 /// voters that a point hears are bounded, whatever the density and the scale.
-pub(in crate::engine) const LUMP: f32 = 0.4;
+pub(crate) const LUMP: f32 = 0.4;
 
 /// A receiver in each lane.
-pub(in crate::engine) struct Group<S: Simd> {
-    pub(in crate::engine) simd: S,
+pub(crate) struct Group<S: Simd> {
+    pub(crate) simd: S,
     coarse: Vector<S>,
     fine: Vector<S>,
     /// Where in the tree its searches start.
-    leaf: usize,
+    first: usize,
 }
 
 /// A voter, or a lump of them.
 #[derive(Debug, Clone, Copy, Default)]
-pub(in crate::engine) struct Heard {
+pub(crate) struct Heard {
     /// For a lump, its mean.
-    pub(in crate::engine) site: Site,
+    pub(crate) site: Site,
     /// For a lump, one of its points.
-    pub(in crate::engine) voter: u32,
-    pub(in crate::engine) count: f32,
-}
-
-/// The nodes that are still to be visited.
-struct Waiting {
-    spans: [Span; 64],
-    len: usize,
+    pub(crate) voter: u32,
+    pub(crate) count: f32,
 }
 
 impl<S: Simd> Group<S> {
-    /// The `sites` of leaf number `leaf`. With fewer than eight, the last is repeated.
+    /// The eight `sites` from `first` on. With fewer, the last is repeated.
     #[inline(always)]
-    pub(in crate::engine) fn new(simd: S, sites: &[Site], leaf: usize) -> Self {
+    pub(crate) fn new(simd: S, sites: &[Site], first: usize) -> Self {
+        let sites = &sites[first..sites.len().min(first + LANES)];
         let coarse = each_vector(simd, sites, |site| site.coarse);
-        Self { simd, coarse, fine: each_vector(simd, sites, |site| site.fine), leaf }
+        Self { simd, coarse, fine: each_vector(simd, sites, |site| site.fine), first }
     }
 
     /// The offsets from `site` to the receivers.
     #[inline(always)]
-    pub(in crate::engine) fn minus(&self, site: &Site) -> Vector<S> {
+    pub(crate) fn minus(&self, site: &Site) -> Vector<S> {
         [
             (self.coarse[0] - site.coarse[0]) + (self.fine[0] - site.fine[0]),
             (self.coarse[1] - site.coarse[1]) + (self.fine[1] - site.fine[1]),
@@ -59,35 +54,31 @@ impl<S: Simd> Group<S> {
     /// The voters that are within the root of `squared_reach` of some receiver. A node is lumped if
     /// its squared radius is under `squared_lump` for all that it reaches. `room` is reused.
     #[inline(always)]
-    pub(in crate::engine) fn listen<'a>(
+    pub(crate) fn listen<'a>(
         &self,
-        tree: &Tree,
+        tree: &SiteTree,
         squared_reach: f32x8<S>,
         squared_lump: f32x8<S>,
         room: &'a mut Vec<Heard>,
     ) -> &'a [Heard] {
         let mut count = 0;
-        let mut waiting = Waiting::around(tree, self.leaf);
-        while let Some(span) = waiting.pop() {
-            let node = tree.node(span);
-            let reached = self.squared_gap(node).simd_lt(squared_reach);
+        let mut walk = tree.nodes.outwards_from(self.first);
+        while let Some(node) = walk.pop() {
+            let (cell, members) = (&node.contents, node.items());
+            let reached = self.squared_gap(cell).simd_lt(squared_reach);
             if !reached.any_true() {
                 continue;
             }
-            let is_lump = !(reached & squared_lump.simd_le(node.squared_radius)).any_true();
-            if !is_lump && span.leaves > 1 {
-                let [left, right] = span.halves();
-                waiting.push(right);
-                waiting.push(left);
+            let is_lump = !(reached & squared_lump.simd_le(cell.squared_radius)).any_true();
+            if !is_lump && walk.descend(|_| false) {
                 continue;
             }
             if room.len() < count + LANES {
                 room.resize(2 * count + LANES, Heard::default());
             }
-            let members = tree.members(span);
             if is_lump {
-                let mut site = node.center;
-                (0..3).for_each(|axis| site.fine[axis] += node.mean[axis]);
+                let mut site = cell.center;
+                (0..3).for_each(|axis| site.fine[axis] += cell.mean[axis]);
                 let voter = members.start.midpoint(members.end) as u32;
                 room[count] = Heard { site, voter, count: members.len() as f32 };
                 count += 1;
@@ -106,30 +97,23 @@ impl<S: Simd> Group<S> {
     /// The squared distances to the nearest other points, nearest first, and which they are. The
     /// receivers are the tree's own. Where points run out, the distance is infinite.
     #[inline(always)]
-    pub(in crate::engine) fn nearest(
+    pub(crate) fn nearest(
         &self,
-        tree: &Tree,
+        tree: &SiteTree,
     ) -> ([f32x8<S>; NEIGHBOURS], [i32x8<S>; NEIGHBOURS]) {
-        let leaf = self.leaf;
-        let mut waiting = Waiting::around(tree, leaf);
+        let mut walk = tree.nodes.outwards_from(self.first);
         let far = f32x8::splat(self.simd, f32::INFINITY);
         let mut distances = [far; NEIGHBOURS];
-        let mut points = [i32x8::splat(self.simd, (leaf * LANES) as i32); NEIGHBOURS];
-        while let Some(span) = waiting.pop() {
-            if !self.squared_gap(tree.node(span)).simd_lt(distances[NEIGHBOURS - 1]).any_true() {
-                continue;
-            }
-            if span.leaves > 1 {
-                let [left, right] = span.halves();
-                let is_before = leaf < span.first as usize;
-                waiting.push(if is_before { right } else { left });
-                waiting.push(if is_before { left } else { right });
+        let mut points = [i32x8::splat(self.simd, self.first as i32); NEIGHBOURS];
+        while let Some(node) = walk.pop() {
+            let is_near = self.squared_gap(&node.contents).simd_lt(distances[NEIGHBOURS - 1]);
+            if !is_near.any_true() || walk.descend(|left| self.first >= left.start) {
                 continue;
             }
             // Most candidates are too far, and sifting them out first spares a branch for each.
             let mut near = [(far, 0); LANES + 1];
             let mut count = 0;
-            for point in tree.members(span) {
+            for point in node.items() {
                 let offset = self.minus(&tree.sites[point]);
                 let distance = dot(&offset, &offset);
                 let distance = distance.simd_gt(0.0).select(distance, far);
@@ -152,43 +136,34 @@ impl<S: Simd> Group<S> {
     }
 
     #[inline(always)]
-    fn squared_gap(&self, node: &Node) -> f32x8<S> {
-        let ([x, y, z], half) = (self.minus(&node.center), &node.half_sides);
-        let gap = [
-            (x.abs() - half[0]).max(0.0),
-            (y.abs() - half[1]).max(0.0),
-            (z.abs() - half[2]).max(0.0),
-        ];
+    fn squared_gap(&self, cell: &SiteBox) -> f32x8<S> {
+        let ([x, y, z], [a, b, c]) = (self.minus(&cell.center), cell.half_sides);
+        let gap = [(x.abs() - a).max(0.0), (y.abs() - b).max(0.0), (z.abs() - c).max(0.0)];
         dot(&gap, &gap)
     }
 }
 
-impl Waiting {
-    /// The whole tree, from `leaf` outwards. That spares testing the nodes above the leaf, and
-    /// shrinks a search for the nearest points soonest.
-    #[inline(always)]
-    fn around(tree: &Tree, leaf: usize) -> Self {
-        let mut waiting = Self { spans: [Span::default(); 64], len: 0 };
-        let Some(mut span) = tree.root() else { return waiting };
-        while span.leaves > 1 {
-            let [left, right] = span.halves();
-            let is_left = leaf < right.first as usize;
-            waiting.push(if is_left { right } else { left });
-            span = if is_left { left } else { right };
-        }
-        waiting.push(span);
-        waiting
-    }
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use vote_core::linear::{length, plus_scaled};
 
-    #[inline(always)]
-    fn push(&mut self, span: Span) {
-        self.spans[self.len] = span;
-        self.len += 1;
-    }
+    use super::*;
+    use crate::engine::vectorised::plain;
 
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Span> {
-        self.len = self.len.checked_sub(1)?;
-        Some(self.spans[self.len])
+    #[test]
+    fn lumps_keep_the_number_and_the_sum_of_their_points() {
+        let (tree, mut room) = (plain::sheet(3), Vec::new());
+        let heard = dispatch!(vote_core::simd::level(), simd => {
+            let [reach, lump] = [1e4, 16.0].map(|squared| f32x8::splat(simd, squared));
+            Group::new(simd, &tree.sites, 80).listen(&tree, reach, lump, &mut room)
+        });
+        assert!(heard.len() < tree.sites.len() / 8);
+        assert_eq!(heard.iter().map(|lump| lump.count).sum::<f32>(), tree.sites.len() as f32);
+        let sum = plain::offsets(&tree, 0).fold([0.0; 3], |sum, one| plus_scaled(sum, one, 1.0));
+        let rest = heard.iter().fold(sum, |rest, lump| {
+            plus_scaled(rest, lump.site.minus(&tree.sites[0]).map(f64::from), lump.count.into())
+        });
+        assert!(length(rest) < 1e-5 * length(sum));
     }
 }

@@ -1,4 +1,4 @@
-//! Choosing sigma from the points.
+//! Choosing one sigma for all points.
 //!
 //! Around a sample of points, neighbourhoods are grown until they look thin enough for a normal to
 //! be certain, or until curvature starts to thicken them again. So clean data gets a small sigma,
@@ -7,10 +7,13 @@
 use std::num::NonZero;
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 use vote_core::Rows;
+use vote_core::quantile::{median, quantile};
 
-use super::VotingError;
+use crate::engine::checks::{VotingError, check_sigma};
+use crate::engine::tensors::sorted_eigen;
+use crate::neighbours::Neighbours;
+use crate::parallel;
 use crate::vector::squared_distance;
 
 /// The sizes of neighbourhood that are tried.
@@ -25,53 +28,58 @@ const CLUTTERED: f64 = 0.2;
 const SIZE_IN_CLUTTER: usize = 6;
 /// Only this share of the points, the thinnest, need be on a structure.
 const ON_STRUCTURE: f64 = 0.15;
+/// Within this factor and this margin, thicknesses are alike, so that rounding cannot choose among them.
+const ALIKE: (f64, f64) = (2.0, 1e-3);
+/// A variance under this share of the largest is across the structure, so no later gap counts.
+const ACROSS: f64 = 0.02;
+/// A few points span few dimensions whatever they lie on, so a gap counts for each so many.
+const POINTS_A_GAP: usize = 4;
+/// Sigma, in radii of the neighbourhood that is chosen.
+const SIGMA: f64 = 0.55;
+/// The points in the sample, and above 8 dimensions, where each costs a scan of all.
+const SAMPLE: usize = 1024;
+const SCANNED_SAMPLE: usize = 128;
 
 /// A neighbourhood of one size around one point.
 #[derive(Clone, Copy)]
-struct Patch {
+struct Flatness {
     /// The ratio of the variance across it to that along it.
     thickness: f64,
     radius: f64,
 }
 
 /// What the neighbourhoods suggest.
-pub(super) struct Scale {
+pub(super) struct GlobalScale {
     pub(super) sigma: f64,
     /// Whether some of the points clearly lie on a structure.
     pub(super) has_structure: bool,
 }
 
-/// `nearest` lists the positions of the points nearest to one, in order.
-pub(super) fn choose(
-    points: Rows,
-    nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync,
-) -> Result<Scale, VotingError> {
+pub(super) fn choose(points: Rows, search: &Neighbours) -> Result<GlobalScale, VotingError> {
     let sample = sample(points);
-    let certain_of = |typical: &[Patch]| {
-        (0..typical.len())
-            .find(|&size| typical[size].thickness <= CERTAIN.powi(2) * SIZES[size] as f64)
+    let certain_of = |typical: &[Flatness]| {
+        (0..typical.len()).find(|&at| typical[at].thickness <= CERTAIN.powi(2) * SIZES[at] as f64)
     };
     // Clean data is settled by the small neighbourhoods, which are far quicker to find.
-    let mut typical = typical_patches(points, &sample, &SIZES[..FIRST_SIZES], &nearest);
-    if !typical.as_ref().is_ok_and(|first| certain_of(first).is_some() && has_structure(first)) {
-        typical = typical_patches(points, &sample, &SIZES, &nearest);
+    let mut typical = typical_patches(points, &sample, &SIZES[..FIRST_SIZES], search);
+    let is_settled = |first: &Vec<Flatness>| certain_of(first).is_some() && has_structure(first);
+    if !typical.as_ref().is_ok_and(is_settled) {
+        typical = typical_patches(points, &sample, &SIZES, search);
     }
     let typical = typical?;
     let (sizes, certain) = (typical.len(), certain_of(&typical));
     let thinnest =
         (0..sizes).min_by(|&a, &b| typical[a].thickness.total_cmp(&typical[b].thickness));
-    let size = certain
-        .into_iter()
-        .chain(thinnest)
-        .min()
-        .filter(|&size| typical[size].thickness < CLUTTERED);
-    let sigma = 0.55 * typical[size.unwrap_or(SIZE_IN_CLUTTER.min(sizes / 2 + sizes / 4))].radius;
-    super::check_sigma(sigma)?;
-    Ok(Scale { sigma, has_structure: has_structure(&typical) })
+    let is_clear = |&size: &usize| typical[size].thickness < CLUTTERED;
+    let size = certain.into_iter().chain(thinnest).min().filter(is_clear);
+    let in_clutter = SIZE_IN_CLUTTER.min(sizes / 2 + sizes / 4);
+    let sigma = SIGMA * typical[size.unwrap_or(in_clutter)].radius;
+    check_sigma(sigma)?;
+    Ok(GlobalScale { sigma, has_structure: has_structure(&typical) })
 }
 
 /// The smallest neighbourhoods can be thin by chance.
-fn has_structure(typical: &[Patch]) -> bool {
+fn has_structure(typical: &[Flatness]) -> bool {
     typical.iter().skip(FIRST_SIZES - 1).any(|patch| patch.thickness < CLUTTERED)
 }
 
@@ -80,35 +88,33 @@ fn typical_patches(
     points: Rows,
     sample: &[usize],
     sizes: &[usize],
-    nearest: &(impl Fn(&[f64], NonZero<usize>) -> Vec<u32> + Sync),
-) -> Result<Vec<Patch>, VotingError> {
-    let patches: Vec<Vec<Patch>> = (sample.par_iter())
-        .map(|&point| patches_around(points.row(point), points, sizes, nearest))
-        .filter(|patches| !patches.is_empty())
-        .collect();
+    search: &Neighbours,
+) -> Result<Vec<Flatness>, VotingError> {
+    let mut patches =
+        parallel::map(sample, |&point| patches_around(points.row(point), points, sizes, search));
+    patches.retain(|patches| !patches.is_empty());
     let typical = |size: usize| {
-        let mut column: Vec<Patch> = patches.iter().map(|patches| patches[size]).collect();
-        column.sort_by(|a, b| a.thickness.total_cmp(&b.thickness));
-        let thickness = column[(ON_STRUCTURE * column.len() as f64) as usize].thickness;
-        // Among equally flat patches, rounding must not decide which are taken.
-        column.retain(|patch| patch.thickness <= 2.0 * thickness + 1e-3);
-        column.sort_by(|a, b| a.radius.total_cmp(&b.radius));
-        Patch { thickness, radius: column[column.len() / 2].radius }
+        let column = patches.iter().map(|patches| patches[size]);
+        let mut thicknesses: Vec<f64> = column.clone().map(|patch| patch.thickness).collect();
+        let thickness = quantile(&mut thicknesses, ON_STRUCTURE)?;
+        let alike = column.filter(|patch| patch.thickness <= ALIKE.0 * thickness + ALIKE.1);
+        let radius = median(&mut alike.map(|patch| patch.radius).collect::<Vec<_>>())?;
+        Some(Flatness { thickness, radius })
     };
     let reached = patches.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
-    Ok((0..reached).map(typical).collect())
+    Ok((0..reached).map_while(typical).collect())
 }
 
 /// Evenly spaced by distance from the mean, which neither the pose nor the order of the points changes.
 fn sample(points: Rows) -> Vec<usize> {
-    let count = if points.width() <= 8 { 1024 } else { 128 };
+    let count = if points.width() <= 8 { SAMPLE } else { SCANNED_SAMPLE };
     let mut mean = vec![0.0; points.width()];
-    points.iter().for_each(|point| {
-        mean.iter_mut().zip(point).for_each(|(sum, value)| *sum += value / points.len() as f64)
-    });
+    for point in points.iter() {
+        mean.iter_mut().zip(point).for_each(|(sum, value)| *sum += value / points.len() as f64);
+    }
     let mut order: Vec<(u64, usize)> =
         points.iter().map(|point| squared_distance(point, &mean).to_bits()).zip(0..).collect();
-    order.par_sort_unstable();
+    order.sort_unstable();
     order.into_iter().step_by(points.len().div_ceil(count).max(1)).map(|(_, point)| point).collect()
 }
 
@@ -117,23 +123,22 @@ fn patches_around(
     center: &[f64],
     points: Rows,
     sizes: &[usize],
-    nearest: impl Fn(&[f64], NonZero<usize>) -> Vec<u32>,
-) -> Vec<Patch> {
+    search: &Neighbours,
+) -> Vec<Flatness> {
     let (largest, width) = (sizes[sizes.len() - 1], points.width());
     // Copies of a point say nothing about the spacing, so they are looked past.
     let mut others: Vec<&[f64]> = Vec::new();
     for asked in [1, 2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest + 8)) {
-        others = nearest(center, asked).into_iter().map(|at| points.row(at as usize)).collect();
+        let nearest = search.nearest(center, asked);
+        others = nearest.into_iter().map(|(_, at)| points.row(at as usize)).collect();
         others.dedup();
         others.retain(|&point| point != center);
         if others.len() >= largest || asked.get() >= points.len() {
             break;
         }
     }
-    let sizes = sizes
-        .iter()
-        .copied()
-        .take_while(|&size| size <= others.len().max(SIZES[0]) && !others.is_empty());
+    let reached = if others.is_empty() { 0 } else { others.len().max(SIZES[0]) };
+    let sizes = sizes.iter().copied().take_while(|&size| size <= reached);
     // Each patch holds the one before, so their sums are carried on.
     let (mut sum, mut products) = (DVector::zeros(width), DMatrix::zeros(width, width));
     let (mut offset, mut count) = (DVector::zeros(width), 0);
@@ -146,19 +151,14 @@ fn patches_around(
         }
         let radius = offset.norm();
         let covariance = (&products - &sum * sum.transpose() / count as f64) / (radius * radius);
-        let variances = covariance
-            .iter()
-            .all(|entry| entry.is_finite())
-            .then(|| super::tensors::sorted_eigen(covariance))?;
-        // A few points span few dimensions whatever they lie on, so only the first gaps count.
-        let gaps = variances
-            .windows(2)
-            .take((size / 4).max(1))
-            .take_while(|pair| pair[0].0 > 0.02 * variances[0].0);
-        Some(Patch {
-            thickness: gaps.map(|pair| pair[1].0 / pair[0].0).fold(1.0, f64::min),
-            radius,
-        })
+        if !covariance.iter().all(|entry| entry.is_finite()) {
+            return None;
+        }
+        let variances = sorted_eigen(covariance);
+        let gaps = variances.windows(2).take((size / POINTS_A_GAP).max(1));
+        let gaps = gaps.take_while(|pair| pair[0].0 > ACROSS * variances[0].0);
+        let thickness = gaps.map(|pair| pair[1].0 / pair[0].0).fold(1.0, f64::min);
+        Some(Flatness { thickness, radius })
     };
     sizes.map_while(patch).collect()
 }

@@ -1,18 +1,14 @@
 //! The votes of `general.rs`, with a receiver in each lane.
 
 use fearless_simd::{f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
-use super::eigen::{Symmetric, decompose};
-use super::lanes::{add_outer, add_scaled, by_lane, dot, each, exp_minus, scaled, splat};
-use super::search::{Group, Heard};
-use super::tree::{Site, Tree};
-use super::{Decomposed, LANES};
-use crate::engine::decay::{BENDING, EASING, REACH_SQUARED};
+use crate::engine::decay::{ARC, BENDING, EASING, FADING, REACH_SQUARED};
+use crate::engine::vectorised::lanes::*;
+use crate::engine::vectorised::{Decomposed, Group, Heard, Site, SiteTree, decompose};
 
 /// A tensor split into a stick, a plate and a ball.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Voter {
+pub(super) struct StickPlateBall {
     pub(super) stick: f32,
     pub(super) normal: [f32; 3],
     pub(super) plate: f32,
@@ -20,42 +16,36 @@ pub(super) struct Voter {
     pub(super) ball: f32,
 }
 
-impl Voter {
+impl StickPlateBall {
     pub(super) fn new(tensor: &Decomposed, scale: f32, dimension: usize) -> Self {
-        let ball = tensor[dimension - 1];
-        Self {
-            stick: (tensor[0] - tensor[1]) * scale,
-            normal: [tensor[3], tensor[4], tensor[5]],
-            plate: (tensor[1] - ball) * scale,
-            tangent: [tensor[9], tensor[10], tensor[11]],
-            ball: ball * scale,
-        }
+        let Decomposed { values, vectors: [normal, _, tangent] } = *tensor;
+        let ball = values[dimension - 1];
+        let (stick, plate) = ((values[0] - values[1]) * scale, (values[1] - ball) * scale);
+        Self { stick, normal, plate, tangent, ball: ball * scale }
     }
 }
 
 /// Writes the sum of the votes of `tree` at the `receivers` from `first` on into `out`, each at its sigma.
 /// Voters within `lump` sigmas of each other may vote as one.
-#[simd]
+#[inline(always)]
 pub(super) fn gather<S: Simd>(
     simd: S,
-    tree: &Tree,
-    voters: Option<&[Voter]>,
-    (first, receivers): (usize, &[Site]),
-    sigmas: &[f32],
+    tree: &SiteTree,
+    voters: Option<&[StickPlateBall]>,
+    (receivers, sigmas): (&[Site], &[f32]),
     lump: f32,
+    first: usize,
     out: &mut [Decomposed],
 ) {
     let mut room = Vec::new();
-    let runs = receivers.chunks(LANES).zip(sigmas.chunks(LANES));
-    for (leaf, ((receivers, sigmas), out)) in (first / LANES..).zip(runs.zip(out.chunks_mut(LANES)))
-    {
-        let group = Group::new(simd, receivers, leaf);
-        let sigma = each(simd, sigmas, |&sigma| sigma);
+    for (start, out) in (first..).step_by(LANES).zip(out.chunks_mut(LANES)) {
+        let group = Group::new(simd, receivers, start);
+        let sigma = each(simd, &sigmas[start..][..out.len()], |&sigma| sigma);
         let squared = sigma * sigma;
         let heard =
             group.listen(tree, squared * REACH_SQUARED as f32, squared * (lump * lump), &mut room);
         let sum = sum_votes(&group, sigma, heard, voters);
-        out.copy_from_slice(&by_lane(decompose(simd, sum, tree.dimension == 2))[..out.len()]);
+        out.copy_from_slice(&decompose(sum, tree.dimension)[..out.len()]);
     }
 }
 
@@ -64,7 +54,7 @@ fn sum_votes<S: Simd>(
     group: &Group<S>,
     sigma: f32x8<S>,
     heard: &[Heard],
-    voters: Option<&[Voter]>,
+    voters: Option<&[StickPlateBall]>,
 ) -> Symmetric<S> {
     let simd = group.simd;
     let zero = f32x8::splat(simd, 0.0);
@@ -116,7 +106,8 @@ fn sum_votes<S: Simd>(
 /// [`decay::stick`](crate::engine::decay::stick).
 #[inline(always)]
 fn stick_decay<S: Simd>(length: f32x8<S>, sine_squared: f32x8<S>, inverse: f32x8<S>) -> f32x8<S> {
-    let arc = sine_squared.mul_add(sine_squared.mul_add(0.25, 1.0 / 3.0), 1.0) * length;
+    let arc =
+        sine_squared.mul_add(sine_squared.mul_add(ARC[1] as f32, ARC[0] as f32), 1.0) * length;
     exp_minus((sine_squared * inverse).mul_add(4.0 * BENDING as f32, arc))
-        * sine_squared.mul_add(-8.0, 4.0).max(0.0).min(1.0)
+        * sine_squared.mul_add(-FADING as f32, 0.5 * FADING as f32).max(0.0).min(1.0)
 }

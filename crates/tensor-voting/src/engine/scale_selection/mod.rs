@@ -1,0 +1,54 @@
+//! Scale selection in two and three dimensions: the patch of surface or curve that each point lies on.
+
+mod clutter;
+mod fitting;
+mod growth;
+mod isolation;
+mod neighbourhood;
+mod patch;
+mod plan;
+mod spacing;
+
+use vote_core::progress::Stage;
+use vote_core::quantile::median;
+use vote_core::{Cancelled, Rows};
+
+use super::vectorised::SiteTree;
+pub(super) use patch::{FULL_MASS, Patch, REACH_SQUARED};
+pub(super) use spacing::{Adjacent, sample};
+
+/// A stray listens no further than this many typical sigmas, or it would hear what it has no part in.
+const STRAY_SIGMA: f32 = 3.0;
+
+/// What was found for each point, in the order of their tree.
+pub(super) struct Scales {
+    pub(super) adjacent: Vec<Adjacent>,
+    pub(super) patches: Vec<Patch>,
+    /// The median sigma.
+    pub(super) typical: f32,
+    /// If there is clutter, the reach within which its points weigh 1 together.
+    pub(super) clutter_reach: Option<f32>,
+}
+
+impl Scales {
+    /// The steps of progress that each point takes.
+    pub(super) const PASSES: usize = 3;
+
+    pub(super) fn select(points: Rows, tree: &SiteTree, stage: &Stage) -> Result<Self, Cancelled> {
+        let (spacings, adjacent) = spacing::measure(tree, stage)?;
+        let clutter = clutter::find(points, tree, &spacings, stage)?;
+        let masses = clutter.as_ref().map(|clutter| &clutter.masses[..]);
+        let clutter_reach = clutter.as_ref().map(|clutter| clutter.unit_reach);
+        let sparse = isolation::sparse_spacing(&spacings, masses);
+        let plan = plan::GrowthPlan::probing(sparse, clutter_reach);
+        let mut patches = fitting::fit(tree, &spacings, masses, plan, stage)?;
+        isolation::mark(tree, &adjacent, sparse, &mut patches);
+
+        let sigma = |point: usize| (!patches[point].is_stray).then_some(patches[point].sigma);
+        let typical = median(&mut sample(patches.len(), sigma)).unwrap_or(1.0);
+        for patch in patches.iter_mut().filter(|patch| patch.is_stray) {
+            patch.sigma = patch.sigma.min(STRAY_SIGMA * typical);
+        }
+        Ok(Self { adjacent, patches, typical, clutter_reach })
+    }
+}
