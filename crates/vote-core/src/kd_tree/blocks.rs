@@ -81,6 +81,7 @@ impl<const N: usize> BlockTree<N> {
 }
 
 impl<const N: usize> Key<N> for Rough<N> {
+    type Coordinate = i32;
     const LEAF: usize = BLOCK;
 
     fn sample_step(count: usize) -> usize {
@@ -91,7 +92,7 @@ impl<const N: usize> Key<N> for Rough<N> {
         from_fn(|axis| f32::from_bits(sortable(self.0[axis]) as u32).into())
     }
 
-    fn along(&self, axis: usize) -> impl PartialOrd {
+    fn along(&self, axis: usize) -> i32 {
         self.0[axis]
     }
 }

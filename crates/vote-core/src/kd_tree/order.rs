@@ -7,13 +7,14 @@ use crate::linear::minus;
 
 /// What is put in order.
 pub trait Key<const N: usize> {
+    type Coordinate: PartialOrd;
     /// The items in a leaf.
     const LEAF: usize;
     /// Of `count` keys, one in so many is enough to tell their longest side.
     fn sample_step(count: usize) -> usize;
     fn place(&self) -> [f64; N];
     /// What sorts as its place does on `axis`.
-    fn along(&self, axis: usize) -> impl PartialOrd;
+    fn along(&self, axis: usize) -> Self::Coordinate;
 }
 
 /// The box around some points.

@@ -109,6 +109,7 @@ impl SiteBox {
 }
 
 impl Key<3> for Placed {
+    type Coordinate = f64;
     const LEAF: usize = LANES;
 
     fn sample_step(count: usize) -> usize {
@@ -119,7 +120,7 @@ impl Key<3> for Placed {
         self.0
     }
 
-    fn along(&self, axis: usize) -> impl PartialOrd {
+    fn along(&self, axis: usize) -> f64 {
         self.0[axis]
     }
 }
