@@ -1,7 +1,8 @@
 //! Accumulator arrays (chapter 11.1): grids of cells that collect votes.
 //!
-//! [`Dense`] stores every cell and suits small spaces that fill up, such as line space. [`Sparse`]
-//! stores only cells with votes and suits spaces of many dimensions, such as poses.
+//! [`Dense`] stores every cell and suits small spaces that fill up. [`Sparse`] stores only cells with
+//! votes and suits spaces of many dimensions. [`PoseGrid`] is tuned for centres, scales and angles, and
+//! says who voted for each peak.
 //!
 //! The Hough transforms have three more, which are private. For lines, `sweep` keeps three rows at a
 //! time; for centres, `tile` counts in 16 bits; and `exemplars` remembers a shape for each cell.

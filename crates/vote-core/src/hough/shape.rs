@@ -39,6 +39,27 @@ pub trait Shape<const N: usize>: Sized + Clone {
         Some(self)
     }
 
+    /// Whether the points `inliers` really trace this shape, and do not just graze it.
+    fn is_traced_by_points(&self, _inliers: &[Token<N>]) -> bool {
+        true
+    }
+
+    /// The same for the edges of a picture, whose pixels are `pixel` apart.
+    fn is_traced_by_edges(&self, inliers: &[Token<N>], _pixel: f64) -> bool {
+        self.is_traced_by_points(inliers)
+    }
+
+    /// Peaks of a faster way to vote for the edges of a picture, each with about its number of
+    /// inliers; `None` to leave the voting to the search.
+    fn edge_peaks(
+        _edges: &[Token<N>],
+        _scene: &Scene<N>,
+        _pixel: f64,
+        _limits: &Self::Limits,
+    ) -> Option<Vec<(Self, f64)>> {
+        None
+    }
+
     /// The tuned search of a built-in shape.
     #[doc(hidden)]
     const DETECTOR: Option<Detector<Self, N>> = None;

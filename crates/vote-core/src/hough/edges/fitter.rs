@@ -201,7 +201,7 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
         support: &[Near],
         limits: &S::Limits,
     ) -> bool {
-        fitted.shape.is_traced_by_edges(&pool.tokens(support), self.pixel, limits)
+        fitted.shape.is_traced_within(&pool.tokens(support), self.pixel, limits)
     }
 
     fn beside(&self, pool: &Pool<N>, later: &Fitted<S>, _: usize) -> Vec<usize> {

@@ -26,7 +26,7 @@ pub(in crate::hough) fn among_edges<S: EdgeShape<N>, const N: usize>(
             }
             None => earlier.insert(PeakLoop::new(pool, fitter, params, &stage)),
         };
-        let peaks = S::edge_peaks(
+        let peaks = S::peaks(
             &Edges { list: &search.pool.free(), scene, pixel, least_bend, chart },
             &params.limits,
         );

@@ -5,19 +5,14 @@ use crate::hough::search::Tuned;
 use crate::hough::{Scene, Token};
 
 pub(in crate::hough) trait EdgeShape<const N: usize>: Tuned<N> {
-    /// Peaks of a faster way to vote, each with about its number of inliers; `None` to vote with samples.
-    fn edge_peaks(_edges: &Edges<N>, _limits: &Self::Limits) -> Option<Vec<(Self, f64)>> {
-        None
+    /// [`edge_peaks`](crate::hough::Shape::edge_peaks), with all that the search knows of the `edges`.
+    fn peaks(edges: &Edges<N>, limits: &Self::Limits) -> Option<Vec<(Self, f64)>> {
+        Self::edge_peaks(edges.list, &edges.scene, edges.pixel, limits)
     }
 
-    /// Whether `inliers` really trace this shape. `limits` can stand in for some of the evidence.
-    fn is_traced_by_edges(
-        &self,
-        _inliers: &[Token<N>],
-        _pixel: f64,
-        _limits: &Self::Limits,
-    ) -> bool {
-        true
+    /// Whether `inliers` really trace this shape, where `limits` can stand in for some of the evidence.
+    fn is_traced_within(&self, inliers: &[Token<N>], pixel: f64, _limits: &Self::Limits) -> bool {
+        self.is_traced_by_edges(inliers, pixel)
     }
 }
 

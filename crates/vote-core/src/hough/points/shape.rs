@@ -1,6 +1,5 @@
 //! What a shape can supply to be found among points.
 
-use crate::hough::Token;
 use crate::hough::search::Tuned;
 use crate::hough::tokens::Entry;
 use crate::{Cancelled, Progress};
@@ -12,9 +11,4 @@ pub(crate) type Sieve<const N: usize> =
 pub(in crate::hough) trait PointShape<const N: usize>: Tuned<N> {
     /// The points that are worth searching, if not all are.
     const SIEVE: Option<Sieve<N>> = None;
-
-    /// Whether `inliers` really trace this shape, and do not just graze it.
-    fn is_traced_by_points(&self, _inliers: &[Token<N>]) -> bool {
-        true
-    }
 }

@@ -10,7 +10,7 @@ use crate::accumulator::lanes::set_bits;
 use crate::hough::averages::{share, sort_key};
 use crate::hough::tokens::Entry;
 use crate::hough::{Scene, Shape, Token, Tokens};
-use crate::kd_tree::{BLOCK, Tree};
+use crate::kd_tree::{BLOCK, BlockTree};
 use crate::linear::{dot, minus};
 
 pub(crate) struct Pool<const N: usize> {
@@ -20,7 +20,7 @@ pub(crate) struct Pool<const N: usize> {
     positions: Vec<usize>,
     /// Where they are: for each block, each coordinate of all its tokens, to be scanned in vectors.
     places: Vec<[[f64; BLOCK]; N]>,
-    tree: Tree<N>,
+    tree: BlockTree<N>,
     /// For each block, a bit for each token that is free.
     free: Vec<u32>,
     /// For each token that is not, the number of its shape.
@@ -39,7 +39,7 @@ pub(crate) struct Near {
 
 impl<const N: usize> Pool<N> {
     pub(crate) fn new(entries: Vec<Entry<N>>) -> Self {
-        let order = Tree::order(entries.len(), |entry| entries[entry].0.at);
+        let order = BlockTree::order(entries.len(), |entry| entries[entry].0.at);
         let (tokens, positions) = order.map(|entry| entries[entry]).unzip();
         drop(entries);
         Self::over(tokens, positions)
@@ -47,7 +47,7 @@ impl<const N: usize> Pool<N> {
 
     /// The same for those of `tokens` at `positions`, which can vote.
     pub(crate) fn among(tokens: &Tokens<N>, positions: &[usize]) -> Self {
-        let order = Tree::order(positions.len(), |voter| tokens.list[positions[voter]].at);
+        let order = BlockTree::order(positions.len(), |voter| tokens.list[positions[voter]].at);
         let positions: Vec<usize> = order.map(|voter| positions[voter]).collect();
         Self::over(positions.iter().map(|&position| tokens.voter(position)).collect(), positions)
     }
@@ -64,7 +64,7 @@ impl<const N: usize> Pool<N> {
         };
         Self {
             places: tokens.chunks(BLOCK).map(transposed).collect(),
-            tree: Tree::over(&tokens, |token| token.at),
+            tree: BlockTree::over(&tokens, |token| token.at),
             free: tokens.chunks(BLOCK).map(|block| first_bits(block.len())).collect(),
             owners: vec![0; tokens.len()],
 

@@ -63,6 +63,14 @@ impl Shape<2> for Circle {
     fn within(self, limits: &Radii, slack: f64, _: &[Token<2>]) -> Option<Self> {
         Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        is_wrapped_by(self, inliers)
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
+        self.is_traced_within(inliers, pixel, &Radii::default())
+    }
 }
 
 fn circles(request: &Request<Radii, 2>) -> Answer<Circle> {
@@ -96,13 +104,13 @@ impl Tuned<2> for Circle {
 }
 
 impl EdgeShape<2> for Circle {
-    fn edge_peaks(edges: &Edges<2>, limits: &Radii) -> Option<Vec<(Self, f64)>> {
+    fn peaks(edges: &Edges<2>, limits: &Radii) -> Option<Vec<(Self, f64)>> {
         let circles = centers::circles(edges, [limits.min, limits.max], needed_arc(limits));
         let peak = |(center, radius)| (Self { center, radius }, f64::INFINITY);
         Some(circles.into_iter().map(peak).collect())
     }
 
-    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64, limits: &Radii) -> bool {
+    fn is_traced_within(&self, inliers: &[Token<2>], pixel: f64, limits: &Radii) -> bool {
         let place = |token: &Token<2>| minus(token.at, self.center);
         let (radius, needed) = (self.radius / pixel, needed_arc(limits));
         let is_exact = |token: &&Token<2>| {
@@ -126,8 +134,4 @@ fn needed_arc(limits: &Radii) -> f64 {
     if limits.is_narrow() { NEEDED_IF_SIZED } else { NEEDED }
 }
 
-impl PointShape<2> for Circle {
-    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        is_wrapped_by(self, inliers)
-    }
-}
+impl PointShape<2> for Circle {}

@@ -179,6 +179,11 @@ impl Shape<3> for Cylinder {
     fn within(self, limits: &Radii, slack: f64, _: &[Token<3>]) -> Option<Self> {
         Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
+        let is_ring = self.length() < SHORTEST * self.radius;
+        !is_ring && is_wrapped_by(self, inliers) && self.is_covered_by(inliers)
+    }
 }
 
 fn cylinders(request: &Request<Radii, 3>) -> Answer<Cylinder> {
@@ -207,9 +212,4 @@ impl Tuned<3> for Cylinder {
 
 impl PointShape<3> for Cylinder {
     const SIEVE: Option<Sieve<3>> = Some(off_walls);
-
-    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
-        let is_ring = self.length() < SHORTEST * self.radius;
-        !is_ring && is_wrapped_by(self, inliers) && self.is_covered_by(inliers)
-    }
 }

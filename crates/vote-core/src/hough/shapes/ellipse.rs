@@ -136,6 +136,18 @@ impl Shape<2> for Ellipse {
         let major = limits.admit(self.radii[0], slack)?;
         Some(Self { radii: [major, self.radii[1].min(major)], ..self })
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        seen_share(inliers.iter().map(|token| self.unsqueezed(token.at)), COARSE) > NEEDED_OF_POINTS
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
+        let [major, minor] = self.radii.map(|radius| radius / pixel);
+        let needed = NEEDED + (SMALL / minor).powi(2).min(MORE_IF_SMALL);
+        let places = inliers.iter().map(|token| self.unsqueezed(token.at));
+        seen_share(places, (major * minor).sqrt()) >= needed
+            && turns_with(self, inliers, TURNING_EDGES)
+    }
 }
 
 fn ellipses(request: &Request<Radii, 2>) -> Answer<Ellipse> {
@@ -151,22 +163,10 @@ impl Tuned<2> for Ellipse {
 }
 
 impl EdgeShape<2> for Ellipse {
-    fn edge_peaks(edges: &Edges<2>, _: &Radii) -> Option<Vec<(Self, f64)>> {
+    fn peaks(edges: &Edges<2>, _: &Radii) -> Option<Vec<(Self, f64)>> {
         let girth = |ellipse: &Self| PI * (ellipse.radii[0] + ellipse.radii[1]);
         Some(arcs::peaks(edges, girth).map(|peak| (peak, f64::INFINITY)).collect())
     }
-
-    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64, _: &Radii) -> bool {
-        let [major, minor] = self.radii.map(|radius| radius / pixel);
-        let needed = NEEDED + (SMALL / minor).powi(2).min(MORE_IF_SMALL);
-        let places = inliers.iter().map(|token| self.unsqueezed(token.at));
-        seen_share(places, (major * minor).sqrt()) >= needed
-            && turns_with(self, inliers, TURNING_EDGES)
-    }
 }
 
-impl PointShape<2> for Ellipse {
-    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        seen_share(inliers.iter().map(|token| self.unsqueezed(token.at)), COARSE) > NEEDED_OF_POINTS
-    }
-}
+impl PointShape<2> for Ellipse {}

@@ -121,6 +121,14 @@ impl Shape<2> for Line {
         (miss * length(minus(a, b)) <= slack)
             .then(|| Self::through(middle, [-edge.sin(), edge.cos()]))
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        !self.grazes(&middle(inliers))
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], _: f64) -> bool {
+        self.is_followed_by(inliers)
+    }
 }
 
 fn lines(request: &Request<Angles, 2>) -> Answer<Line> {
@@ -139,18 +147,10 @@ impl Tuned<2> for Line {
 }
 
 impl EdgeShape<2> for Line {
-    fn edge_peaks(edges: &Edges<2>, _: &Angles) -> Option<Vec<(Self, f64)>> {
+    fn peaks(edges: &Edges<2>, _: &Angles) -> Option<Vec<(Self, f64)>> {
         let line = |(point, normal, inliers)| (Self::through(point, normal), inliers);
         Some(line_space::peaks(edges)?.into_iter().map(line).collect())
     }
-
-    fn is_traced_by_edges(&self, inliers: &[Token<2>], _: f64, _: &Angles) -> bool {
-        self.is_followed_by(inliers)
-    }
 }
 
-impl PointShape<2> for Line {
-    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        !self.grazes(&middle(inliers))
-    }
-}
+impl PointShape<2> for Line {}

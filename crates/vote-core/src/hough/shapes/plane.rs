@@ -43,6 +43,16 @@ impl Shape<3> for Plane {
         let stretch = scene.radius / (1.0 + z).sqrt();
         [x * stretch, y * stretch, offset, 0.0]
     }
+
+    /// A rod lies in many planes, and traces none.
+    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
+        let inliers = &middle(inliers);
+        let Some((_, [(across, _), (narrow, _), (long, _)])) = principal_axes(inliers) else {
+            return false;
+        };
+        let is_sheet = narrow > WIDTH_TO_THICKNESS * across && narrow > WIDTH_TO_LENGTH * long;
+        is_sheet && !self.grazes(inliers)
+    }
 }
 
 fn planes(request: &Request<(), 3>) -> Answer<Plane> {
@@ -55,17 +65,7 @@ impl Tuned<3> for Plane {
     }
 }
 
-impl PointShape<3> for Plane {
-    /// A rod lies in many planes, and traces none.
-    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
-        let inliers = &middle(inliers);
-        let Some((_, [(across, _), (narrow, _), (long, _)])) = principal_axes(inliers) else {
-            return false;
-        };
-        let is_sheet = narrow > WIDTH_TO_THICKNESS * across && narrow > WIDTH_TO_LENGTH * long;
-        is_sheet && !self.grazes(inliers)
-    }
-}
+impl PointShape<3> for Plane {}
 
 /// Those of `points` that are on no floor or wall. Most points of a scan are, and would leave balls and
 /// pipes too few in the sample.

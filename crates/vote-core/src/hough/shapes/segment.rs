@@ -110,6 +110,23 @@ impl Shape<2> for Segment {
         let ends = self.ends.map(|at| Token { at, normal: None, weight: 1.0 });
         Self::on(self.line().within(limits, slack, inliers)?, &ends)
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
+        self.line().is_traced_by_points(inliers)
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
+        let step = |edge: &Token<2>| {
+            (dot(minus(edge.at, self.ends[0]), self.along()) / (STEP * pixel)) as usize
+        };
+        let mut seen: Vec<usize> = inliers.iter().map(step).collect();
+        seen.sort_unstable();
+        seen.dedup();
+        let steps = (self.length() / (STEP * pixel)).ceil() as usize;
+        share(seen.len(), steps) >= MIN_SEEN
+            && self.line().is_followed_by(inliers)
+            && !self.touches_arcs(inliers, pixel)
+    }
 }
 
 fn segments(request: &Request<Angles, 2>) -> Answer<Segment> {
@@ -130,10 +147,7 @@ impl Tuned<2> for Segment {
 
 impl EdgeShape<2> for Segment {
     /// The edges of each straight piece of a chain vote for it together.
-    fn edge_peaks(
-        &Edges { list, pixel, chart, .. }: &Edges<2>,
-        _: &Angles,
-    ) -> Option<Vec<(Self, f64)>> {
+    fn peaks(&Edges { list, pixel, chart, .. }: &Edges<2>, _: &Angles) -> Option<Vec<(Self, f64)>> {
         let mut peaks = Vec::new();
         for chain in chains(list, pixel, MIN_EDGES) {
             for pair in corners(&chain, pixel).windows(2) {
@@ -149,23 +163,6 @@ impl EdgeShape<2> for Segment {
         }
         Some(peaks)
     }
-
-    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64, _: &Angles) -> bool {
-        let step = |edge: &Token<2>| {
-            (dot(minus(edge.at, self.ends[0]), self.along()) / (STEP * pixel)) as usize
-        };
-        let mut seen: Vec<usize> = inliers.iter().map(step).collect();
-        seen.sort_unstable();
-        seen.dedup();
-        let steps = (self.length() / (STEP * pixel)).ceil() as usize;
-        share(seen.len(), steps) >= MIN_SEEN
-            && self.line().is_followed_by(inliers)
-            && !self.touches_arcs(inliers, pixel)
-    }
 }
 
-impl PointShape<2> for Segment {
-    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        self.line().is_traced_by_points(inliers)
-    }
-}
+impl PointShape<2> for Segment {}

@@ -35,6 +35,10 @@ impl Shape<3> for Sphere {
     fn within(self, limits: &Radii, slack: f64, _: &[Token<3>]) -> Option<Self> {
         Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
+        is_wrapped_by(self, inliers)
+    }
 }
 
 fn spheres(request: &Request<Radii, 3>) -> Answer<Sphere> {
@@ -55,8 +59,4 @@ impl Tuned<3> for Sphere {
 
 impl PointShape<3> for Sphere {
     const SIEVE: Option<Sieve<3>> = Some(off_walls);
-
-    fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
-        is_wrapped_by(self, inliers)
-    }
 }

@@ -48,4 +48,22 @@ impl<S: Shape<N>, const N: usize> Shape<N> for Untuned<S> {
     fn within(self, limits: &S::Limits, slack: f64, inliers: &[Token<N>]) -> Option<Self> {
         self.0.within(limits, slack, inliers).map(Self)
     }
+
+    fn is_traced_by_points(&self, inliers: &[Token<N>]) -> bool {
+        self.0.is_traced_by_points(inliers)
+    }
+
+    fn is_traced_by_edges(&self, inliers: &[Token<N>], pixel: f64) -> bool {
+        self.0.is_traced_by_edges(inliers, pixel)
+    }
+
+    fn edge_peaks(
+        edges: &[Token<N>],
+        scene: &Scene<N>,
+        pixel: f64,
+        limits: &S::Limits,
+    ) -> Option<Vec<(Self, f64)>> {
+        let peaks = S::edge_peaks(edges, scene, pixel, limits)?;
+        Some(peaks.into_iter().map(|(shape, inliers)| (Self(shape), inliers)).collect())
+    }
 }
