@@ -3,7 +3,6 @@
 //! Lanes have a fixed width and nothing is fused, so every CPU gives the same bits.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 /// Writes the squared Euclidean distance from `query` to each of `rows` into `distances`.
 ///
@@ -21,7 +20,7 @@ pub fn hamming(query: &[u64], rows: &[u64], distances: &mut [u32]) {
     dispatch!(crate::simd::level(), simd => hamming_kernel(simd, query, rows, distances));
 }
 
-#[simd]
+#[inline(always)]
 fn squared_euclidean_kernel<S: Simd>(simd: S, query: &[f32], rows: &[f32], distances: &mut [f32]) {
     let (query_lanes, query_rest) = query.as_chunks::<8>();
     for (row, distance) in rows.chunks_exact(query.len().max(1)).zip(distances) {
@@ -38,7 +37,7 @@ fn squared_euclidean_kernel<S: Simd>(simd: S, query: &[f32], rows: &[f32], dista
     }
 }
 
-#[simd]
+#[inline(always)]
 fn hamming_kernel<S: Simd>(_: S, query: &[u64], rows: &[u64], distances: &mut [u32]) {
     // With the length known, the loop over rows is the one that gets vectorised.
     if let &[low, high] = query {

@@ -1,7 +1,6 @@
 //! Separable Gaussian blur. Edges are mirrored.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use crate::lanes::{LANES, load};
 use crate::plane::{FloatImage, mirror};
@@ -40,7 +39,7 @@ pub(crate) fn half_filter(sigma: f32) -> (Taps, usize) {
     (taps.map(|tap| tap / total), radius)
 }
 
-#[simd]
+#[inline(always)]
 fn blur_band<S: Simd, const RADIUS: usize>(
     simd: S,
     source: &FloatImage,

@@ -3,7 +3,6 @@
 use std::array::from_fn;
 
 use fearless_simd::{dispatch, f32x16, i16x16, i32x8, i32x16, prelude::*};
-use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use vote_features::{DESCRIPTOR_LEN, Descriptor};
 
@@ -70,7 +69,7 @@ impl Default for Projection {
 }
 
 /// Two descriptors by 32 bits at a time: eight sums, which fit the registers.
-#[simd]
+#[inline(always)]
 fn encode_kernel<S: Simd>(
     simd: S,
     projection: &Projection,

@@ -2,7 +2,6 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*, u32x8};
-use fearless_simd_macros::simd;
 use vote_core::{GrayImage, Picture};
 use vote_features::Homography;
 
@@ -110,7 +109,7 @@ struct SampleBatch {
     blocks: [u32; BATCH],
 }
 
-#[simd]
+#[inline(always)]
 fn resample<S: Simd>(
     simd: S,
     plane: &GrayImage,

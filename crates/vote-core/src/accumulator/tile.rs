@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, i16x16, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::lanes::{local_maxima, rounded_in_low_bits, set_bits, threes};
 
@@ -47,7 +46,7 @@ impl Tile {
     }
 }
 
-#[simd]
+#[inline(always)]
 fn peaks<S: Simd>(
     simd: S,
     totals: &[i16; SIDE * SIDE],

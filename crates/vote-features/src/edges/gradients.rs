@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, i16x16, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::channels::Channel;
 use super::edge::Edge;
@@ -153,7 +152,7 @@ pub(super) fn eigenvalues([xx, xy, yy]: [f32; 3]) -> [f32; 2] {
 }
 
 /// `out` begins at the second pixel.
-#[simd]
+#[inline(always)]
 fn strengths<S: Simd, const CHANNELS: usize>(
     simd: S,
     channels: [Around; CHANNELS],
@@ -192,7 +191,7 @@ fn differences<S: Simd>(simd: S, from: &[u16], to: &[u16]) -> [f32x8<S>; 2] {
 }
 
 /// Fills `columns` with the strong pixels of a row that are a maximum along their axis.
-#[simd]
+#[inline(always)]
 fn find_maxima<S: Simd>(simd: S, strengths: [&[f32]; 3], threshold: f32, columns: &mut Vec<usize>) {
     columns.clear();
     let [up, row, down] = strengths;

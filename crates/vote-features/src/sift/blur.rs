@@ -1,7 +1,6 @@
 //! The scale space's Gaussian blur, in fixed point. Edges are mirrored.
 
 use fearless_simd::{dispatch, i16x16, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::shades::{Lines, ONE, Shades, WIDE, halved, load, mirror_edges, scaled};
 use crate::blur::half_filter;
@@ -30,7 +29,7 @@ pub(super) fn blur(source: &Shades, sigma: f32, target: &mut Shades) {
     });
 }
 
-#[simd]
+#[inline(always)]
 fn blur_band<S: Simd, const RADIUS: usize>(
     simd: S,
     source: &Shades,

@@ -4,7 +4,6 @@ use std::f32::consts::TAU;
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, i32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::point::Extremum;
 use super::shades::{self, Shades};
@@ -40,7 +39,7 @@ pub(super) fn dominant(plane: &Shades, point: &Extremum) -> impl Iterator<Item =
     })
 }
 
-#[simd]
+#[inline(always)]
 fn histogram<S: Simd>(simd: S, plane: &Shades, point: &Extremum) -> [f32; BINS] {
     let sigma = WINDOW * point.sigma;
     let [columns, rows] = [(point.x, plane.width), (point.y, plane.height)]

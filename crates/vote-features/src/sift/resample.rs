@@ -1,7 +1,6 @@
 //! Changing the size of a plane: into the first octave, and from one octave to another.
 
 use fearless_simd::{dispatch, i16x8, i16x16, prelude::*, u8x16};
-use fearless_simd_macros::simd;
 use vote_core::GrayImage;
 
 use super::shades::{
@@ -57,7 +56,7 @@ pub(super) fn enlarge(image: &GrayImage, target: &mut Shades) {
     });
 }
 
-#[simd]
+#[inline(always)]
 fn widen<S: Simd>(simd: S, pixels: &[u8], columns: &[Columns], wide: &mut [i16]) {
     for (out, columns) in wide.as_chunks_mut().0.iter_mut().zip(columns) {
         let near = u8x16::from_slice(simd, &pixels[columns.start..][..16]);
@@ -68,7 +67,7 @@ fn widen<S: Simd>(simd: S, pixels: &[u8], columns: &[Columns], wide: &mut [i16])
     }
 }
 
-#[simd]
+#[inline(always)]
 fn blend<S: Simd>(simd: S, upper: &[i16], lower: &[i16], share: i16, row: &mut [i16]) {
     let pairs = upper.as_chunks().0.iter().zip(lower.as_chunks().0);
     for (out, (a, b)) in row.as_chunks_mut().0.iter_mut().zip(pairs) {
@@ -102,7 +101,7 @@ pub(super) fn double(source: &Shades, target: &mut Shades) {
     });
 }
 
-#[simd]
+#[inline(always)]
 fn double_band<S: Simd>(simd: S, source: &Shades, top: usize, band: &mut [i16], stride: usize) {
     let vectors = source.width.div_ceil(WIDE);
     let mut room = Lines::new(2 * (vectors + 2) * WIDE);

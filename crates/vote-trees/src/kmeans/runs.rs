@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use fearless_simd::{dispatch, i32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::Metric;
 
@@ -85,7 +84,7 @@ pub(super) fn position_of(key: u64) -> u32 {
     key as u32
 }
 
-#[simd]
+#[inline(always)]
 fn offer_all<S: Simd, M: Metric>(simd: S, runs: &mut Runs<M>) {
     let vectors = runs.starts.len();
     let mut bound = first_bound(

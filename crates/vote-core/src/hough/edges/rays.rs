@@ -1,7 +1,6 @@
 //! The edges of a picture in single precision, for asking quickly which of them point at a centre.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
-use fearless_simd_macros::simd;
 
 use super::spokes::Spokes;
 use crate::accumulator::lanes::{LANES, set_bits};
@@ -118,7 +117,7 @@ impl<'a> Rays<'a> {
     }
 }
 
-#[simd]
+#[inline(always)]
 fn cast<S: Simd>(
     simd: S,
     rays: &Rays,
@@ -139,7 +138,7 @@ fn cast<S: Simd>(
     tile
 }
 
-#[simd]
+#[inline(always)]
 fn scan<S: Simd>(simd: S, rays: &Rays, ring: Ring, min_cosine: f32, found: &mut Spokes) {
     let Ring { center, inner, outer } = ring;
     let load = |lanes| f32x8::load_array_ref(simd, lanes);

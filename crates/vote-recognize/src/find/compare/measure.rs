@@ -7,7 +7,6 @@
 use std::array::from_fn;
 
 use fearless_simd::{Simd, dispatch};
-use fearless_simd_macros::simd;
 use vote_features::Homography;
 
 use super::gradients::GradientImage;
@@ -46,7 +45,7 @@ pub(super) fn measure(
     Some(parts)
 }
 
-#[simd]
+#[inline(always)]
 fn measure_all<S: Simd>(simd: S, parts: &mut PartGrid, portrait: &Portrait, photo: &Pyramids) {
     let [width, height] = portrait.grid().map(|cells| cells * CELL);
     let seen_width = width + 2 * MARGIN;
@@ -103,7 +102,7 @@ fn measure_all<S: Simd>(simd: S, parts: &mut PartGrid, portrait: &Portrait, phot
 }
 
 /// Finds each part's best correlation, and its shift.
-#[simd]
+#[inline(always)]
 fn seek<S: Simd>(simd: S, parts: &mut PartGrid, own: &GradientImage, seen: &GradientImage) {
     // Each part to seek, and the shift to seek it around.
     let mut queue: Vec<(usize, [i8; 2])> = (0..parts.list.len()).map(|at| (at, [0; 2])).collect();

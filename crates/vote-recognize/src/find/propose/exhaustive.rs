@@ -2,7 +2,6 @@
 //! In place of a ratio test, a match is shared among the codes that are about as near.
 
 use fearless_simd::{dispatch, prelude::*, u8x32};
-use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use crate::code::Code;
@@ -47,7 +46,7 @@ fn nibbles(code: &Code) -> [u8; NIBBLES] {
 }
 
 /// With the known codes laid out nibble by nibble, one table lookup compares 32 of them.
-#[simd]
+#[inline(always)]
 fn nearest_of_each<S: Simd>(
     simd: S,
     known: &[Code],

@@ -1,7 +1,6 @@
 //! Guided matching: once a pose is roughly known, each feature is sought only where it should be.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
-use fearless_simd_macros::simd;
 use rustc_hash::FxHashSet;
 use vote_core::store::StoreError;
 use vote_features::{Frame, Homography};
@@ -99,7 +98,7 @@ impl<'a> GuidedMatcher<'a> {
 }
 
 /// Each feature, with each token that is as `pose` would show it.
-#[simd]
+#[inline(always)]
 fn place<S: Simd>(
     simd: S,
     known: &KnownFrames,
