@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use bytemuck::Zeroable;
 use fearless_simd::{dispatch, f32x8, i16x16, i32x8, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::params::DescriptorKind;
 use super::point::Extremum;
@@ -113,7 +114,7 @@ pub(super) fn mirrored(descriptor: &Descriptor) -> Descriptor {
     })
 }
 
-#[inline(always)]
+#[simd]
 fn resample<S: Simd>(simd: S, room: &mut Describer, plane: &Shades, point: &Extremum, angle: f32) {
     let Describer {
         offsets, fractions: [rightwards, downwards], pairs: [upper, lower], patch, ..
@@ -163,7 +164,7 @@ fn resample<S: Simd>(simd: S, room: &mut Describer, plane: &Shades, point: &Extr
 }
 
 /// One vector for each cell, with a lane for each direction.
-#[inline(always)]
+#[simd]
 fn histograms<S: Simd>(simd: S, room: &mut Describer) -> [f32x8<S>; CELLS * CELLS] {
     let Layout { bins, shares, in_pair, .. } = &*LAYOUT;
     let zero = f32x8::splat(simd, 0.0);
@@ -202,7 +203,7 @@ fn histograms<S: Simd>(simd: S, room: &mut Describer) -> [f32x8<S>; CELLS * CELL
     cells
 }
 
-#[inline(always)]
+#[simd]
 fn normalise<S: Simd>(
     simd: S,
     mut cells: [f32x8<S>; CELLS * CELLS],

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use fearless_simd::{dispatch, i16x16, prelude::*};
+use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::params::SiftParams;
@@ -45,7 +46,7 @@ pub(super) fn find(octave: &Octave, params: &SiftParams, least_strength: f32) ->
 
 /// The sites in `rows` that reach `floor` and that none of their 26 neighbours passes. The highest and
 /// lowest around each are taken one axis at a time, on rows that never leave the cache.
-#[inline(always)]
+#[simd]
 fn scan<S: Simd>(simd: S, octave: &Octave, rows: Range<usize>, floor: i16) -> Vec<Site> {
     let width = octave.planes[0].width;
     let vectors = (width - BORDER + 1).div_ceil(WIDE);

@@ -1,6 +1,7 @@
 //! The edges of a picture in single precision, for asking quickly which of them point at a centre.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
 
 use super::spokes::Spokes;
 use crate::accumulator::lanes::{LANES, set_bits};
@@ -117,7 +118,7 @@ impl<'a> Rays<'a> {
     }
 }
 
-#[inline(always)]
+#[simd]
 fn cast<S: Simd>(
     simd: S,
     rays: &Rays,
@@ -138,7 +139,7 @@ fn cast<S: Simd>(
     tile
 }
 
-#[inline(always)]
+#[simd]
 fn scan<S: Simd>(simd: S, rays: &Rays, ring: Ring, min_cosine: f32, found: &mut Spokes) {
     let Ring { center, inner, outer } = ring;
     let load = |lanes| f32x8::load_array_ref(simd, lanes);

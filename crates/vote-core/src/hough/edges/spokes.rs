@@ -1,6 +1,7 @@
 //! The edges that point at one centre, and where they meet.
 
 use fearless_simd::{dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd_macros::simd;
 
 use crate::accumulator::lanes::LANES;
 
@@ -70,7 +71,7 @@ impl Spokes {
     }
 }
 
-#[inline(always)]
+#[simd]
 fn settle<S: Simd>(simd: S, spokes: &mut Spokes, radius: f32) {
     for min_cosine in MIN_COSINES {
         // The least-squares step, from each ray's distance to one side of the centre.
@@ -106,7 +107,7 @@ fn settle<S: Simd>(simd: S, spokes: &mut Spokes, radius: f32) {
 }
 
 /// A bit for each of 16 sectors that has a spoke.
-#[inline(always)]
+#[simd]
 fn sectors<S: Simd>(simd: S, spokes: &Spokes) -> u32 {
     let none = u32x8::splat(simd, 0);
     let mut sectors = none;
