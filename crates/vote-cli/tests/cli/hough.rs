@@ -300,9 +300,10 @@ fn the_drawn_votes_are_those_that_were_cast() {
     let sandbox = with_drawn(|x, y| ink((x - 120.0).hypot(y - 100.0) < 40.0));
     let brightest = |options: &str| {
         sandbox.ok(&format!("hough circles in.pgm --draw .{options}"));
-        let votes = image::open(sandbox.path("in.circles-votes.jpg")).unwrap().into_luma8();
-        let (x, y, shade) = votes.enumerate_pixels().max_by_key(|pixel| pixel.2[0]).unwrap();
-        (x.abs_diff(votes.width() / 2).max(y.abs_diff(votes.height() / 2)), shade[0])
+        let votes = vote_jobs::picture::read(sandbox.path("in.circles-votes.jpg")).unwrap().gray;
+        let (at, &shade) = votes.pixels().iter().enumerate().max_by_key(|pixel| pixel.1).unwrap();
+        let (x, y) = (at % votes.width(), at / votes.width());
+        (x.abs_diff(votes.width() / 2).max(y.abs_diff(votes.height() / 2)), shade)
     };
     let (from_middle, shade) = brightest("");
     assert!(from_middle < 40 && shade > 200, "{from_middle}, {shade}");
