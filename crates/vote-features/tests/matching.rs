@@ -66,3 +66,15 @@ fn points_in_line_or_in_one_place_fix_nothing() {
         assert_eq!(Homography::fit(&pairs, &FitParams::default()), Ok(None));
     }
 }
+
+#[test]
+fn five_exact_pairs_fit_if_chance_would_give_one_in_a_hundred() {
+    let significance = |width: f64, height: f64| {
+        let places = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height], [50.0, 20.0]];
+        let fit = Homography::fit(&places.map(|at| [at; 2]), &FitParams::default()).unwrap();
+        fit.map(|fit| (100.0 * fit.significance).round())
+    };
+    assert_eq!(significance(300.0, 200.0), Some(263.0));
+    assert_eq!(significance(145.0, 100.0), Some(201.0));
+    assert_eq!(significance(140.0, 100.0), None);
+}

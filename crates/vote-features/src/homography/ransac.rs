@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 use vote_core::chance::{log_choices, log_rarity};
 use vote_core::{ParamError, Stream, check_range};
 
-use super::{Homography, Point, Sighting};
+use super::map::{Homography, Point};
+use super::refit::Sighting;
 
 /// The pairs that fix a homography.
 const SAMPLE: usize = 4;
 /// Enough for 99.9% of the inputs with one right pair in seven.
 const MAX_DRAWS: usize = 20_000;
-/// One false alarm in a thousand. Real matches are not independent, and at one in a hundred more
-/// unrelated photos pass.
-const MIN_SIGNIFICANCE: f64 = 3.0;
+/// One false alarm in a hundred.
+const MIN_SIGNIFICANCE: f64 = 2.0;
 
 /// The settings of [`Homography::fit`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +39,10 @@ pub struct Fit {
     pub homography: Homography,
     /// The positions of the pairs that it explains, ascending.
     pub inliers: Vec<usize>,
+    /// Minus the base-10 logarithm of how many fits this good random pairs would give. It is above 2.
+    /// Matched features are not random, so ask for more of those.
+    #[serde(default)]
+    pub significance: f64,
 }
 
 impl Homography {
@@ -63,7 +67,8 @@ impl Homography {
                 best = Some(fit.polished(pairs, params.tolerance));
             }
         }
-        Ok(best.filter(|best| best.significance(pairs, params.tolerance) > MIN_SIGNIFICANCE))
+        let best = best.map(|best| best.tested(pairs, params.tolerance));
+        Ok(best.filter(|best| best.significance > MIN_SIGNIFICANCE))
     }
 }
 
@@ -75,7 +80,11 @@ impl Fit {
             let is_near = (x - to[0]).powi(2) + (y - to[1]).powi(2) <= tolerance * tolerance;
             is_near && homography.depth(from) > 0.0
         };
-        Self { homography, inliers: (0..pairs.len()).filter(is_inlier).collect() }
+        Self {
+            homography,
+            inliers: (0..pairs.len()).filter(is_inlier).collect(),
+            significance: 0.0,
+        }
     }
 
     /// Refitted to its inliers, for as long as that loses few of them.
@@ -100,8 +109,8 @@ impl Fit {
         self
     }
 
-    /// Minus the base-10 logarithm of how many fits this good random pairs would give.
-    fn significance(&self, pairs: &[[Point; 2]], tolerance: f64) -> f64 {
+    /// With its significance, which only the best fit needs.
+    fn tested(self, pairs: &[[Point; 2]], tolerance: f64) -> Self {
         // Matches that end in one place are one piece of evidence.
         let cell = |&pair: &usize| pairs[pair][1].map(|at| (at / tolerance).floor() as i64);
         let places = self.inliers.iter().map(cell).collect::<std::collections::HashSet<_>>().len();
@@ -109,7 +118,8 @@ impl Fit {
         let [width, height] = spread(pairs.iter().map(|pair| pair[1]));
         let chance = std::f64::consts::PI * tolerance * tolerance / (width * height);
         let others = pairs.len() - SAMPLE;
-        log_rarity(confirming as f64, others as f64, chance) - log_choices(pairs.len(), SAMPLE)
+        let rarity = log_rarity(confirming as f64, others as f64, chance);
+        Self { significance: rarity - log_choices(pairs.len(), SAMPLE), ..self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use vote_core::linear::solve;
 
-use super::{Homography, Point};
+use super::map::{Homography, Point};
 
 /// A point, where it was seen, and the inverse variance of that sighting.
 #[doc(hidden)]
