@@ -7,8 +7,7 @@ use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options:
 use super::error::{PictureProblem, check_size, damaged};
 use super::orientation;
 
-/// It owns its bytes, as the one inside the TIFF decoder does, so that it is compiled only once.
-type Decoder = JpegDecoder<ZCursor<Vec<u8>>>;
+type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
     let picture =
@@ -27,11 +26,11 @@ fn decode_without_end(bytes: &[u8]) -> Option<Picture> {
     (followed_by(0xAA)? == picture).then_some(picture)
 }
 
-fn open(bytes: &[u8]) -> Result<Decoder, PictureProblem> {
+fn open(bytes: &[u8]) -> Result<Decoder<'_>, PictureProblem> {
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     // Cameras write harmless oddities in headers, but any fault in the pixels is damage.
     let mut decoder =
-        Decoder::new_with_options(ZCursor::new(bytes.to_vec()), options.set_strict_mode(false));
+        Decoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
     decoder.decode_headers().map_err(damaged)?;
     decoder.set_options(options.set_strict_mode(true));
     Ok(decoder)
