@@ -9,7 +9,8 @@ use crate::plane::{FloatImage, mirror};
 const ROWS: usize = 4;
 /// Room on each side of a row for its mirrored edge.
 const MARGIN: usize = 16;
-const MAX_RADIUS: usize = 10;
+/// Three times the largest sigma.
+pub(crate) const MAX_RADIUS: usize = 10;
 
 /// Blurs `source` into `target`, with a `sigma` of at most 3.3.
 pub(crate) fn blur(source: &FloatImage, sigma: f32, target: &mut FloatImage) {

@@ -3,13 +3,13 @@
 use fearless_simd::dispatch;
 
 use super::channels::Channel;
+use crate::blur::{MAX_RADIUS, half_filter};
+use crate::plane::mirror;
 
 /// The pixels that are worked on together.
 pub(super) const CHUNK: usize = 64;
 /// A smoothed shade has this many bits after the point, so the sum of two still fits.
 pub(super) const FRACTION_BITS: u32 = 7;
-/// Three times the largest sigma.
-const MAX_RADIUS: usize = 10;
 /// The rows that are kept: a crest depends on two to each side.
 const KEPT: usize = 5;
 
@@ -52,7 +52,7 @@ impl LatestRows {
 
 impl<'a> Smoothed<'a> {
     pub(super) fn new(channel: &'a Channel<'a>, sigma: f32) -> Self {
-        let taps = half_filter(sigma);
+        let taps = whole_taps(sigma);
         let padded = channel.size[0].next_multiple_of(CHUNK);
         let stored = (padded >> channel.doublings).next_multiple_of(CHUNK);
         Self {
@@ -77,7 +77,8 @@ impl<'a> Smoothed<'a> {
         let Some(row) = smoothed.vacant(y) else { return };
         let (radius, [width, height]) = (taps.len() - 1, channel.size);
         let padded = width.next_multiple_of(CHUNK);
-        let source = |k: usize| mirror((y + k).abs_diff(radius), height) >> channel.doublings;
+        let source =
+            |k: usize| mirror((y + k) as isize - radius as isize, height) >> channel.doublings;
         dispatch!(vote_core::simd::level(), _ => {
             for y in (0..=2 * radius).map(source) {
                 let Some(wide) = widened.vacant(y) else { continue };
@@ -95,24 +96,18 @@ impl<'a> Smoothed<'a> {
                 }
             }
             for k in 1..=radius {
-                line[radius - k] = line[radius + mirror(k, width)];
-                line[radius + width - 1 + k] = line[radius + mirror(width - 1 + k, width)];
+                line[radius - k] = line[radius + mirror(k as isize, width)];
+                line[radius + width - 1 + k] = line[radius + mirror((width - 1 + k) as isize, width)];
             }
             convolve(|k| &line[k..], taps, &mut row[..padded]);
         });
     }
 }
 
-fn half_filter(sigma: f32) -> Vec<u16> {
-    let radius = ((3.0 * sigma).ceil() as usize).min(MAX_RADIUS);
-    let bell: Vec<f32> = (0..=radius).map(|k| (-0.5 * (k as f32 / sigma).powi(2)).exp()).collect();
-    let total = 2.0 * bell.iter().sum::<f32>() - bell[0];
-    bell.iter().map(|tap| (65_536.0 * tap / total) as u16).collect()
-}
-
-#[inline(always)]
-fn mirror(at: usize, size: usize) -> usize {
-    (size - 1).saturating_sub(at.abs_diff(size - 1))
+/// [`half_filter`], in 65,536ths.
+fn whole_taps(sigma: f32) -> Vec<u16> {
+    let (taps, radius) = half_filter(sigma);
+    taps[..=radius].iter().map(|tap| (65_536.0 * tap) as u16).collect()
 }
 
 /// Fills `out`, which is whole chunks, with the sum of each `row` under the filter times its tap.
@@ -159,11 +154,11 @@ mod tests {
                 let channel = Channel::of(&image, size, size);
                 assert_eq!(channel.doublings, doublings);
                 let mut smoothed = Smoothed::new(&channel, sigma);
-                let taps = half_filter(sigma);
+                let taps = whole_taps(sigma);
                 let around = |at: usize, size: usize| {
                     let (radius, taps) = (taps.len() - 1, &taps);
                     (0..=2 * radius).map(move |k| {
-                        let place = mirror((at + k).abs_diff(radius), size) >> doublings;
+                        let place = mirror((at + k) as isize - radius as isize, size) >> doublings;
                         (place, f64::from(taps[k.abs_diff(radius)]) / 65_536.0)
                     })
                 };
