@@ -10,6 +10,9 @@ pub type Matrix<const N: usize> = [[f64; N]; N];
 /// Eigenvalues, each with its eigenvector.
 pub type Eigen<const N: usize> = [(f64, [f64; N]); N];
 
+/// The rounds of Jacobi rotations that reach double precision.
+const SWEEPS: usize = 5;
+
 // These are plain loops, since the closures of array methods are not inlined in every build.
 
 #[inline(always)]
@@ -103,7 +106,9 @@ pub fn solve<const N: usize>(mut matrix: Matrix<N>, mut right: [f64; N]) -> Opti
 /// The eigenvalues of a symmetric matrix, least first, with their eigenvectors. By Jacobi rotations.
 pub fn eigen<const N: usize>(mut matrix: Matrix<N>) -> Eigen<N> {
     let mut vectors: Matrix<N> = from_fn(|row| from_fn(|column| f64::from(row == column)));
-    for _ in 0..if N == 2 { 1 } else { 5 } {
+    // One rotation is exact in the plane.
+    let sweeps = if N == 2 { 1 } else { SWEEPS };
+    for _ in 0..sweeps {
         for (p, q) in (0..N).flat_map(|q| (0..q).map(move |p| (p, q))) {
             let (between, half) = (matrix[p][q], (matrix[q][q] - matrix[p][p]) / 2.0);
             if between.abs() <= 1e-16 * half.abs() {

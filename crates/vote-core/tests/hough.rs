@@ -259,6 +259,61 @@ fn a_shape_from_outside_is_found_among_edges_and_among_points() {
     }
 }
 
+/// A level line that is refused among points, and among edges unless their pixels are 1 apart.
+#[derive(Clone)]
+struct Choosy(Level);
+
+impl Shape<2> for Choosy {
+    /// The heights of its peaks.
+    type Limits = Vec<f64>;
+    const SAMPLE: usize = 1;
+
+    fn fit(tokens: &[Token<2>]) -> Option<Self> {
+        Level::fit(tokens).map(Self)
+    }
+
+    fn offset(&self, point: [f64; 2]) -> (f64, [f64; 2]) {
+        self.0.offset(point)
+    }
+
+    fn key(&self, scene: &Scene<2>) -> [f64; 4] {
+        self.0.key(scene)
+    }
+
+    fn is_traced_by_points(&self, _: &[Token<2>]) -> bool {
+        false
+    }
+
+    fn is_traced_by_edges(&self, _: &[Token<2>], pixel: f64) -> bool {
+        pixel == 1.0
+    }
+
+    fn edge_peaks(
+        _: &[Token<2>],
+        _: &Scene<2>,
+        _: f64,
+        heights: &Vec<f64>,
+    ) -> Option<Vec<(Self, f64)>> {
+        Some(heights.iter().map(|&y| (Self(Level(y)), 200.0)).collect())
+    }
+}
+
+#[test]
+fn a_shape_from_outside_has_its_own_tests_and_peaks() {
+    let search = |pixel, heights: &[f64]| {
+        let mut params = HoughParams::<Vec<f64>>::default();
+        params.limits.extend(heights);
+        let pyramid = Pyramid::from(Tokens { pixel, ..circle_and_line_edges() });
+        let (found, votes) =
+            detect_showing_votes::<Choosy, 2>(&pyramid, &params, Progress::default()).unwrap();
+        (found.len(), votes.totals().iter().sum::<f32>().round())
+    };
+    assert_eq!(search(Some(1.0), &[10.0]), (1, 200.0));
+    assert_eq!(search(Some(1.0), &[]), (0, 0.0));
+    assert_eq!(search(Some(1.01), &[10.0]).0, 0);
+    assert_eq!(search(None, &[10.0]).0, 0);
+}
+
 /// Only some edges of a large circle vote and are fitted.
 #[test]
 fn a_large_circle_is_placed_finely_and_has_all_its_edges() {

@@ -12,16 +12,6 @@ pub(super) fn rounded_in_low_bits<S: Simd>(values: f32x8<S>) -> u32x8<S> {
     (values + 8_388_608.0).bitcast()
 }
 
-/// The positions of the ones in `mask`, ascending.
-#[inline(always)]
-pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then_some(mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// A vector of the totals from `first` on, between those that are one cell before and after them.
 #[inline(always)]
 pub(super) fn threes<S: Simd, V: SimdBase<S>>(

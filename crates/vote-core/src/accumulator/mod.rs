@@ -1,13 +1,13 @@
 //! Accumulator arrays (chapter 11.1): grids of cells that collect votes.
 //!
 //! [`Dense`] stores every cell and suits small spaces that fill up. [`Sparse`] stores only cells with
-//! votes and suits spaces of many dimensions. [`PoseGrid`] is tuned for centres, scales and angles, and
-//! says who voted for each peak.
+//! votes and suits spaces of many dimensions.
 //!
 //! The Hough transforms have three more, which are private. For lines, `sweep` keeps three rows at a
 //! time; for centres, `tile` counts in 16 bits; and `exemplars` remembers a shape for each cell.
 
 mod axis;
+pub(crate) mod bits;
 mod dense;
 #[cfg(feature = "hough")]
 pub(crate) mod exemplars;
@@ -26,5 +26,6 @@ pub use axis::{Axis, Cell};
 pub use dense::{Dense, MAX_DENSE_CELLS};
 pub use grid::Accumulator;
 pub use peaks::Peak;
+#[doc(hidden)]
 pub use poses::PoseGrid;
 pub use sparse::Sparse;

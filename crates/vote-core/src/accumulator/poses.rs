@@ -2,6 +2,8 @@ use std::f32::consts::TAU;
 
 use rustc_hash::FxHashMap;
 
+use super::bits::set_bits;
+
 const ANGLE_CELLS: usize = 12;
 /// A centre this many cells from the origin is dropped, so that the rest fit in a key.
 const REACH: f32 = (1 << 22) as f32;
@@ -100,10 +102,7 @@ impl PoseGrid {
     pub fn peaks(&self, min_votes: f32) -> Vec<Vec<usize>> {
         let mut summits = Vec::new();
         for (&place, angles) in &self.places {
-            let mut untried = angles.summits(min_votes);
-            while untried != 0 {
-                let angle = untried.trailing_zeros() as usize;
-                untried ^= 1 << angle;
+            for angle in set_bits(angles.summits(min_votes).into()) {
                 if self.is_above_neighbours(place, angle, angles.votes[angle]) {
                     summits.push((angles.votes[angle], place, angle));
                 }

@@ -4,7 +4,8 @@
 use fearless_simd::{f32x8, prelude::*, u32x8};
 
 use super::Peak;
-use super::lanes::{LANES, local_maxima, rounded_in_low_bits, set_bits};
+use super::bits::set_bits;
+use super::lanes::{LANES, local_maxima, rounded_in_low_bits};
 
 /// Neighbours vote for the same cell, and each would wait for the last. So they take turns among this
 /// many totals.

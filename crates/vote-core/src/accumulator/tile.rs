@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f32x8, i16x16, prelude::*};
 
-use super::lanes::{local_maxima, rounded_in_low_bits, set_bits, threes};
+use super::bits::set_bits;
+use super::lanes::{local_maxima, rounded_in_low_bits, threes};
 
 /// A tile has this many cells a side, within a rim that overlaps its neighbours.
 pub(crate) const INNER: usize = 250;

@@ -1,4 +1,6 @@
-//! Shares, samples and means of tokens.
+//! Shares, weights, samples and means of tokens.
+
+use std::iter::StepBy;
 
 use super::Token;
 use crate::linear::{minus, plus_scaled};
@@ -8,15 +10,20 @@ pub(super) fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole as f64
 }
 
-/// An integer that sorts as `size` does, if that is not negative.
+/// Tukey's biweight: the say of a token at `offset`, which falls from 1 to 0 at `reach`.
 #[inline(always)]
-pub(super) fn sort_key(size: f64) -> u64 {
-    size.to_bits()
+pub(super) fn biweight(offset: f64, reach: f64) -> f64 {
+    (1.0 - (offset / reach).powi(2)).max(0.0).powi(2)
 }
 
 /// At most `count` of `items`, evenly spread.
-pub(super) fn thinned<T>(items: &[T], count: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
-    items.iter().step_by(items.len().div_ceil(count).max(1))
+pub(super) fn thinned<I: ExactSizeIterator>(
+    items: impl IntoIterator<IntoIter = I>,
+    count: usize,
+) -> StepBy<I> {
+    let items = items.into_iter();
+    let step = items.len().div_ceil(count).max(1);
+    items.step_by(step)
 }
 
 /// The weighted mean of `value` over `tokens`.

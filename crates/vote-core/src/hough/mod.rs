@@ -18,8 +18,11 @@
 //! # Ok::<(), vote_core::ParamError>(())
 //! ```
 
-// Each of these uses only those before it: the loop in `search`; `edges` and `points`; `route`, which
-// chooses between those two; the built-in `shapes`; `detect`. The other files are what they share.
+// Each of these uses only those before it: the loop in `search`; `points`; `edges`; the built-in
+// `shapes`; `detect`. The other files are what they share.
+//
+// The constants throughout were set by hand, with drawn pictures, made-up clouds and the real sets
+// under "Shapes" in docs/figures.md in view. No set was left out.
 mod averages;
 mod chart;
 mod detect;
@@ -29,7 +32,6 @@ mod plain;
 mod points;
 mod pyramid;
 mod request;
-mod route;
 mod scene;
 mod search;
 mod shape;

@@ -1,11 +1,11 @@
 use super::Token;
-use super::averages::centroid;
+use super::averages::{centroid, thinned};
 use crate::linear::{length, minus};
-use crate::quantile::quantile;
+use crate::quantile::nth;
 
-/// The most tokens that a scene is measured on, and the share of them that its radius holds.
+/// The most tokens that a scene is measured on, and the percentage of them that its radius holds.
 const MAX_MEASURED: usize = 2000;
-const HELD: f64 = 0.98;
+const HELD: usize = 98;
 
 /// Where the tokens are.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,11 +20,10 @@ pub struct Scene<const N: usize> {
 impl<const N: usize> Scene<N> {
     /// `None` if the tokens are all in one place.
     pub(super) fn of<'a>(tokens: impl ExactSizeIterator<Item = &'a Token<N>>) -> Option<Self> {
-        let step = tokens.len().div_ceil(MAX_MEASURED).max(1);
-        let tokens: Vec<Token<N>> = tokens.step_by(step).copied().collect();
+        let tokens: Vec<Token<N>> = thinned(tokens, MAX_MEASURED).copied().collect();
         let distances = |center| tokens.iter().map(move |token| length(minus(token.at, center)));
-        let share = HELD * (1.0 - 1.0 / tokens.len() as f64);
-        let radius_about = |center| quantile(&mut distances(center).collect::<Vec<_>>(), share);
+        let rank = tokens.len().saturating_sub(1) * HELD / 100;
+        let radius_about = |center| nth(&mut distances(center).collect::<Vec<_>>(), rank);
         // Twice, the second time without the wild few that would drag the centre away.
         let rough = centroid(&tokens)?;
         let limit = radius_about(rough)?;

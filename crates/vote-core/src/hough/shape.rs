@@ -50,7 +50,7 @@ pub trait Shape<const N: usize>: Sized + Clone {
     }
 
     /// Peaks of a faster way to vote for the edges of a picture, each with about its number of
-    /// inliers; `None` to leave the voting to the search.
+    /// inliers; `None` to leave the voting to the search. The built-in shapes keep theirs private.
     fn edge_peaks(
         _edges: &[Token<N>],
         _scene: &Scene<N>,
@@ -65,5 +65,18 @@ pub trait Shape<const N: usize>: Sized + Clone {
     const DETECTOR: Option<Detector<Self, N>> = None;
 }
 
-/// Each built-in shape has one that is not generic, and so is compiled once, in this crate.
 pub(super) type Detector<S, const N: usize> = fn(&Request<<S as Shape<N>>::Limits, N>) -> Answer<S>;
+
+/// The [`Shape::DETECTOR`] of a built-in shape. It is not generic, so it is compiled once, in this crate.
+macro_rules! detector {
+    ($search:ident::<$shape:ty, $n:literal>) => {
+        const DETECTOR: Option<crate::hough::shape::Detector<Self, $n>> = {
+            use crate::hough::request::{Answer, Request};
+            fn search(request: &Request<<$shape as Shape<$n>>::Limits, $n>) -> Answer<$shape> {
+                $search(request)
+            }
+            Some(search)
+        };
+    };
+}
+pub(super) use detector;

@@ -6,9 +6,12 @@ use std::ops::Range;
 use super::nodes::KdTree;
 use super::order::{Bounds, Key, arrange};
 use crate::linear::{dot, length, minus};
+use crate::quantile::sortable;
 
 /// The items in a leaf.
 pub(crate) const BLOCK: usize = 32;
+/// About how many items tell the longest side of a node.
+const SIDE_SAMPLE: usize = 12;
 
 pub(crate) type BlockTree<const N: usize> = KdTree<Cuboid<N>, BLOCK>;
 
@@ -85,7 +88,7 @@ impl<const N: usize> Key<N> for Rough<N> {
     const LEAF: usize = BLOCK;
 
     fn sample_step(count: usize) -> usize {
-        count / 12
+        count / SIDE_SAMPLE
     }
 
     fn place(&self) -> [f64; N] {
@@ -95,10 +98,4 @@ impl<const N: usize> Key<N> for Rough<N> {
     fn along(&self, axis: usize) -> i32 {
         self.0[axis]
     }
-}
-
-/// Turns the bits of a float into an integer that sorts as the float does, and back.
-#[inline(always)]
-fn sortable(bits: i32) -> i32 {
-    if bits < 0 { bits ^ i32::MAX } else { bits }
 }

@@ -1,6 +1,6 @@
 //! The least gradient of an edge, chosen from a sample of the picture.
 
-use vote_core::quantile::{Ranked, quantile};
+use vote_core::quantile::{nth, sort_key};
 
 use super::gradients::{Gradients, eigenvalues};
 
@@ -23,20 +23,11 @@ const SAME_SCALE: f32 = 0.12;
 const PLACES: usize = 4000;
 const ALONG_EVERY: usize = 7;
 
-/// It is not negative, so its bits sort as it does, which is quicker.
-#[derive(Clone, Copy)]
-struct Magnitude(f32);
-
-impl Ranked for Magnitude {
-    fn key(self) -> impl Ord {
-        self.0.to_bits()
-    }
-}
-
+/// Its values are kept as their [`sort_key`]s.
 pub(super) struct Sample {
-    strengths: Vec<Magnitude>,
+    strengths: Vec<u64>,
     /// The root of the lesser eigenvalue of the structure tensor.
-    changes_along: Vec<Magnitude>,
+    changes_along: Vec<u64>,
 }
 
 impl Sample {
@@ -50,10 +41,10 @@ impl Sample {
             // Each row starts a column further on, so that stripes cannot fall between the samples.
             for x in (number % step..width).step_by(step) {
                 let tensor = is_inside(x, width, 1).then(|| gradients.tensor_at(x, y));
-                strengths.push(Magnitude(eigenvalues(tensor.unwrap_or_default())[1].sqrt()));
+                strengths.push(sort_key(eigenvalues(tensor.unwrap_or_default())[1].sqrt().into()));
                 let is_due = strengths.len().is_multiple_of(ALONG_EVERY);
                 if is_due && is_inside(x, width, 2) && is_inside(y, height, 2) {
-                    changes_along.push(Magnitude(change_along(&gradients, x, y)));
+                    changes_along.push(sort_key(change_along(&gradients, x, y).into()));
                 }
             }
         }
@@ -87,7 +78,7 @@ fn change_along(gradients: &Gradients, x: usize, y: usize) -> f32 {
 
 /// The one of `values` that is `share` of the way from the least to the greatest; infinite if there
 /// is none.
-fn at_share(values: &mut [Magnitude], share: f32) -> f32 {
-    let rank = (share * values.len().saturating_sub(1) as f32).floor();
-    quantile(values, f64::from(rank) / values.len() as f64).map_or(f32::INFINITY, |value| value.0)
+fn at_share(values: &mut [u64], share: f32) -> f32 {
+    let rank = (share * values.len().saturating_sub(1) as f32) as usize;
+    nth(values, rank).map_or(f32::INFINITY, |key| f64::from_bits(key) as f32)
 }

@@ -1,8 +1,8 @@
 //! Edges linked into chains, and chains cut into straight pieces.
 
 use crate::hough::Token;
-use crate::hough::averages::sort_key;
 use crate::linear::{dot, length, minus, normalized, turned};
+use crate::quantile::sort_key;
 
 /// The longest link, in pixels. It bridges one missing edge.
 const REACH: f64 = 2.6;

@@ -3,11 +3,19 @@
 use super::fitter::EdgeFitter;
 use super::shape::{EdgeShape, Edges};
 use crate::Stream;
+use crate::hough::points::among_points;
 use crate::hough::pyramid::Level;
 use crate::hough::request::{Answer, Request};
 use crate::hough::search::{PeakLoop, Pool};
 
-pub(in crate::hough) fn among_edges<S: EdgeShape<N>, const N: usize>(
+/// The search that suits the tokens.
+pub(in crate::hough) fn among_edges_or_points<S: EdgeShape<N>, const N: usize>(
+    request: &Request<S::Limits, N>,
+) -> Answer<S> {
+    if request.levels.are_edges() { among_edges(request) } else { among_points(request) }
+}
+
+fn among_edges<S: EdgeShape<N>, const N: usize>(
     &Request { levels, params, progress, chart }: &Request<S::Limits, N>,
 ) -> Answer<S> {
     let stage = progress.stage("voting", levels.tokens.list.len())?;

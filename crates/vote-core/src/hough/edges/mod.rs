@@ -11,5 +11,5 @@ mod shape;
 mod spokes;
 
 pub(super) use fitter::{CAP_COSINE, INLIER_COSINE};
-pub(super) use levels::among_edges;
+pub(super) use levels::among_edges_or_points;
 pub(super) use shape::{EdgeShape, Edges};

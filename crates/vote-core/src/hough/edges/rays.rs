@@ -4,7 +4,8 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::spokes::Spokes;
-use crate::accumulator::lanes::{LANES, set_bits};
+use crate::accumulator::bits::set_bits;
+use crate::accumulator::lanes::LANES;
 use crate::accumulator::tile::Tile;
 
 /// The most rays in a block.

@@ -7,7 +7,13 @@ use crate::hough::{Scene, Token};
 pub(in crate::hough) trait EdgeShape<const N: usize>: Tuned<N> {
     /// [`edge_peaks`](crate::hough::Shape::edge_peaks), with all that the search knows of the `edges`.
     fn peaks(edges: &Edges<N>, limits: &Self::Limits) -> Option<Vec<(Self, f64)>> {
-        Self::edge_peaks(edges.list, &edges.scene, edges.pixel, limits)
+        let peaks = Self::edge_peaks(edges.list, &edges.scene, edges.pixel, limits)?;
+        if let Some(chart) = edges.chart {
+            for (shape, inliers) in &peaks {
+                shape.show_vote(chart, inliers.min(edges.list.len() as f64) as f32);
+            }
+        }
+        Some(peaks)
     }
 
     /// Whether `inliers` really trace this shape, where `limits` can stand in for some of the evidence.

@@ -1,8 +1,7 @@
 //! Fitting to points, which are judged by how they crowd about a shape.
 
 use super::band::{OUTERMOST, Profile};
-use super::shape::PointShape;
-use super::surfels::Surfel;
+use super::surfels::{Surfel, has_surfaces};
 use crate::chance::log_choices;
 use crate::hough::averages::share;
 use crate::hough::search::{Among, Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
@@ -61,13 +60,14 @@ pub(super) struct PointFitter<const N: usize> {
     pub(super) surfels: Vec<Option<Surfel<N>>>,
 }
 
-impl<S: PointShape<N>, const N: usize> Fitter<S, N> for PointFitter<N> {
+impl<S: Tuned<N>, const N: usize> Fitter<S, N> for PointFitter<N> {
     const MIN_COSINE: f64 = MIN_COSINE;
 
     fn refit(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>> {
         let tight = self.converge(pool, peak.clone(), MAX_DEVIATIONS);
         let stands_out = |fitted: &Fitted<S>| fitted.significance > 0.0;
-        let may_be_warped = N == 3 && peak.bend().is_infinite() && self.tolerance.is_none();
+        let is_plane = has_surfaces(N) && peak.bend().is_infinite();
+        let may_be_warped = is_plane && self.tolerance.is_none();
         if tight.as_ref().is_some_and(stands_out) || !may_be_warped {
             return tight;
         }

@@ -3,8 +3,6 @@
 mod band;
 mod fitter;
 mod sample;
-mod shape;
 mod surfels;
 
 pub(super) use sample::{MAX_SEARCHED, among_entries, among_points};
-pub(super) use shape::{PointShape, Sieve};

@@ -3,12 +3,11 @@
 use std::array::from_fn;
 
 use super::fitter::{FIT_REACH, PointFitter, fit, support};
-use super::shape::PointShape;
-use super::surfels::{Surfaces, Surfel, without_copies};
+use super::surfels::{Surfaces, Surfel, has_surfaces, without_copies};
 use crate::hough::averages::thinned;
 use crate::hough::chart::Chart;
 use crate::hough::request::{Answer, Request};
-use crate::hough::search::{PeakLoop, Pool};
+use crate::hough::search::{PeakLoop, Pool, Tuned};
 use crate::hough::tokens::Entry;
 use crate::hough::{Found, HoughParams, Shape, Token};
 use crate::quantile::median;
@@ -23,20 +22,19 @@ const BATCH: usize = 1 << 16;
 /// A coordinate with fewer values than this tells nothing of a grid.
 const MIN_VALUES: usize = 8;
 
-pub(in crate::hough) fn among_points<S: PointShape<N>, const N: usize>(
+pub(in crate::hough) fn among_points<S: Tuned<N>, const N: usize>(
     request: &Request<S::Limits, N>,
 ) -> Answer<S> {
     among_entries(request.levels.points(), request.params, request.progress, request.chart)
 }
 
-pub(in crate::hough) fn among_entries<S: PointShape<N>, const N: usize>(
+pub(in crate::hough) fn among_entries<S: Tuned<N>, const N: usize>(
     mut points: Vec<Entry<N>>,
     params: &HoughParams<S::Limits>,
     progress: Progress,
     chart: Option<&Chart<N>>,
 ) -> Answer<S> {
     let mut stream = Stream::new(params.seed, 0);
-    let has_surfaces = N == 3;
     let objects = S::SIEVE.map(|sieve| sieve(&points, params.seed, progress)).transpose()?;
     let searched = objects.as_ref().unwrap_or(&points);
     let sample =
@@ -45,19 +43,19 @@ pub(in crate::hough) fn among_entries<S: PointShape<N>, const N: usize>(
     let stage = progress.stage("voting", pool.len())?;
     let Some(scene) = pool.scene() else { return Ok(Vec::new()) };
     let mut surfels = Vec::new();
-    if has_surfaces {
+    if has_surfaces(N) {
         let surfaces = Surfaces::of(searched, &mut stream);
         surfels.extend((0..pool.len()).map(|slot| surfaces.surfel_at(pool.token(slot).at)));
         pool.lend_normals(surfels.iter().map(|surfel| surfel.map(|surfel| surfel.normal)));
     }
     drop(objects);
-    let grid = if has_surfaces { grid_step(&pool.free()) } else { 0.0 };
+    let grid = if has_surfaces(N) { grid_step(&pool.free()) } else { 0.0 };
     let fitter = PointFitter { scene, tolerance: params.tolerance, grid, surfels };
     let mut search = PeakLoop::new(pool, fitter, params, &stage);
     search.vote_with_samples(&scene, &mut stream, chart)?;
 
     let stage = progress.stage("fitting", search.found.len())?;
-    if has_surfaces && !search.found.is_empty() {
+    if has_surfaces(N) && !search.found.is_empty() {
         for points in points.chunks_mut(BATCH) {
             stage.check()?;
             lend_normals(&search.pool, &search.fitter.surfels, points);

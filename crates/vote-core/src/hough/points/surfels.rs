@@ -2,11 +2,11 @@
 //! across it.
 
 use crate::Stream;
-use crate::hough::averages::sort_key;
+use crate::hough::averages::biweight;
 use crate::hough::tokens::Entry;
 use crate::kd_tree::BlockTree;
 use crate::linear::{add_outer, dot, eigen, minus, plus_scaled};
-use crate::quantile::median;
+use crate::quantile::{median, sort_key};
 
 const NEIGHBOURS: usize = 24;
 /// The fewest and the most points that neighbours are drawn from.
@@ -26,6 +26,11 @@ const DEVIATIONS_A_MEDIAN: f64 = 1.7;
 /// In deviations: a point that is further from a surfel is not on it.
 const THICKNESS: f64 = 3.0;
 const REWEIGHTINGS: usize = 3;
+
+/// Whether points in so many `dimensions` are taken to lie on surfaces.
+pub(super) const fn has_surfaces(dimensions: usize) -> bool {
+    dimensions == 3
+}
 
 /// A point that is listed twice is no more evidence than once.
 pub(super) fn without_copies<const N: usize>(
@@ -72,8 +77,7 @@ impl<const N: usize> Surfel<N> {
             let residuals = offsets.map(|offset| dot(minus(offset, center), normal).abs());
             let noise = DEVIATIONS_A_MEDIAN * median(&mut residuals.clone())?;
             let noise = noise.max(SMOOTHEST * narrow.sqrt());
-            weights =
-                residuals.map(|off| (1.0 - (off / (THICKNESS * noise)).powi(2)).max(0.0).powi(2));
+            weights = residuals.map(|off| biweight(off, THICKNESS * noise));
             let center = plus_scaled(origin, center, 1.0);
             let surfel = Self { center, normal, noise, radius: 2.0 * long.sqrt() };
             fitted = (noise < flat * narrow.sqrt()).then_some(surfel);

@@ -2,6 +2,7 @@
 //! has a [`Fitter`] of its own.
 
 use super::pool::{Near, Pool};
+use crate::hough::averages::biweight;
 use crate::hough::{Shape, Token};
 
 #[derive(Clone)]
@@ -66,9 +67,8 @@ pub(crate) fn reweighted_fit<'a, S: Shape<N>, const N: usize>(
     let near = near.into_iter();
     let mut tokens = Vec::with_capacity(near.size_hint().1.unwrap_or(0));
     for near in near.filter(|near| near.offset.abs() < reach) {
-        let (token, biweight) =
-            (pool.token(near.slot), (1.0 - (near.offset / reach).powi(2)).powi(2));
-        tokens.push(Token { weight: token.weight * biweight * trust(near), ..*token });
+        let (token, say) = (pool.token(near.slot), biweight(near.offset, reach));
+        tokens.push(Token { weight: token.weight * say * trust(near), ..*token });
     }
     if tokens.len() > S::SAMPLE { S::fit(&tokens) } else { None }
 }

@@ -9,4 +9,4 @@ mod tuned;
 pub(super) use fitter::{Fitted, Fitter, reweighted_fit};
 pub(super) use peak_loop::PeakLoop;
 pub(super) use pool::{Near, Pool};
-pub(super) use tuned::{Among, Extent, Tuned};
+pub(super) use tuned::{Among, Extent, Sieve, Tuned};

@@ -7,11 +7,12 @@ use super::fitter::{Fitted, Fitter};
 use super::pool::Pool;
 use super::sampled;
 use super::tuned::Tuned;
-use crate::hough::averages::{share, sort_key, thinned};
+use crate::hough::averages::{share, thinned};
 use crate::hough::chart::Chart;
 use crate::hough::{Found, HoughParams, Scene, Shape, Token};
 use crate::linear::dot;
 use crate::progress::Stage;
+use crate::quantile::sort_key;
 use crate::{Cancelled, Stream};
 
 /// How many peaks of each round of sampled voting are tried, and how many rounds in a row may take none.

@@ -6,12 +6,13 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x4, prelude::*};
 
-use crate::accumulator::lanes::set_bits;
-use crate::hough::averages::{share, sort_key};
+use crate::accumulator::bits::set_bits;
+use crate::hough::averages::share;
 use crate::hough::tokens::Entry;
 use crate::hough::{Scene, Shape, Token, Tokens};
 use crate::kd_tree::{BLOCK, BlockTree};
 use crate::linear::{dot, minus};
+use crate::quantile::sort_key;
 
 pub(crate) struct Pool<const N: usize> {
     /// Neighbours in this order are neighbours in space.
@@ -67,7 +68,6 @@ impl<const N: usize> Pool<N> {
             tree: BlockTree::over(&tokens, |token| token.at),
             free: tokens.chunks(BLOCK).map(|block| first_bits(block.len())).collect(),
             owners: vec![0; tokens.len()],
-
             tokens,
             positions,
         }

@@ -1,10 +1,18 @@
-//! What the loop can use of a shape beyond its geometry. Only the built-in shapes supply it.
+//! What a search can use of a shape beyond its geometry. Only the built-in shapes supply it.
 
 use crate::hough::chart::Chart;
+use crate::hough::tokens::Entry;
 use crate::hough::{Shape, Token};
+use crate::{Cancelled, Progress};
+
+/// It takes the points and a seed.
+pub(crate) type Sieve<const N: usize> =
+    fn(&[Entry<N>], u64, Progress) -> Result<Vec<Entry<N>>, Cancelled>;
 
 pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
     const EXTENT: Extent = Extent::Endless;
+    /// The points that are worth searching, if not all are.
+    const SIEVE: Option<Sieve<N>> = None;
 
     /// The radius of its tightest bend, which bounds its tolerance.
     fn bend(&self) -> f64 {

@@ -1,14 +1,11 @@
 //! Circles.
 
 use super::outline::{TURNING_EDGES, is_wrapped_by, median_distance, seen_share, turns_with};
-use super::round::{Circle, Radii};
+use super::round::{Circle, Radii, as_round};
 use crate::ParamError;
-use crate::hough::edges::{EdgeShape, Edges, centers};
-use crate::hough::points::PointShape;
-use crate::hough::request::{Answer, Request};
-use crate::hough::route::among_edges_or_points;
+use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points, centers};
 use crate::hough::search::{Extent, Tuned};
-use crate::hough::shape::Detector;
+use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{dot, length, minus};
 
@@ -39,54 +36,16 @@ const END_SHARE: f64 = 0.55;
 const COARSE: f64 = 8.0;
 
 impl Shape<2> for Circle {
-    type Limits = Radii;
-    const SAMPLE: usize = 3;
-    const DETECTOR: Option<Detector<Self, 2>> = Some(circles);
-
-    fn fit(tokens: &[Token<2>]) -> Option<Self> {
-        Self::fit_to(tokens)
-    }
-
-    #[inline(always)]
-    fn offset(&self, point: [f64; 2]) -> (f64, [f64; 2]) {
-        self.offset_of(point)
-    }
-
-    fn key(&self, scene: &Scene<2>) -> [f64; 4] {
-        self.key_in(scene)
-    }
-
-    fn check(limits: &Radii) -> Result<(), ParamError> {
-        limits.check()
-    }
-
-    fn within(self, limits: &Radii, slack: f64, _: &[Token<2>]) -> Option<Self> {
-        Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
-    }
-
-    fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
-        is_wrapped_by(self, inliers)
-    }
+    as_round!(Shape<2>);
+    detector!(among_edges_or_points::<Circle, 2>);
 
     fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
         self.is_traced_within(inliers, pixel, &Radii::default())
     }
 }
 
-fn circles(request: &Request<Radii, 2>) -> Answer<Circle> {
-    among_edges_or_points(request)
-}
-
 impl Tuned<2> for Circle {
-    const EXTENT: Extent = Extent::Closed;
-
-    fn bend(&self) -> f64 {
-        self.radius
-    }
-
-    fn through_oriented(tokens: &[Token<2>]) -> Option<Self> {
-        Self::where_normals_meet(tokens)
-    }
+    as_round!(Tuned<2>);
 
     /// Each end of a thing that is out of round fits a circle of its own, and so does its shadow.
     fn is_part_of(&self, other: &Self, inliers: &[Token<2>]) -> bool {
@@ -133,5 +92,3 @@ impl EdgeShape<2> for Circle {
 fn needed_arc(limits: &Radii) -> f64 {
     if limits.is_narrow() { NEEDED_IF_SIZED } else { NEEDED }
 }
-
-impl PointShape<2> for Circle {}

@@ -9,13 +9,13 @@ use super::plane::off_walls;
 use super::round::{Circle, Radii, Sphere};
 use super::runs::{self, Elongated};
 use crate::ParamError;
-use crate::hough::averages::{centroid, mean, sort_key, thinned};
-use crate::hough::points::{PointShape, Sieve, among_points};
-use crate::hough::request::{Answer, Request};
-use crate::hough::search::{Among, Extent, Tuned};
-use crate::hough::shape::Detector;
+use crate::hough::averages::{centroid, mean, thinned};
+use crate::hough::points::among_points;
+use crate::hough::search::{Among, Extent, Sieve, Tuned};
+use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{add_outer, cross, dot, eigen, length, minus, normalized, plus_scaled, solve};
+use crate::quantile::sort_key;
 
 /// The most tokens that a fit starts from.
 const START_SAMPLE: usize = 200;
@@ -137,7 +137,7 @@ impl Elongated<3> for Cylinder {
 impl Shape<3> for Cylinder {
     type Limits = Radii;
     const SAMPLE: usize = 5;
-    const DETECTOR: Option<Detector<Self, 3>> = Some(cylinders);
+    detector!(among_points::<Cylinder, 3>);
 
     /// The axis starts across the normals or along the points, whichever fits better.
     fn fit(tokens: &[Token<3>]) -> Option<Self> {
@@ -186,12 +186,9 @@ impl Shape<3> for Cylinder {
     }
 }
 
-fn cylinders(request: &Request<Radii, 3>) -> Answer<Cylinder> {
-    among_points(request)
-}
-
 impl Tuned<3> for Cylinder {
     const EXTENT: Extent = Extent::Ended;
+    const SIEVE: Option<Sieve<3>> = Some(off_walls);
 
     fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>, among: Among) -> Option<Self> {
         runs::grown(self, support, among)
@@ -208,8 +205,4 @@ impl Tuned<3> for Cylinder {
         let is_inside = axis.offset(self.middle()).0 < thick + thin / 2.0;
         dot(self.axis, other.axis).abs() > PARALLEL && thick < ALIKE * thin && is_inside
     }
-}
-
-impl PointShape<3> for Cylinder {
-    const SIEVE: Option<Sieve<3>> = Some(off_walls);
 }

@@ -8,12 +8,9 @@ use super::outline::{TURNING_EDGES, seen_share, turns_with};
 use super::round::{Circle, Radii};
 use crate::ParamError;
 use crate::hough::averages::{centroid, mean};
-use crate::hough::edges::{EdgeShape, Edges, arcs};
-use crate::hough::points::PointShape;
-use crate::hough::request::{Answer, Request};
-use crate::hough::route::among_edges_or_points;
+use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points, arcs};
 use crate::hough::search::{Extent, Tuned};
-use crate::hough::shape::Detector;
+use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{add_outer, dot, eigen, length, minus, plus_scaled, scaled, solve, turned};
 
@@ -80,7 +77,7 @@ impl Shape<2> for Ellipse {
     /// Of the major radius, which is the circle's own if it is seen at a slant.
     type Limits = Radii;
     const SAMPLE: usize = 5;
-    const DETECTOR: Option<Detector<Self, 2>> = Some(ellipses);
+    detector!(among_edges_or_points::<Ellipse, 2>);
 
     /// The algebraic fit with a trace of 1. Normals add equations, which steady it on short arcs.
     fn fit(tokens: &[Token<2>]) -> Option<Self> {
@@ -150,10 +147,6 @@ impl Shape<2> for Ellipse {
     }
 }
 
-fn ellipses(request: &Request<Radii, 2>) -> Answer<Ellipse> {
-    among_edges_or_points(request)
-}
-
 impl Tuned<2> for Ellipse {
     const EXTENT: Extent = Extent::Closed;
 
@@ -168,5 +161,3 @@ impl EdgeShape<2> for Ellipse {
         Some(arcs::peaks(edges, girth).map(|peak| (peak, f64::INFINITY)).collect())
     }
 }
-
-impl PointShape<2> for Ellipse {}

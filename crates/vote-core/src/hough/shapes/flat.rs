@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::outline::{fits_better, only_touches};
 use super::round::Round;
-use crate::hough::averages::{centroid, mean, sort_key};
+use crate::hough::averages::{centroid, mean};
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{Eigen, add_outer, dot, eigen, length, minus};
-use crate::quantile::median;
+use crate::quantile::{median, sort_key};
 
 /// In radians. With more of a [`Flat::turn`], tokens are on something curved.
 pub(super) const MAX_TURN: f64 = 0.09;

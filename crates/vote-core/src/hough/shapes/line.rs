@@ -4,12 +4,9 @@ use std::f64::consts::{PI, TAU};
 
 use super::flat::{Flat, MAX_TURN, middle};
 use crate::hough::chart::Chart;
-use crate::hough::edges::{EdgeShape, Edges, line_space};
-use crate::hough::points::PointShape;
-use crate::hough::request::{Answer, Request};
-use crate::hough::route::among_edges_or_points;
+use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points, line_space};
 use crate::hough::search::Tuned;
-use crate::hough::shape::Detector;
+use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{dot, length, minus, plus_scaled, turned};
 use crate::{ParamError, check_range};
@@ -80,7 +77,7 @@ impl Line {
 impl Shape<2> for Line {
     type Limits = Angles;
     const SAMPLE: usize = 2;
-    const DETECTOR: Option<Detector<Self, 2>> = Some(lines);
+    detector!(among_edges_or_points::<Line, 2>);
 
     fn fit(tokens: &[Token<2>]) -> Option<Self> {
         Self::fit_to(tokens)
@@ -131,10 +128,6 @@ impl Shape<2> for Line {
     }
 }
 
-fn lines(request: &Request<Angles, 2>) -> Answer<Line> {
-    among_edges_or_points(request)
-}
-
 impl Tuned<2> for Line {
     fn through_oriented(tokens: &[Token<2>]) -> Option<Self> {
         Some(Self::through(tokens[0].at, tokens[0].normal?))
@@ -152,5 +145,3 @@ impl EdgeShape<2> for Line {
         Some(line_space::peaks(edges)?.into_iter().map(line).collect())
     }
 }
-
-impl PointShape<2> for Line {}

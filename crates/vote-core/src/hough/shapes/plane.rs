@@ -2,10 +2,9 @@
 
 use super::flat::{Flat, middle, principal_axes};
 use crate::hough::averages::{share, thinned};
-use crate::hough::points::{MAX_SEARCHED, PointShape, among_entries, among_points};
-use crate::hough::request::{Answer, Request};
+use crate::hough::points::{MAX_SEARCHED, among_entries, among_points};
 use crate::hough::search::Tuned;
-use crate::hough::shape::Detector;
+use crate::hough::shape::detector;
 use crate::hough::tokens::Entry;
 use crate::hough::{HoughParams, Scene, Shape, Token};
 use crate::linear::dot;
@@ -26,7 +25,7 @@ pub type Plane = Flat<3>;
 impl Shape<3> for Plane {
     type Limits = ();
     const SAMPLE: usize = 3;
-    const DETECTOR: Option<Detector<Self, 3>> = Some(planes);
+    detector!(among_points::<Plane, 3>);
 
     fn fit(tokens: &[Token<3>]) -> Option<Self> {
         Self::fit_to(tokens)
@@ -55,17 +54,11 @@ impl Shape<3> for Plane {
     }
 }
 
-fn planes(request: &Request<(), 3>) -> Answer<Plane> {
-    among_points(request)
-}
-
 impl Tuned<3> for Plane {
     fn through_oriented(tokens: &[Token<3>]) -> Option<Self> {
         Some(Self::through(tokens[0].at, tokens[0].normal?))
     }
 }
-
-impl PointShape<3> for Plane {}
 
 /// Those of `points` that are on no floor or wall. Most points of a scan are, and would leave balls and
 /// pipes too few in the sample.

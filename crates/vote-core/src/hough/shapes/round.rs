@@ -61,6 +61,51 @@ impl Radii {
     }
 }
 
+/// The items of a trait that a circle and a sphere implement alike.
+macro_rules! as_round {
+    (Shape<$n:literal>) => {
+        type Limits = Radii;
+        const SAMPLE: usize = $n + 1;
+
+        fn fit(tokens: &[Token<$n>]) -> Option<Self> {
+            Self::fit_to(tokens)
+        }
+
+        #[inline(always)]
+        fn offset(&self, point: [f64; $n]) -> (f64, [f64; $n]) {
+            self.offset_of(point)
+        }
+
+        fn key(&self, scene: &Scene<$n>) -> [f64; 4] {
+            self.key_in(scene)
+        }
+
+        fn check(limits: &Radii) -> Result<(), ParamError> {
+            limits.check()
+        }
+
+        fn within(self, limits: &Radii, slack: f64, _: &[Token<$n>]) -> Option<Self> {
+            Some(Self { radius: limits.admit(self.radius, slack)?, ..self })
+        }
+
+        fn is_traced_by_points(&self, inliers: &[Token<$n>]) -> bool {
+            is_wrapped_by(self, inliers)
+        }
+    };
+    (Tuned<$n:literal>) => {
+        const EXTENT: Extent = Extent::Closed;
+
+        fn bend(&self) -> f64 {
+            self.radius
+        }
+
+        fn through_oriented(tokens: &[Token<$n>]) -> Option<Self> {
+            Self::where_normals_meet(tokens)
+        }
+    };
+}
+pub(super) use as_round;
+
 impl<const N: usize> Round<N> {
     /// Kasa's algebraic fit, and then a Gauss-Newton step on the true distances.
     pub(super) fn fit_to(tokens: &[Token<N>]) -> Option<Self> {

@@ -8,12 +8,9 @@ use crate::ParamError;
 use crate::hough::averages::{centroid, share};
 use crate::hough::chart::Chart;
 use crate::hough::edges::chains::{chains, corners};
-use crate::hough::edges::{EdgeShape, Edges};
-use crate::hough::points::PointShape;
-use crate::hough::request::{Answer, Request};
-use crate::hough::route::among_edges_or_points;
+use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points};
 use crate::hough::search::{Among, Extent, Tuned};
-use crate::hough::shape::Detector;
+use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{dot, length, minus, normalized, turned};
 
@@ -84,7 +81,7 @@ impl Elongated<2> for Segment {
 impl Shape<2> for Segment {
     type Limits = Angles;
     const SAMPLE: usize = 2;
-    const DETECTOR: Option<Detector<Self, 2>> = Some(segments);
+    detector!(among_edges_or_points::<Segment, 2>);
 
     fn fit(tokens: &[Token<2>]) -> Option<Self> {
         Self::on(Line::fit(tokens)?, tokens)
@@ -129,10 +126,6 @@ impl Shape<2> for Segment {
     }
 }
 
-fn segments(request: &Request<Angles, 2>) -> Answer<Segment> {
-    among_edges_or_points(request)
-}
-
 impl Tuned<2> for Segment {
     const EXTENT: Extent = Extent::Ended;
 
@@ -164,5 +157,3 @@ impl EdgeShape<2> for Segment {
         Some(peaks)
     }
 }
-
-impl PointShape<2> for Segment {}

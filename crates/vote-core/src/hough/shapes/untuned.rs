@@ -1,9 +1,7 @@
 //! A shape from another crate, with the defaults for all that the built-in ones tune.
 
-use crate::hough::edges::EdgeShape;
-use crate::hough::points::PointShape;
+use crate::hough::edges::{EdgeShape, among_edges_or_points};
 use crate::hough::request::{Answer, Request};
-use crate::hough::route::among_edges_or_points;
 use crate::hough::search::Tuned;
 use crate::hough::{Found, Scene, Shape, Token};
 
@@ -21,7 +19,6 @@ struct Untuned<S>(S);
 
 impl<S: Shape<N>, const N: usize> Tuned<N> for Untuned<S> {}
 impl<S: Shape<N>, const N: usize> EdgeShape<N> for Untuned<S> {}
-impl<S: Shape<N>, const N: usize> PointShape<N> for Untuned<S> {}
 
 impl<S: Shape<N>, const N: usize> Shape<N> for Untuned<S> {
     type Limits = S::Limits;
