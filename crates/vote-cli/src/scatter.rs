@@ -1,13 +1,15 @@
 //! Drawing clouds as dots.
 
 use vote_core::linear::{Matrix, add_outer, cross, dot, eigen, minus, plus_scaled, scaled};
-use vote_core::quantile::quantile;
+use vote_core::quantile::nth;
 use vote_jobs::Rows;
 
 use crate::canvas::{Canvas, Color};
 
 /// The side of a panel, in pixels.
 pub(crate) const PANEL: u32 = 900;
+/// At each end of an axis, one point in so many may be out of view.
+const ONE_WILD_IN: usize = 500;
 const FROM_ABOVE: Matrix<3> = [[1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, 1.0]];
 
 /// A view that fills a panel with a cloud: from above in 2-D, and from an angle otherwise. Only the
@@ -31,7 +33,9 @@ impl View {
         let span = |axis: usize| {
             let mut values: Vec<f64> =
                 sample.iter().map(|point| dot(camera[axis], minus(*point, origin))).collect();
-            [0.002, 0.998].map(|share| quantile(&mut values, share).unwrap_or_default())
+            let wild = values.len() / ONE_WILD_IN;
+            let ranks = [wild, values.len().saturating_sub(1 + wild)];
+            ranks.map(|rank| nth(&mut values, rank).unwrap_or_default())
         };
         let [[left, right], [top, bottom]] = [0, 1].map(span);
         let zoom =
@@ -90,6 +94,8 @@ fn oblique(points: &[[f64; 3]]) -> Matrix<3> {
         return FROM_ABOVE;
     }
     let [(_, up), _, (_, along)] = eigen(spread);
+    // An eigenvector has either sign, so take the one towards which x + y + z grows.
+    let along = scaled(along, dot(along, [1.0; 3]).signum());
     // A survey has z up. A depth camera has y down, and looks along z.
     let up = scaled(up, if up[2].abs() > 0.9 { up[2].signum() } else { -up[1].signum() });
     let right = plus_scaled(scaled(along, 0.9), cross(up, along), 0.19f64.sqrt());
@@ -100,4 +106,18 @@ fn oblique(points: &[[f64; 3]]) -> Matrix<3> {
 /// Dark blue at 0, through red, to yellow at 1. Even its darkest shows on a blank sheet.
 pub(crate) fn heat(share: f64) -> Color {
     colorous::PLASMA.eval_continuous(share.clamp(0.0, 1.0)).into_array()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_wild_point_in_500_does_not_shrink_the_rest() {
+        for wild in [-1e6, 1e6] {
+            let mut points: Vec<_> = (0..500).map(|at| [f64::from(at); 2]).collect();
+            points[7] = [wild; 2];
+            assert!(View::of(points[..].into()).zoom > 1.0);
+        }
+    }
 }
