@@ -3,13 +3,12 @@
 use std::num::NonZero;
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
-use vote_core::quantile::median;
 use vote_core::{Rows, distance};
+
+use crate::vector::sample_and_centre;
 
 /// Below this many points, a scan beats a tree in any dimension.
 const FEW: usize = 1024;
-/// The most points that a centre is taken from.
-pub(crate) const CENTRE_SAMPLE: usize = 101;
 
 /// Finite points, centred and in single precision, arranged for searching.
 pub(crate) struct Neighbours {
@@ -23,10 +22,7 @@ pub(crate) type Found = (f32, u32);
 
 impl Neighbours {
     pub(crate) fn new(rows: Rows) -> Self {
-        // The median, since one wild point would drag a mean away and cost the rest their digits.
-        let sample = rows.iter().step_by(rows.len() / CENTRE_SAMPLE + 1);
-        let middle = |axis| median(&mut sample.clone().map(|row| row[axis]).collect::<Vec<_>>());
-        let center: Vec<f64> = (0..rows.width()).map(|axis| middle(axis).unwrap_or(0.0)).collect();
+        let (_, center) = sample_and_centre(rows.iter(), rows.width());
         let points: Vec<f32> = rows.iter().flat_map(|row| centred(row, &center)).collect();
         let tree = match rows.width() {
             _ if rows.len() < FEW => None,

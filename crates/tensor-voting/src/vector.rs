@@ -4,10 +4,27 @@ use std::iter::Sum;
 use std::ops::{Add, Mul};
 
 use vote_core::Rows;
+use vote_core::quantile::median;
+
+/// The most points that a centre is taken from.
+const CENTRE_SAMPLE: usize = 101;
 
 /// `values`, which were put together from whole points, as those points.
 pub(crate) fn as_points(values: &[f64], width: usize) -> Rows<'_> {
     Rows::new(values, width).expect("whole points were gathered")
+}
+
+/// Some of `points`, and their median on each axis. One wild point would drag a mean away, and cost
+/// the rest their digits.
+pub(crate) fn sample_and_centre<'a>(
+    points: impl ExactSizeIterator<Item = &'a [f64]>,
+    width: usize,
+) -> (Vec<&'a [f64]>, Vec<f64>) {
+    let step = points.len() / CENTRE_SAMPLE + 1;
+    let sample: Vec<&[f64]> = points.step_by(step).collect();
+    let middle = |axis| median(&mut sample.iter().map(|at| at[axis]).collect::<Vec<f64>>());
+    let centre = (0..width).map(|axis| middle(axis).unwrap_or(0.0)).collect();
+    (sample, centre)
 }
 
 #[inline]

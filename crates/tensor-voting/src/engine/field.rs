@@ -18,39 +18,21 @@ use crate::vector::as_points;
 /// either way, and time grows with the points times their neighbours within three sigma; above 8
 /// dimensions, finding those takes time in the square of the number of points.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(try_from = "Unchecked")]
-pub struct Field {
-    #[serde(with = "vote_core::raw")]
-    points: Vec<f64>,
-    sigmas: Vec<f64>,
-    tensors: Tensors,
-    salient: Vec<bool>,
-    /// For each point, the position of its scale among `sigmas`.
-    levels: Vec<u8>,
-}
+#[serde(try_from = "Voted")]
+pub struct Field(Voted);
 
-#[derive(Deserialize)]
-struct Unchecked {
-    #[serde(with = "vote_core::raw")]
-    points: Vec<f64>,
-    sigmas: Vec<f64>,
-    tensors: Tensors,
-    salient: Vec<bool>,
-    levels: Vec<u8>,
-}
-
-impl TryFrom<Unchecked> for Field {
+impl TryFrom<Voted> for Field {
     type Error = &'static str;
 
-    fn try_from(saved: Unchecked) -> Result<Self, Self::Error> {
-        let Unchecked { points, sigmas, tensors, salient, levels } = saved;
+    fn try_from(saved: Voted) -> Result<Self, Self::Error> {
+        let Voted { points, sigmas, tensors, salient, levels } = &saved;
         let count = tensors.len();
         let lengths_agree = [points.len(), salient.len(), levels.len()]
             == [count * tensors.dimension(), count, count];
         if !lengths_agree || sigmas.is_empty() {
             return Err("the field's parts do not fit together");
         }
-        Ok(Self { points, sigmas, tensors, salient, levels })
+        Ok(Self(saved))
     }
 }
 
@@ -75,8 +57,7 @@ impl Field {
             return Err(VotingError::TooFewPoints);
         }
         let (distinct, passes) = (&distinct, params.oriented_passes);
-        let Voted { tensors, sigmas, salient, levels } = match Algorithm::of(params, points.width())
-        {
+        let voted = match Algorithm::of(params, points.width()) {
             Algorithm::PatchVoting => per_point::by_patches(points, distinct, passes, progress),
             Algorithm::BallVoting { sigma } => {
                 per_point::by_balls(points, distinct, sigma, passes, progress)
@@ -86,12 +67,12 @@ impl Field {
             }
         }?;
         let points = parallel::tabulate(points.values().len(), |at| points.values()[at]);
-        Ok(Self { points, sigmas, tensors, salient, levels })
+        Ok(Self(Voted { points, ..voted }))
     }
 
     /// Turns each normal to face `viewpoint`, such as the place of the scanner.
     pub fn face(&mut self, viewpoint: &[f64]) -> Result<(), VotingError> {
-        let size = self.tensors.dimension();
+        let size = self.0.tensors.dimension();
         if viewpoint.len() != size || !viewpoint.iter().all(|part| part.is_finite()) {
             let given = viewpoint.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
             let allowed = format!("{size} finite numbers");
@@ -106,7 +87,7 @@ impl Field {
         };
         let stride = Tensors::stride(size);
         let runs =
-            self.tensors.entries.chunks_mut(RUN * stride).zip(self.points.chunks(RUN * size));
+            self.0.tensors.entries.chunks_mut(RUN * stride).zip(self.0.points.chunks(RUN * size));
         parallel::map(runs, |(slots, points)| {
             slots.chunks_mut(stride).zip(points.chunks(size)).for_each(face)
         });
@@ -116,17 +97,17 @@ impl Field {
     /// The scales that were used. The first is the typical one. Where each point has its own, the
     /// others stand for those within half an octave.
     pub fn sigmas(&self) -> &[f64] {
-        &self.sigmas
+        &self.0.sigmas
     }
 
     /// The tensor of each point, after the last pass.
     pub fn tensors(&self) -> &Tensors {
-        &self.tensors
+        &self.0.tensors
     }
 
     /// For each point, whether it belongs with the rest. The others are strays, or are not finite.
     pub fn salient(&self) -> &[bool] {
-        &self.salient
+        &self.0.salient
     }
 
     /// The votes that the points, with their final tensors, cast at any `places`. A place gets those
@@ -137,19 +118,21 @@ impl Field {
 
     /// [`gather`](Self::gather), watched by `progress`.
     pub fn gather_with(&self, places: Rows, progress: Progress) -> Result<Tensors, VotingError> {
-        let size = self.tensors.dimension();
+        let size = self.0.tensors.dimension();
         let cast = |level: usize| {
-            let own: Vec<u32> = (0..self.levels.len() as u32)
-                .filter(|&row| usize::from(self.levels[row as usize]) == level)
+            let own: Vec<u32> = (0..self.0.levels.len() as u32)
+                .filter(|&row| usize::from(self.0.levels[row as usize]) == level)
                 // Strays that have a scale to themselves would outvote the structure.
-                .filter(|&row| level == 0 || self.salient[row as usize])
+                .filter(|&row| level == 0 || self.0.salient[row as usize])
                 .collect();
-            let values = as_points(&self.points, size).gather(own.iter().map(|&row| row as usize));
-            let (voters, tensors) = (as_points(&values, size), self.tensors.at(&own).into_voters());
-            cast_votes_with(voters, Some(&tensors), places, self.sigmas[level], progress)
+            let values =
+                as_points(&self.0.points, size).gather(own.iter().map(|&row| row as usize));
+            let (voters, tensors) =
+                (as_points(&values, size), self.0.tensors.at(&own).into_voters());
+            cast_votes_with(voters, Some(&tensors), places, self.0.sigmas[level], progress)
         };
         let mut best = cast(0)?;
-        for level in 1..self.sigmas.len() {
+        for level in 1..self.0.sigmas.len() {
             let other = cast(level)?;
             for place in 0..places.len() {
                 if other.get(place).support() > best.get(place).support() {

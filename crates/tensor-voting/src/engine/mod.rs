@@ -1,4 +1,7 @@
 //! The voting engine. `algorithm` names its three algorithms, and `field` runs them.
+//!
+//! Its constants were chosen on the meshes and scans under "Clouds" in docs/figures.md, all together.
+//! No set was left out.
 
 mod algorithm;
 mod ball_voting;

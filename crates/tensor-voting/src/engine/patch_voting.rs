@@ -161,7 +161,7 @@ fn sum_votes<S: Simd>(
     let creasing = each(simd, own, |p| if p.is_curve || p.is_stray { 0.0 } else { CREASING });
     let per_reach = (zero - 1.0 / REACH_SQUARED) / squared_sigma;
     let easing = squared_sigma * EASING;
-    let (mut sum, mut identity) = ([zero; 6], zero);
+    let (mut sum, mut identity) = (Symmetric::zero(simd), zero);
     // The weight of all voters, of those on whose patch the point lies, and of the votes as cast.
     let (mut offered, mut agreeing, mut cast) = (zero, zero, zero);
     for heard in heard {
@@ -204,15 +204,8 @@ fn sum_votes<S: Simd>(
             cast += weight;
         }
     }
-    for diagonal in &mut sum[..3] {
-        *diagonal += identity;
-    }
     let agreement = agreeing / offered.max(1e-20);
-    let scale = agreeing / cast.max(1e-20) * agreement;
-    for entry in &mut sum {
-        *entry *= scale;
-    }
-    sum
+    sum.plus_identity(identity).scaled(agreeing / cast.max(1e-20) * agreement)
 }
 
 /// Close to exp(-x), and quicker. It stops short of zero, so that any vote gives a direction.
@@ -275,8 +268,8 @@ mod tests {
     #[test]
     fn votes_equal_the_plain_twin_unless_they_are_foregone() {
         let mut stream = Stream::new(0, 0);
-        for dimension in [2, 3] {
-            let tree = plain::sheet(dimension);
+        for (tree, copies) in plain::sheets() {
+            let dimension = tree.dimension;
             // One whole leaf, and some single points.
             let is_flat = |point: usize| (16..24).contains(&point) || point % 50 == 49;
             let mut patch = |point: usize| {
@@ -298,12 +291,14 @@ mod tests {
                     is_stray: point % 11 == 4 && !is_flat(point),
                 }
             };
-            let patches: Vec<Patch> = (0..tree.sites.len()).map(&mut patch).collect();
+            let patches: Vec<Patch> = (0..tree.sites.len() / copies)
+                .flat_map(|point| vec![patch(point); copies])
+                .collect();
             let mut fast = Decomposed::zeros(patches.len());
             dispatch!(vote_core::simd::level(), simd => gather(simd, &tree, &patches, 0, true, &mut fast));
             for (point, fast) in fast.iter().enumerate() {
                 let mut expected = [[0.0; 3]; 3];
-                if is_flat(point) {
+                if is_flat(point / copies) {
                     let support = f64::from(AGREEING_SHARE) * 20.0;
                     add_outer(&mut expected, patches[point].axis.map(f64::from), support);
                 } else {

@@ -69,7 +69,7 @@ fn finish(
     }
     let (salient, levels) = (by_row(&salient, &places), by_row(&levels, &places));
     let tensors = Tensors::of_decomposed(&received, &places, dimension);
-    Ok(Voted { tensors, sigmas, salient, levels })
+    Ok(Voted { points: Vec::new(), tensors, sigmas, salient, levels })
 }
 
 /// The scales that are in use, by whole octaves from the `typical` one, and which each patch is nearest.

@@ -1,13 +1,20 @@
 //! What each algorithm hands to the field.
 
+use serde::{Deserialize, Serialize};
+
 use super::tensors::Tensors;
 use crate::parallel;
 
-/// As [`Field`](crate::Field) has them, by row.
+/// The parts of a [`Field`](crate::Field), by row.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Voted {
-    pub(super) tensors: Tensors,
+    /// The algorithms leave it empty, so that it is copied only once they have freed their memory.
+    #[serde(with = "vote_core::raw")]
+    pub(super) points: Vec<f64>,
     pub(super) sigmas: Vec<f64>,
+    pub(super) tensors: Tensors,
     pub(super) salient: Vec<bool>,
+    /// For each point, the position of its scale among `sigmas`.
     pub(super) levels: Vec<u8>,
 }
 

@@ -58,7 +58,7 @@ fn sum_votes<S: Simd>(
 ) -> Symmetric<S> {
     let simd = group.simd;
     let zero = f32x8::splat(simd, 0.0);
-    let (mut sum, mut identity) = ([zero; 6], zero);
+    let (mut sum, mut identity) = (Symmetric::zero(simd), zero);
     let per_sigma = (zero + 1.0) / sigma;
     for &Heard { site, voter, count } in heard {
         // Another lane's voter may be so far from this one that its powers would overflow.
@@ -97,10 +97,7 @@ fn sum_votes<S: Simd>(
         add_outer(&mut sum, &across, -decayed * weight);
         add_outer(&mut sum, &turned, in_reach.select(strength * weight * count, zero));
     }
-    for diagonal in &mut sum[..3] {
-        *diagonal += identity;
-    }
-    sum
+    sum.plus_identity(identity)
 }
 
 /// [`decay::stick`](crate::engine::decay::stick).
@@ -110,4 +107,28 @@ fn stick_decay<S: Simd>(length: f32x8<S>, sine_squared: f32x8<S>, inverse: f32x8
         sine_squared.mul_add(sine_squared.mul_add(ARC[1] as f32, ARC[0] as f32), 1.0) * length;
     exp_minus((sine_squared * inverse).mul_add(4.0 * BENDING as f32, arc))
         * sine_squared.mul_add(-FADING as f32, 0.5 * FADING as f32).max(0.0).min(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::engine::vectorised::{LUMP, plain};
+
+    #[test]
+    fn a_lump_votes_as_its_points_would_one_by_one() {
+        let tree = plain::lumped_sheet(3);
+        let (normal, tangent) = ([0.0, 0.6, 0.8], [1.0, 0.0, 0.0]);
+        let voter = StickPlateBall { stick: 1.0, normal, plate: 0.7, tangent, ball: 0.4 };
+        let (sigmas, oriented) = (vec![1.8; tree.sites.len()], vec![voter; tree.sites.len()]);
+        for voters in [None, Some(&oriented[..])] {
+            let [lumped, apart] = [LUMP, 0.0].map(|lump| {
+                let (receivers, mut out) = ((&tree.sites[..], &sigmas[..]), Decomposed::zeros(sigmas.len()));
+                dispatch!(vote_core::simd::level(), simd => gather(simd, &tree, voters, receivers, lump, 0, &mut out));
+                out.into_iter().flat_map(|tensor| tensor.values)
+            });
+            assert!(lumped.zip(apart).all(|(a, b)| (a - b).abs() < 1e-3));
+        }
+    }
 }

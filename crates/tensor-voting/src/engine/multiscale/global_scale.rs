@@ -39,6 +39,9 @@ const SIGMA: f64 = 0.55;
 /// The points in the sample, and above 8 dimensions, where each costs a scan of all.
 const SAMPLE: usize = 1024;
 const SCANNED_SAMPLE: usize = 128;
+/// To see past copies, a search asks for these multiples of the points that it needs, and a few more.
+const WIDENINGS: [usize; 4] = [1, 2, 8, 64];
+const SPARE: usize = 8;
 
 /// A neighbourhood of one size around one point.
 #[derive(Clone, Copy)]
@@ -61,10 +64,10 @@ pub(super) fn choose(points: Rows, search: &Neighbours) -> Result<GlobalScale, V
         (0..typical.len()).find(|&at| typical[at].thickness <= CERTAIN.powi(2) * SIZES[at] as f64)
     };
     // Clean data is settled by the small neighbourhoods, which are far quicker to find.
-    let mut typical = typical_patches(points, &sample, &SIZES[..FIRST_SIZES], search);
+    let mut typical = typical_flatness(points, &sample, &SIZES[..FIRST_SIZES], search);
     let is_settled = |first: &Vec<Flatness>| certain_of(first).is_some() && has_structure(first);
     if !typical.as_ref().is_ok_and(is_settled) {
-        typical = typical_patches(points, &sample, &SIZES, search);
+        typical = typical_flatness(points, &sample, &SIZES, search);
     }
     let typical = typical?;
     let (sizes, certain) = (typical.len(), certain_of(&typical));
@@ -80,28 +83,28 @@ pub(super) fn choose(points: Rows, search: &Neighbours) -> Result<GlobalScale, V
 
 /// The smallest neighbourhoods can be thin by chance.
 fn has_structure(typical: &[Flatness]) -> bool {
-    typical.iter().skip(FIRST_SIZES - 1).any(|patch| patch.thickness < CLUTTERED)
+    typical.iter().skip(FIRST_SIZES - 1).any(|one| one.thickness < CLUTTERED)
 }
 
-/// For each of `sizes` that there are points for, the patch of a point of `sample` that is on a structure.
-fn typical_patches(
+/// For each of `sizes` that there are points for, the flatness at a point of `sample` that is on a structure.
+fn typical_flatness(
     points: Rows,
     sample: &[usize],
     sizes: &[usize],
     search: &Neighbours,
 ) -> Result<Vec<Flatness>, VotingError> {
-    let mut patches =
-        parallel::map(sample, |&point| patches_around(points.row(point), points, sizes, search));
-    patches.retain(|patches| !patches.is_empty());
+    let mut measured =
+        parallel::map(sample, |&point| flatness_around(points.row(point), points, sizes, search));
+    measured.retain(|own| !own.is_empty());
     let typical = |size: usize| {
-        let column = patches.iter().map(|patches| patches[size]);
-        let mut thicknesses: Vec<f64> = column.clone().map(|patch| patch.thickness).collect();
+        let column = measured.iter().map(|own| own[size]);
+        let mut thicknesses: Vec<f64> = column.clone().map(|one| one.thickness).collect();
         let thickness = quantile(&mut thicknesses, ON_STRUCTURE)?;
-        let alike = column.filter(|patch| patch.thickness <= ALIKE.0 * thickness + ALIKE.1);
-        let radius = median(&mut alike.map(|patch| patch.radius).collect::<Vec<_>>())?;
+        let alike = column.filter(|one| one.thickness <= ALIKE.0 * thickness + ALIKE.1);
+        let radius = median(&mut alike.map(|one| one.radius).collect::<Vec<_>>())?;
         Some(Flatness { thickness, radius })
     };
-    let reached = patches.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
+    let reached = measured.iter().map(Vec::len).min().ok_or(VotingError::TooFewPoints)?;
     Ok((0..reached).map_while(typical).collect())
 }
 
@@ -118,8 +121,8 @@ fn sample(points: Rows) -> Vec<usize> {
     order.into_iter().step_by(points.len().div_ceil(count).max(1)).map(|(_, point)| point).collect()
 }
 
-/// The patch of each size around `center`, as far as there are different points for it.
-fn patches_around(
+/// The flatness at each size around `center`, as far as there are different points for it.
+fn flatness_around(
     center: &[f64],
     points: Rows,
     sizes: &[usize],
@@ -128,7 +131,7 @@ fn patches_around(
     let (largest, width) = (sizes[sizes.len() - 1], points.width());
     // Copies of a point say nothing about the spacing, so they are looked past.
     let mut others: Vec<&[f64]> = Vec::new();
-    for asked in [1, 2, 8, 64].into_iter().filter_map(|factor| NonZero::new(factor * largest + 8)) {
+    for asked in WIDENINGS.into_iter().filter_map(|times| NonZero::new(times * largest + SPARE)) {
         let nearest = search.nearest(center, asked);
         others = nearest.into_iter().map(|(_, at)| points.row(at as usize)).collect();
         others.dedup();
@@ -139,10 +142,10 @@ fn patches_around(
     }
     let reached = if others.is_empty() { 0 } else { others.len().max(SIZES[0]) };
     let sizes = sizes.iter().copied().take_while(|&size| size <= reached);
-    // Each patch holds the one before, so their sums are carried on.
+    // Each neighbourhood holds the one before, so their sums are carried on.
     let (mut sum, mut products) = (DVector::zeros(width), DMatrix::zeros(width, width));
     let (mut offset, mut count) = (DVector::zeros(width), 0);
-    let patch = |size: usize| {
+    let flatness = |size: usize| {
         for point in &others[count..size.min(others.len())] {
             offset.iter_mut().zip(*point).zip(center).for_each(|((out, a), b)| *out = a - b);
             products.ger(1.0, &offset, &offset, 1.0);
@@ -160,5 +163,5 @@ fn patches_around(
         let thickness = gaps.map(|pair| pair[1].0 / pair[0].0).fold(1.0, f64::min);
         Some(Flatness { thickness, radius })
     };
-    sizes.map_while(patch).collect()
+    sizes.map_while(flatness).collect()
 }

@@ -59,7 +59,7 @@ pub(super) fn vote(
         sigmas.push(level.sigma);
     }
     let (salient, levels) = (by_row(&salient, &distinct.kinds), by_row(&levels, &distinct.kinds));
-    Ok(Voted { tensors: tensors.at(&distinct.kinds), sigmas, salient, levels })
+    Ok(Voted { points: Vec::new(), tensors: tensors.at(&distinct.kinds), sigmas, salient, levels })
 }
 
 /// Finite points after voting at one scale.

@@ -166,8 +166,9 @@ mod tests {
 
     #[test]
     fn masses_are_those_of_a_plain_sum() {
-        let (reach, mean, deviation) = (4.0, 4.0, 1.0);
-        for tree in [2, 3].map(plain::sheet) {
+        for (tree, copies) in plain::sheets() {
+            let deviation = (copies as f32).sqrt();
+            let (reach, mean) = (4.0, 4.0 * deviation);
             let mut masses = vec![0; tree.sites.len()];
             dispatch!(vote_core::simd::level(), simd => weigh(simd, &tree, 0, reach, [mean, deviation], &mut masses));
             for (point, &mass) in masses.iter().enumerate() {

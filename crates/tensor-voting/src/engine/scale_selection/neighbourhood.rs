@@ -6,7 +6,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use super::patch::{FULL_MASS, Patch, REACH_SQUARED};
-use crate::engine::vectorised::lanes::{self, LANES, add_outer, add_scaled, scaled};
+use crate::engine::vectorised::lanes::{self, LANES, Symmetric, add_outer, add_scaled, scaled};
 use crate::engine::vectorised::{
     Decomposed, Group, Heard, LUMP, SiteTree, by_axis, decompose, dot,
 };
@@ -51,7 +51,7 @@ impl Neighbourhood {
         let per_sigma = (zero + 1.0) / sigma;
         let per_reach = per_sigma * per_sigma * (-1.0 / REACH_SQUARED);
         let (mut total, mut cubes) = (zero, zero);
-        let (mut sum, mut products) = ([zero; 3], [zero; 6]);
+        let (mut sum, mut products) = ([zero; 3], Symmetric::zero(group.simd));
         for heard in heard {
             let mass = masses.map_or(heard.count, |masses| {
                 heard.count * f32::from(masses[heard.voter as usize]) / f32::from(FULL_MASS)
@@ -68,9 +68,7 @@ impl Neighbourhood {
         }
         let share = (zero + 1.0) / total.max(1e-6);
         let mean = scaled(&sum, share);
-        for product in &mut products {
-            *product *= share;
-        }
+        products = products.scaled(share);
         add_outer(&mut products, &mean, zero - 1.0);
         // The derivative of the weight's logarithm by that of sigma.
         let dimension = (cubes * share - 1.0) * 8.0;
@@ -164,9 +162,9 @@ mod tests {
 
     #[test]
     fn each_lane_equals_the_plain_twin() {
-        for tree in [2, 3].map(plain::sheet) {
+        for (tree, copies) in plain::sheets() {
             let masses: Vec<u8> =
-                (0..tree.sites.len()).map(|at| 100 + (at * 37 % 156) as u8).collect();
+                (0..tree.sites.len()).map(|at| 100 + (at / copies * 37 % 156) as u8).collect();
             let sigmas: [f32; LANES] = std::array::from_fn(|lane| 1.0 + 0.1 * lane as f32);
             for first in (0..tree.sites.len()).step_by(LANES) {
                 let fast = dispatch!(vote_core::simd::level(), simd => {

@@ -42,17 +42,18 @@ pub(crate) fn decompose<S: Simd>(
     mut matrix: Symmetric<S>,
     dimension: usize,
 ) -> [Decomposed; LANES] {
-    let simd = matrix[0].simd;
+    let simd = matrix.diagonal[0].simd;
     let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
     // At unit size, no square below can overflow or turn subnormal.
-    let size = (matrix[0] + matrix[1] + matrix[2]).max(1e-30);
-    for entry in &mut matrix {
-        *entry /= size;
+    let size = (matrix.diagonal[0] + matrix.diagonal[1] + matrix.diagonal[2]).max(1e-30);
+    for axis in 0..3 {
+        matrix.diagonal[axis] /= size;
+        matrix.opposite[axis] /= size;
     }
     let mut vectors = [[one, zero, zero], [zero, one, zero], [zero, zero, one]];
     if dimension == 2 {
         rotate::<S, 0, 1, 2>(&mut matrix, &mut vectors);
-        matrix[2] = -one;
+        matrix.diagonal[2] = -one;
     } else {
         for _ in 0..SWEEPS {
             rotate::<S, 0, 1, 2>(&mut matrix, &mut vectors);
@@ -61,16 +62,17 @@ pub(crate) fn decompose<S: Simd>(
         }
     }
     for (a, b) in [(0, 1), (1, 2), (0, 1)] {
-        let swap = matrix[a].simd_lt(matrix[b]);
-        (matrix[a], matrix[b]) = swapped(swap, matrix[a], matrix[b]);
+        let swap = matrix.diagonal[a].simd_lt(matrix.diagonal[b]);
+        (matrix.diagonal[a], matrix.diagonal[b]) =
+            swapped(swap, matrix.diagonal[a], matrix.diagonal[b]);
         let (one, other) = (vectors[a], vectors[b]);
         for axis in 0..3 {
             (vectors[a][axis], vectors[b][axis]) = swapped(swap, one[axis], other[axis]);
         }
     }
     let mut lanes = [Decomposed::default(); LANES];
-    for rank in 0..3 {
-        let (values, [x, y, z]) = (matrix[rank].max(0.0) * size, vectors[rank]);
+    for (rank, [x, y, z]) in vectors.iter().enumerate() {
+        let values = matrix.diagonal[rank].max(0.0) * size;
         for (lane, out) in lanes.iter_mut().enumerate() {
             (out.values[rank], out.vectors[rank]) = (values[lane], [x[lane], y[lane], z[lane]]);
         }
@@ -86,21 +88,20 @@ fn swapped<S: Simd>(lanes: mask32x8<S>, a: f32x8<S>, b: f32x8<S>) -> (f32x8<S>, 
 /// Zeroes the entry between the axes `P` and `Q`; `R` is the third.
 #[inline(always)]
 fn rotate<S: Simd, const P: usize, const Q: usize, const R: usize>(
-    matrix: &mut Symmetric<S>,
+    Symmetric { diagonal, opposite }: &mut Symmetric<S>,
     vectors: &mut [[f32x8<S>; 3]; 3],
 ) {
-    let zero = f32x8::splat(matrix[0].simd, 0.0);
-    let between = matrix[3 + R].abs().simd_gt(1e-10).select(matrix[3 + R], zero);
-    let half = (matrix[Q] - matrix[P]) * 0.5;
+    let zero = f32x8::splat(diagonal[0].simd, 0.0);
+    let between = opposite[R].abs().simd_gt(1e-10).select(opposite[R], zero);
+    let half = (diagonal[Q] - diagonal[P]) * 0.5;
     let tangent = between
         / (half.abs() + half.mul_add(half, between * between).sqrt()).max(1e-20).copysign(half);
     let cosine = (zero + 1.0) / tangent.mul_add(tangent, 1.0).sqrt();
     let sine = tangent * cosine;
-    (matrix[P], matrix[Q], matrix[3 + R]) =
-        (matrix[P] - tangent * between, matrix[Q] + tangent * between, zero);
-    let (with_p, with_q) = (matrix[3 + Q], matrix[3 + P]);
-    (matrix[3 + Q], matrix[3 + P]) =
-        (cosine * with_p - sine * with_q, sine * with_p + cosine * with_q);
+    (diagonal[P], diagonal[Q], opposite[R]) =
+        (diagonal[P] - tangent * between, diagonal[Q] + tangent * between, zero);
+    let (with_p, with_q) = (opposite[Q], opposite[P]);
+    (opposite[Q], opposite[P]) = (cosine * with_p - sine * with_q, sine * with_p + cosine * with_q);
     let (p, q) = (vectors[P], vectors[Q]);
     for axis in 0..3 {
         (vectors[P][axis], vectors[Q][axis]) =
@@ -131,9 +132,11 @@ mod tests {
                 }
                 sum
             });
-            let entries = [(0, 0), (1, 1), (2, 2), (1, 2), (0, 2), (0, 1)];
             let fast = dispatch!(vote_core::simd::level(), simd => {
-                decompose(entries.map(|(a, b)| each(simd, &matrices, |m| m[a][b] as f32)), dimension)
+                let entry = |(a, b): (usize, usize)| each(simd, &matrices, |m| m[a][b] as f32);
+                let (diagonal, opposite) = ([(0, 0), (1, 1), (2, 2)], [(1, 2), (0, 2), (0, 1)]);
+                let matrix = Symmetric { diagonal: diagonal.map(entry), opposite: opposite.map(entry) };
+                decompose(matrix, dimension)
             });
             for (fast, matrix) in fast.iter().zip(matrices) {
                 assert!(plain::error(fast, matrix) < 1e-5);

@@ -5,8 +5,32 @@ use fearless_simd::{f32x8, i32x8, prelude::*};
 pub(crate) const LANES: usize = 8;
 
 pub(crate) type Vector<S> = [f32x8<S>; 3];
-/// xx, yy, zz, then the entries opposite x, y and z: yz, xz, xy.
-pub(crate) type Symmetric<S> = [f32x8<S>; 6];
+
+/// A symmetric 3 x 3 matrix.
+pub(crate) struct Symmetric<S: Simd> {
+    /// xx, yy and zz.
+    pub(crate) diagonal: Vector<S>,
+    /// For each axis, the entry between the other two: yz, xz and xy.
+    pub(crate) opposite: Vector<S>,
+}
+
+impl<S: Simd> Symmetric<S> {
+    #[inline(always)]
+    pub(crate) fn zero(simd: S) -> Self {
+        Self { diagonal: splat(simd, [0.0; 3]), opposite: splat(simd, [0.0; 3]) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn plus_identity(self, times: f32x8<S>) -> Self {
+        let [xx, yy, zz] = self.diagonal;
+        Self { diagonal: [xx + times, yy + times, zz + times], ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn scaled(self, scale: f32x8<S>) -> Self {
+        Self { diagonal: scaled(&self.diagonal, scale), opposite: scaled(&self.opposite, scale) }
+    }
+}
 
 /// A `value` of each of up to eight `items`. With fewer, the last is repeated.
 #[inline(always)]
@@ -67,14 +91,9 @@ pub(crate) fn add_scaled<S: Simd>(a: &Vector<S>, b: &Vector<S>, scale: f32x8<S>)
 #[inline(always)]
 pub(crate) fn add_outer<S: Simd>(sum: &mut Symmetric<S>, &[x, y, z]: &Vector<S>, weight: f32x8<S>) {
     let (wx, wy) = (x * weight, y * weight);
-    *sum = [
-        wx.mul_add(x, sum[0]),
-        wy.mul_add(y, sum[1]),
-        (z * weight).mul_add(z, sum[2]),
-        wy.mul_add(z, sum[3]),
-        wx.mul_add(z, sum[4]),
-        wx.mul_add(y, sum[5]),
-    ];
+    let ([xx, yy, zz], [yz, xz, xy]) = (sum.diagonal, sum.opposite);
+    sum.diagonal = [wx.mul_add(x, xx), wy.mul_add(y, yy), (z * weight).mul_add(z, zz)];
+    sum.opposite = [wy.mul_add(z, yz), wx.mul_add(z, xz), wx.mul_add(y, xy)];
 }
 
 #[inline(always)]

@@ -4,20 +4,37 @@ use vote_core::linear::{Matrix, add_outer, dot, length, minus};
 use vote_core::{Rows, Stream};
 
 use super::eigen::Decomposed;
+use super::lanes::LANES;
 use super::sites::Centring;
 use super::tree::SiteTree;
 
 /// A shaken grid with a spacing of 1, which is a wavy sheet in 3-D. No leaf of it is lumped at a sigma
 /// of up to 2, except the last, which is a single point.
 pub(crate) fn sheet(dimension: usize) -> SiteTree {
+    shaken_grid(dimension, 625, 1.0, 0.2, 1)
+}
+
+/// A sheet with each point eight times over. Each leaf is then an exact lump, and nothing larger is
+/// lumped at a sigma of up to 2.
+pub(crate) fn lumped_sheet(dimension: usize) -> SiteTree {
+    shaken_grid(dimension, 125, 1.7, 0.05, LANES)
+}
+
+/// Both sheets, in 2-D and in 3-D, each with how many copies of a point it has.
+pub(crate) fn sheets() -> impl Iterator<Item = (SiteTree, usize)> {
+    [2, 3].into_iter().flat_map(|size| [(sheet(size), 1), (lumped_sheet(size), LANES)])
+}
+
+fn shaken_grid(dimension: usize, count: u32, spacing: f64, shake: f64, copies: usize) -> SiteTree {
     let mut stream = Stream::new(0, 0);
     let point = |at: u32| {
-        let [x, y] = [at % 25, at / 25].map(|whole| f64::from(whole) + stream.uniform(-0.2, 0.2));
-        [x, y, (0.4 * x).sin() + 0.1 * stream.normal()].into_iter().take(dimension)
+        let shaken = |whole| spacing * f64::from(whole) + stream.uniform(-shake, shake);
+        let [x, y] = [at % 25, at / 25].map(shaken);
+        [x, y, (0.4 * x).sin() + 0.1 * stream.normal()][..dimension].repeat(copies)
     };
-    let values: Vec<f64> = (0..625).flat_map(point).collect();
-    let centring = Centring { origin: [0.0; 3], unit: 1.0 };
-    SiteTree::new(Rows::new(&values, dimension).unwrap(), &Vec::from_iter(0..625), centring)
+    let values: Vec<f64> = (0..count).flat_map(point).collect();
+    let (rows, all) = (Rows::new(&values, dimension).unwrap(), 0..count * copies as u32);
+    SiteTree::new(rows, &Vec::from_iter(all), Centring { origin: [0.0; 3], unit: 1.0 })
 }
 
 /// The offsets to `point` from every point, itself included.

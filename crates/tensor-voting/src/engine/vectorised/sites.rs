@@ -3,7 +3,7 @@
 use vote_core::Rows;
 use vote_core::quantile::median;
 
-use crate::neighbours::CENTRE_SAMPLE;
+use crate::vector::sample_and_centre;
 
 /// An origin and a unit of length that keep squared distances within the range of `f32`.
 #[derive(Debug, Clone, Copy)]
@@ -21,13 +21,11 @@ pub(crate) struct Site {
 }
 
 impl Centring {
-    /// Centred on the finite rows at `chosen`, and as large as they typically are. Medians keep a
-    /// wild point from costing the rest their digits.
+    /// Centred on the finite rows at `chosen`, and as large as they typically are.
     pub(crate) fn around(rows: Rows, chosen: &[u32]) -> Self {
-        let sample = chosen.iter().step_by(chosen.len() / CENTRE_SAMPLE + 1);
-        let sample = sample.map(|&row| padded(rows.row(row as usize)));
-        let middle = |axis| median(&mut sample.clone().map(|at| at[axis]).collect::<Vec<_>>());
-        let origin = by_axis(|axis| middle(axis).unwrap_or_default());
+        let chosen = chosen.iter().map(|&row| rows.row(row as usize));
+        let (sample, centre) = sample_and_centre(chosen, rows.width());
+        let (sample, origin) = (sample.into_iter().map(padded), padded(&centre));
         let distance =
             |at: [f64; 3]| (0..3).map(|axis| (at[axis] - origin[axis]).abs()).fold(0.0, f64::max);
         let mut distances: Vec<f64> = sample.map(distance).filter(|far| far.is_normal()).collect();
