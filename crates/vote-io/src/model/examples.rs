@@ -211,7 +211,8 @@ fn read_column(
     }
     let Categories { names, merged } = Categories::of(table, column, as_typed);
     let nearly_all_differ = names.len() > FEW_VALUES && share(names.len(), table.rows()) > 0.9;
-    if names.len() > MAX_CATEGORIES || nearly_all_differ && !as_categories {
+    let is_identifier = nearly_all_differ && !as_categories;
+    if names.len() > MAX_CATEGORIES || is_identifier {
         return Ok(Read::default());
     }
     let values = Numbered::of(table, column, &names, as_typed).values;

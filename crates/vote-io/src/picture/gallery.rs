@@ -29,9 +29,10 @@ pub fn list(root: impl AsRef<Path>) -> Vec<Result<GalleryFile, PictureError>> {
     let found = walk.filter_entry(|entry| entry.depth() == 0 || !is_system_litter(entry));
     let files = found.filter_map(|entry| match entry {
         Ok(entry) if entry.file_type().is_dir() => None,
-        Ok(entry) => (entry.depth() == 0
-            || entry.file_type().is_file() && is_picture(entry.path()))
-        .then(|| Ok(GalleryFile::at(entry))),
+        Ok(entry) => {
+            let is_picture_file = || entry.file_type().is_file() && is_picture(entry.path());
+            (entry.depth() == 0 || is_picture_file()).then(|| Ok(GalleryFile::at(entry)))
+        }
         Err(error) => {
             let path = error.path().unwrap_or(root).to_owned();
             // A link back to a parent leads only to pictures that are listed anyway.
@@ -59,8 +60,11 @@ fn is_system_litter(entry: &DirEntry) -> bool {
 /// Whether a file is meant as a picture, even if it is damaged or of a kind that is not read.
 pub fn is_picture(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ImageFormat::from_extension(&extension).is_some()
-        || ["heic", "heif", "jxl"].iter().any(|known| extension == *known)
-        // Looking into a pipe would take its first bytes away.
-        || path.is_file() && Source::open(path).is_ok_and(|source| begins_as_picture(source.start()))
+    let is_named_so = ImageFormat::from_extension(&extension).is_some()
+        || ["heic", "heif", "jxl"].iter().any(|known| extension == *known);
+    // Looking into a pipe would take its first bytes away.
+    let begins_so = || {
+        path.is_file() && Source::open(path).is_ok_and(|source| begins_as_picture(source.start()))
+    };
+    is_named_so || begins_so()
 }

@@ -140,7 +140,8 @@ fn weight(rest: &str) -> Result<f64, &'static str> {
 /// The values up to a brace or a comment, and the text from there on.
 fn values<'a>(mut text: &'a str, separators: &[char]) -> (Vec<String>, &'a str) {
     let mut values = Vec::new();
-    let is_gap = |c: char| c.is_whitespace() || c == ',' && separators == SEPARATORS;
+    let is_spare_comma = |c: char| c == ',' && separators == SEPARATORS;
+    let is_gap = |c: char| c.is_whitespace() || is_spare_comma(c);
     let mut is_expected = false;
     loop {
         text = text.trim_start_matches(is_gap);

@@ -33,7 +33,8 @@ impl Layout {
             let is_nearly_empty = filled(row) <= 2.min(usually_filled / 2);
             let is_short = lacks_cells || is_nearly_empty;
             let is_remark = row[0].starts_with(['#', '%']) && row.len() != width;
-            is_remark || is_short && !starts_as_data
+            let is_caption = is_short && !starts_as_data;
+            is_remark || is_caption
         };
         let mut top = sample.iter().position(|row| !is_title(row)).unwrap_or(0);
         // A title with separators in it can be as long as a row, but then a header follows it.

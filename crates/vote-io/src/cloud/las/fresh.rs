@@ -3,8 +3,8 @@
 use las::point::Format;
 use las::{Builder, Transform, Vector};
 
-use super::error::{Outcome, plainly};
-use super::{Original, layout};
+use super::layout;
+use super::original::{Original, Outcome, plainly};
 use crate::cloud::Cloud;
 use crate::cloud::binary::{self, Column};
 use crate::cloud::field::{Coding, Packed, Records};

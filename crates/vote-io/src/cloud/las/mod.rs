@@ -1,6 +1,5 @@
 //! LAS and LAZ. Points stay in their records, so that they can be written back bit for bit.
 
-mod error;
 mod extra;
 mod fresh;
 mod layout;

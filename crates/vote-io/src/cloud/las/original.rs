@@ -1,3 +1,5 @@
+//! What reading and writing share.
+
 use las::Header;
 
 use crate::cloud::field::Records;
@@ -11,4 +13,13 @@ pub(in crate::cloud) struct Original {
     pub(super) width: usize,
     /// The points to be written as noise.
     pub(super) noise: Vec<bool>,
+}
+
+pub(super) const DAMAGED: &str = "it is damaged or cut short";
+
+pub(super) type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Some of the library's messages show its own types.
+pub(super) fn plainly(error: las::Error) -> String {
+    Some(error.to_string()).filter(|text| !text.contains(['{', '['])).unwrap_or(DAMAGED.to_owned())
 }

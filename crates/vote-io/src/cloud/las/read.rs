@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use las::{Builder, Header, Reader, Vlr};
 
-use super::error::{DAMAGED, Outcome, plainly};
 use super::extra::Descriptor;
-use super::{Original, layout, sizes};
+use super::original::{DAMAGED, Original, Outcome, plainly};
+use super::{layout, sizes};
 use crate::cloud::field::{Coding, Field, Records};
 use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;

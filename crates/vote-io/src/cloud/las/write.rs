@@ -5,9 +5,9 @@ use std::io::{self, Cursor, Write};
 use las::{Builder, Header, Vlr, raw};
 use laz::LasZipCompressor;
 
-use super::error::{Outcome, plainly};
 use super::extra::{self, Descriptor};
-use super::{Original, fresh, layout};
+use super::original::{Original, Outcome, plainly};
+use super::{fresh, layout};
 use crate::cloud::Cloud;
 use crate::cloud::batches::write_rows;
 use crate::cloud::binary::{self, Column};
