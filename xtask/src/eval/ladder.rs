@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
+use vote_core::quantile::median;
 use vote_core::{Picture, Stream};
 use vote_io::picture;
 use vote_recognize::recipe::{LADDER, Recipe, Recognizer};
@@ -239,12 +240,11 @@ fn score(
             );
         }
     }
-    errors.sort_by(f64::total_cmp);
     Rung {
         recipe,
         top_1: ranked.percent_right(),
         named,
-        outline_error: errors.get(errors.len() / 2).copied(),
+        outline_error: median(&mut errors),
         build_seconds: trial.build_seconds,
         milliseconds_a_photo: 1e3 * trial.find_seconds / photos.len() as f64,
         kilobytes_a_picture: trial.bytes as f64 / 1e3 / gallery.len() as f64,
