@@ -6,6 +6,7 @@ mod gallery;
 pub mod json;
 mod meta;
 mod sync;
+mod tally;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -18,6 +19,7 @@ pub use error::GalleryError;
 pub use gallery::Gallery;
 use recipe::Recognizer;
 pub use sync::sync;
+pub use tally::{Shown, Tally};
 pub use vote_recognize::{
     Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Homography, Index,
     IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState, Reference, Source,
