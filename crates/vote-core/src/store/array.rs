@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
@@ -10,14 +11,14 @@ use super::{Reader, Section, StoreError, StoreProblem};
 /// A read-only array, either in memory or in a saved file.
 ///
 /// Each block of a file's array is read and checked the first time that it is used, so a large array costs
-/// only what is read of it.
-#[derive(Debug)]
+/// only what is read of it. A clone shares the items.
+#[derive(Debug, Clone)]
 pub struct Array<T>(Backing<T>);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Backing<T> {
-    Memory(Vec<T>),
-    File(Blocks),
+    Memory(Arc<Vec<T>>),
+    File(Arc<Blocks>),
 }
 
 impl Reader {
@@ -29,7 +30,7 @@ impl Reader {
         if !(is_inside && is_aligned && has_whole_items) {
             return Err(self.damaged("a section is out of place"));
         }
-        Ok(Array(Backing::File(Blocks::new(self.clone(), section)?)))
+        Ok(Array(Backing::File(Arc::new(Blocks::new(self.clone(), section)?))))
     }
 }
 
@@ -82,13 +83,13 @@ impl<T: Pod> Array<T> {
         self.get(0..self.len())
     }
 
-    /// Every item, to be changed. Those in a file are copied into memory first.
+    /// Every item, to be changed. Those in a file, or shared with a clone, are copied into memory first.
     pub fn to_mut(&mut self) -> Result<&mut [T], StoreError> {
         if let Backing::File(_) = self.0 {
             *self = self.all()?.to_vec().into();
         }
         let Backing::Memory(items) = &mut self.0 else { unreachable!("it was just copied") };
-        Ok(items)
+        Ok(Arc::make_mut(items).as_mut_slice())
     }
 
     /// The error for items that pass their checksums but make no sense.
@@ -111,6 +112,6 @@ impl<T: Pod> Array<T> {
 
 impl<T> From<Vec<T>> for Array<T> {
     fn from(items: Vec<T>) -> Self {
-        Self(Backing::Memory(items))
+        Self(Backing::Memory(Arc::new(items)))
     }
 }

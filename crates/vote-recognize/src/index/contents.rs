@@ -1,5 +1,6 @@
 //! An index, and what can be read from it.
 
+use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use vote_core::check_range;
@@ -66,6 +67,27 @@ impl Index {
             })
         };
         positions.iter().map(reference).collect()
+    }
+
+    /// This index less the objects `ids`, to see what it makes of them as strangers. The two share
+    /// their memory, and nothing is rebuilt. Ids that it lacks are passed over.
+    pub fn without(&self, ids: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let ids: HashSet<&str> = ids.iter().map(AsRef::as_ref).collect();
+        let mut segments = self.segments.clone();
+        for picture in self.pictures() {
+            if ids.contains(self.label(picture)?.id.as_str()) {
+                segments[picture.segment].remove(picture.number);
+            }
+        }
+        Ok(Self { segments, ..self.emptied() })
+    }
+
+    /// The pixels of the smallest picture, or infinity if there is none.
+    pub(crate) fn fewest_pixels(&self) -> Result<f64, Error> {
+        self.pictures().try_fold(f64::INFINITY, |fewest, PictureId { segment, number }| {
+            let [width, height] = self.segments[segment].records.at(number as usize)?.size;
+            Ok(fewest.min(f64::from(width) * f64::from(height)))
+        })
     }
 
     /// An index with the same settings and no pictures.

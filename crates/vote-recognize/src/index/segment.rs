@@ -19,7 +19,7 @@ use crate::polygon::Polygon;
 use crate::portrait::{Portrait, Thumbnail};
 use crate::reference::PackedFrame;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Segment {
     pub(super) records: Array<Record>,
     pub(super) labels: Array<u8>,
@@ -38,7 +38,7 @@ pub(crate) struct Segment {
     pub(super) removed: BTreeSet<u32>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) enum Portraits {
     Whole(Array<Portrait>),
     /// What a segment that was saved in format 1 has.
@@ -100,7 +100,7 @@ impl Segment {
         self.records.len() - self.removed.len()
     }
 
-    pub(super) fn removed_count(&self) -> usize {
+    pub(crate) fn removed_count(&self) -> usize {
         self.removed.len()
     }
 

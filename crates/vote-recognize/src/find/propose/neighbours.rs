@@ -2,7 +2,7 @@
 //! (chapter 11.2.1).
 
 use rayon::prelude::*;
-use vote_trees::kmeans::{SearchParams, Searcher};
+use vote_trees::kmeans::{Neighbour, SearchParams, Searcher};
 
 use crate::code::Code;
 use crate::error::Error;
@@ -15,6 +15,10 @@ const CLOSENESS_WEIGHT: f32 = 0.2;
 /// The fewest and the most leaves that one token searches.
 const MIN_BEAM: usize = 4;
 const MAX_BEAM: usize = 128;
+/// Where pictures have been removed, this many times more neighbours are sought, and again if too few
+/// of those are left. A blank or repeating picture could fill any number, hence the limit.
+const SPARE_FACTOR: usize = 3;
+const MAX_SOUGHT: usize = 2000;
 /// Tokens in one parallel task.
 const TASK: usize = 100;
 
@@ -40,8 +44,8 @@ pub(crate) fn vote(
     let beam = (leaves / codes.len().max(1)).clamp(MIN_BEAM, MAX_BEAM);
     let search = SearchParams { neighbours: count + 1, beam };
     let tasks = voters.par_chunks(TASK).map(|voters| {
-        let mut searchers: Vec<_> =
-            segments.iter().map(|_| Searcher::new(&search)).collect::<Result<_, _>>()?;
+        let searcher = |segment| Searcher::new(&with_spares(search, segment));
+        let mut searchers: Vec<_> = segments.iter().map(searcher).collect::<Result<_, _>>()?;
         let queries = voters.iter().map(|&token| &codes[token][..]);
         let searches = searchers
             .iter_mut()
@@ -52,12 +56,13 @@ pub(crate) fn vote(
         for &token in voters {
             nearest.clear();
             for (position, (segment, found)) in segments.iter().zip(&mut searches).enumerate() {
-                let live = found
-                    .next()
-                    .into_iter()
-                    .flatten()
-                    .filter(|n| segment.is_live(FeatureId(n.id).picture()));
-                nearest.extend(live.map(|n| (n.distance, position, FeatureId(n.id))));
+                let found = found.next().unwrap_or_default();
+                let entry = |n: &Neighbour<u32>| (n.distance, position, FeatureId(n.id));
+                if segment.removed_count() == 0 {
+                    nearest.extend(found.iter().map(entry));
+                } else {
+                    nearest.extend(live(found, segment, &codes[token], search)?.iter().map(entry));
+                }
             }
             nearest.sort_by_key(|&(distance, ..)| distance);
             nearest.truncate(search.neighbours);
@@ -75,6 +80,31 @@ pub(crate) fn vote(
         Ok(votes)
     });
     Ok(tasks.collect::<Result<Vec<_>, Error>>()?.concat())
+}
+
+fn with_spares(search: SearchParams, segment: &Segment) -> SearchParams {
+    let factor = if segment.removed_count() > 0 { SPARE_FACTOR } else { 1 };
+    SearchParams { neighbours: factor * search.neighbours, ..search }
+}
+
+/// The neighbours of `code` whose pictures have not been removed. If those that have crowd them out
+/// of what was `found`, the search is repeated for more.
+fn live(
+    found: &[Neighbour<u32>],
+    segment: &Segment,
+    code: &Code,
+    search: SearchParams,
+) -> Result<Vec<Neighbour<u32>>, Error> {
+    let (mut found, mut wider) = (found.to_vec(), with_spares(search, segment));
+    loop {
+        let may_be_more = found.len() == wider.neighbours && wider.neighbours < MAX_SOUGHT;
+        found.retain(|neighbour| segment.is_live(FeatureId(neighbour.id).picture()));
+        if found.len() >= search.neighbours || !may_be_more {
+            return Ok(found);
+        }
+        wider = with_spares(wider, segment);
+        found = Searcher::new(&wider)?.nearest(segment, &code[..])?.to_vec();
+    }
 }
 
 /// The `votes` by picture, less their burstiness: a feature that many tokens resemble, such as part of
