@@ -167,7 +167,7 @@ impl Leader {
     }
 }
 
-fn detection_of(
+pub(super) fn detection_of(
     index: &Index,
     found: &Candidate,
     label: Label,
