@@ -16,7 +16,7 @@ mod silhouette;
 
 pub use detection::Detection;
 pub use error::Error;
-pub use find::{Evidence, FindParams, Finding, Outcome, PartMap, PartState};
+pub use find::{Evidence, FindParams, Finding, Outcome, PartMap, PartState, SearchResults};
 pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES};
 pub use label::{Entry, Label, Source};
 pub use reference::Reference;

@@ -1,5 +1,5 @@
 //! The detector of chapter 11.3, in four stages. Each imports only the index, the plain types
-//! ([`view`], [`pair`]) and the stages before it.
+//! ([`view`], [`pair`], [`limits`]) and the stages before it.
 //!
 //! | Stage | From | To |
 //! |---|---|---|
@@ -9,16 +9,18 @@
 //! | [`decide`] | All the evidence at one place | A name or none, a score, and the reason |
 //!
 //! Above them, [`plan`] chooses the next view, [`pass`] takes it through the stages, and the
-//! [`scene`] keeps what has been found.
+//! [`scene`] keeps what has been found, until it is turned into [`results`].
 
 pub(crate) mod compare;
 mod decide;
 mod follow_up;
+mod limits;
 pub(crate) mod pair;
 mod params;
 mod pass;
 mod plan;
 pub(crate) mod propose;
+mod results;
 mod scene;
 pub(crate) mod verify;
 pub(crate) mod view;
@@ -30,8 +32,11 @@ use crate::error::Error;
 use crate::index::Index;
 pub use compare::Evidence;
 pub use decide::{Finding, Outcome, PartMap, PartState};
+use limits::Limits;
 pub use params::FindParams;
 use plan::{Look, Plan};
+pub use results::SearchResults;
+use results::Searched;
 use scene::Scene;
 use view::Viewer;
 
@@ -48,9 +53,7 @@ impl Index {
         params: &FindParams,
         progress: Progress,
     ) -> Result<Vec<Detection>, Error> {
-        let Scene { leaders, .. } = search(self, photo, params, progress)?;
-        let named = leaders.iter().filter(|leader| leader.outcome(params) == Outcome::Named);
-        named.map(|leader| leader.detection(self)).collect()
+        search(self, photo, params, progress)?.detections()
     }
 
     /// The same search, with its reasons: the best object for each place, whether named or not, and
@@ -61,29 +64,37 @@ impl Index {
         params: &FindParams,
         progress: Progress,
     ) -> Result<Vec<Finding>, Error> {
-        let Scene { candidates, leaders, .. } = search(self, photo, params, progress)?;
-        let mut findings = Vec::new();
-        for (rank, leader) in leaders.iter().enumerate() {
-            let is_of_interest = rank == 0
-                || leader.candidate.is_present()
-                || leader.outcome(params) == Outcome::Named;
-            if is_of_interest {
-                findings.extend(leader.findings(self, &candidates, params)?);
-            }
-        }
-        Ok(findings)
+        search(self, photo, params, progress)?.findings()
+    }
+
+    /// What [`find`](Self::find) and [`explain`](Self::explain) give, and the `top` likeliest objects
+    /// whether named or not, all for the cost of one search.
+    pub fn search(
+        &self,
+        photo: &Picture,
+        params: &FindParams,
+        top: usize,
+        progress: Progress,
+    ) -> Result<SearchResults, Error> {
+        let searched = search(self, photo, params, progress)?;
+        Ok(SearchResults {
+            detections: searched.detections()?,
+            candidates: searched.candidates(top)?,
+            findings: searched.findings()?,
+        })
     }
 }
 
-/// Looks at `photo` in one way after another. The leaders come by falling score.
-fn search(
-    index: &Index,
+/// Looks at `photo` in one way after another.
+fn search<'a>(
+    index: &'a Index,
     photo: &Picture,
-    params: &FindParams,
+    params: &'a FindParams,
     progress: Progress,
-) -> Result<Scene, Error> {
+) -> Result<Searched<'a>, Error> {
     params.check()?;
-    let viewer = Viewer::new(index, photo);
+    let limits = Limits::new(params, [photo.gray.width(), photo.gray.height()])?;
+    let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
     let mut scene = Scene::default();
     while let Some(Look { views, effort }) = plan.next_look(&scene)? {
@@ -107,6 +118,5 @@ fn search(
     }
     plan.stage.advance(1)?;
     scene.decide(index)?;
-    scene.leaders.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
-    Ok(scene)
+    Searched::new(index, params, limits, scene)
 }

@@ -23,6 +23,10 @@ const THOROUGH_LOOKS: usize = 2;
 const MIN_GAIN: f64 = 1.25;
 /// An object of fewer pixels in a view is so small that others like it were probably missed.
 const SMALL_PIXELS: f64 = 60_000.0;
+/// A picture of this many pixels in a view is not small there, even with a wide margin.
+const AMPLE_PIXELS: f64 = 2.0 * SMALL_PIXELS;
+/// A part of a photo gets its share of the leaves to search, but at least this.
+const MIN_SHARE_OF_LEAVES: f64 = 0.25;
 /// The directions of the slanted look, and the pixels and features of each.
 const SLANTS: u8 = 4;
 const SLANTED_PIXELS: f64 = 500_000.0;
@@ -48,6 +52,8 @@ pub(super) struct Plan<'a> {
     thorough: bool,
     /// The pixels of the closer looks that the photo has room for.
     closer: &'static [f64],
+    /// The fewest pixels of the photo that a picture covers, at the scales that are sought.
+    smallest_sought: f64,
     last: Taken,
 }
 
@@ -71,7 +77,12 @@ impl<'a> Plan<'a> {
         let before_each = [FIRST_PIXELS].into_iter().chain(CLOSER_PIXELS).take(CLOSER_PIXELS.len());
         let count = before_each.take_while(|&pixels| viewer.pitch(pixels) > FINEST_PITCH).count();
         let stage = progress.stage("finding", 2 + count)?;
-        Ok(Self { viewer, stage, thorough, closer: &CLOSER_PIXELS[..count], last: Taken::Nothing })
+        let smallest_sought = match viewer.limits.least_scale() {
+            Some(scale) => scale * scale * viewer.index.fewest_pixels()?,
+            None => 0.0,
+        };
+        let closer = &CLOSER_PIXELS[..count];
+        Ok(Self { viewer, stage, thorough, closer, smallest_sought, last: Taken::Nothing })
     }
 
     pub(super) fn next_look(&mut self, scene: &Scene) -> Result<Option<Look>, Error> {
@@ -79,7 +90,7 @@ impl<'a> Plan<'a> {
             Taken::Nothing => {
                 self.last = Taken::Upright { next: 0, pixels: FIRST_PIXELS };
                 let views = vec![self.viewer.whole(FIRST_PIXELS, FIRST_FEATURES)?];
-                Ok(Some(Look { views, effort: FIRST }))
+                Ok(Some(self.look(views, FIRST)))
             }
             Taken::Upright { next, pixels } => {
                 self.stage.advance(1)?;
@@ -87,7 +98,8 @@ impl<'a> Plan<'a> {
                     return Ok(Some(look));
                 }
                 self.last = Taken::Everything;
-                (self.thorough || !scene.has_answer()).then(|| self.slanted_look()).transpose()
+                let may_help = !scene.has_answer() && !self.viewer.limits.is_face_on();
+                (self.thorough || may_help).then(|| self.slanted_look()).transpose()
             }
             Taken::Everything => Ok(None),
         }
@@ -104,11 +116,12 @@ impl<'a> Plan<'a> {
         let has_resolution_left = pitch > MIN_GAIN;
         let is_small = |area: f64| area < SMALL_PIXELS * pitch * pitch;
         let is_crowded = scene.answers().any(|answer| is_small(answer.outline.area()));
+        let may_have_missed = self.smallest_sought < AMPLE_PIXELS * pitch * pitch;
         for (number, &pixels) in self.closer.iter().enumerate().skip(first) {
             // Enlarging a photo finds no new detail, but it does find more points on a small or faint object.
             let is_blind = number == 0 && !scene.has_answer();
             let wants_everything = is_blind || self.thorough && number < THOROUGH_LOOKS;
-            if !(has_resolution_left || wants_everything || is_crowded) {
+            if !(wants_everything || may_have_missed && (has_resolution_left || is_crowded)) {
                 break;
             }
             // A crowded photo goes on to the next look anyway.
@@ -126,7 +139,7 @@ impl<'a> Plan<'a> {
             };
             self.last = Taken::Upright { next: number + 1, pixels };
             let views = vec![viewer.closely(pixels, &places, &self.stage)?];
-            return Ok(Some(Look { views, effort: if number == 0 { SECOND } else { LATER } }));
+            return Ok(Some(self.look(views, if number == 0 { SECOND } else { LATER })));
         }
         Ok(None)
     }
@@ -136,6 +149,11 @@ impl<'a> Plan<'a> {
             let angle = PI * f64::from(slant) / f64::from(SLANTS);
             self.viewer.slanted(SLANTED_PIXELS, SLANTED_FEATURES, angle)
         });
-        Ok(Look { views: views.collect::<Result<_, _>>()?, effort: SLANTED })
+        Ok(self.look(views.collect::<Result<_, _>>()?, SLANTED))
+    }
+
+    fn look(&self, views: Vec<View>, effort: Effort) -> Look {
+        let share = self.viewer.limits.share().max(MIN_SHARE_OF_LEAVES);
+        Look { views, effort: Effort { leaves: (share * effort.leaves as f64) as usize, ..effort } }
     }
 }

@@ -1,5 +1,6 @@
 //! The index and the detector, on drawn covers.
 
+mod asking;
 mod covers;
 mod finding;
 mod look_alikes;

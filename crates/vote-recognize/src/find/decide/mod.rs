@@ -7,10 +7,12 @@ mod ambiguity;
 mod explanation;
 mod faces;
 mod leader;
+mod ranking;
 mod suppression;
 mod verdict;
 mod weights;
 
 pub use explanation::{Finding, Outcome, PartMap, PartState};
 pub(super) use leader::Leader;
+pub(super) use ranking::ranking;
 pub(super) use suppression::{foremost, leaders};

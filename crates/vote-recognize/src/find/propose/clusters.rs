@@ -46,7 +46,8 @@ impl PoseCluster {
             |pair: &Pair| !reference.portrait.has_background() || object.contains(pair.known_at());
         let pair = |(token, feature, weight): (usize, usize, f32)| {
             let known = reference.frames.get(feature)?.unpack(reference.size);
-            Some(Pair { known, seen: view.frames[token], weight }).filter(is_on_object)
+            let pair = Pair { known, seen: view.frames[token], weight };
+            (is_on_object(&pair) && view.admits(&pair)).then_some(pair)
         };
         let groups = agreeing_on_pose(matches.into_iter().filter_map(pair).collect(), &object);
         groups.into_iter().map(|pairs| Self::new(picture, pairs)).collect()

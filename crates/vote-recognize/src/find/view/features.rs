@@ -2,6 +2,8 @@ use fearless_simd::{f32x8, prelude::*};
 use vote_features::{Frame, Homography};
 
 use crate::code::Code;
+use crate::find::limits::Limits;
+use crate::find::pair::Pair;
 use crate::polygon::Point;
 
 pub(crate) const LANES: usize = 8;
@@ -23,6 +25,8 @@ pub(crate) struct ViewFeatures {
     finest: f32,
     /// From their coordinates to the photo's, which differ for a slanted or mirrored view.
     pub(crate) to_photo: Homography,
+    /// The poses that are sought in it, if not all.
+    pub(super) limits: Option<Limits>,
     /// The photo's pixels.
     pub(crate) area: f64,
     /// The frames again, with a vector to spare at the end.
@@ -78,6 +82,7 @@ impl ViewFeatures {
             ranks,
             pitch,
             to_photo,
+            limits: None,
             area,
             fields,
             cells_per_pixel,
@@ -90,6 +95,12 @@ impl ViewFeatures {
     /// The number of every token.
     pub(crate) fn tokens(&self) -> Vec<usize> {
         (0..self.codes.len()).collect()
+    }
+
+    /// Whether `pair` has a scale and an angle that are sought.
+    #[inline]
+    pub(crate) fn admits(&self, pair: &Pair) -> bool {
+        self.limits.as_ref().is_none_or(|limits| limits.admit_pair(pair, &self.to_photo))
     }
 
     pub(crate) fn is_mirrored(&self) -> bool {

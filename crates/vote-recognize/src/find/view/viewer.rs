@@ -8,6 +8,7 @@ use vote_features::{Features, Frame, Homography, Sift, SiftParams};
 
 use super::features::ViewFeatures;
 use crate::error::Error;
+use crate::find::limits::Limits;
 use crate::index::Index;
 use crate::polygon::Polygon;
 use crate::pyramid::Pyramids;
@@ -38,13 +39,17 @@ pub(crate) struct View {
     /// Its own pixels for each pixel that the features were found at.
     pitch: f64,
     to_photo: Homography,
+    limits: Limits,
 }
 
 impl View {
     /// Ready to vote.
     pub(crate) fn encoded(&self, index: &Index) -> ViewFeatures {
         let codes = index.projection.encode(&self.features.descriptors);
-        ViewFeatures::new(&self.features.frames, &codes, self.size, self.pitch, self.to_photo)
+        let Self { size, pitch, to_photo, limits, .. } = *self;
+        let mut encoded = ViewFeatures::new(&self.features.frames, &codes, size, pitch, to_photo);
+        encoded.limits = Some(limits);
+        encoded
     }
 
     /// As a mirror would show it.
@@ -80,6 +85,7 @@ pub(crate) struct Viewer<'a> {
     pub(crate) index: &'a Index,
     photo: &'a GrayImage,
     pub(crate) pyramids: Pyramids<'a>,
+    pub(crate) limits: Limits,
 }
 
 /// Pixels of a picture of `size` for each pixel of a view of it that has `pixels` in all.
@@ -89,17 +95,23 @@ pub(crate) fn pitch_for([width, height]: [usize; 2], pixels: f64) -> f64 {
 
 impl<'a> Viewer<'a> {
     /// It describes `photo` as `index` does its pictures.
-    pub(crate) fn new(index: &'a Index, photo: &'a Picture) -> Self {
-        Self { index, photo: &photo.gray, pyramids: Pyramids::of(photo) }
+    pub(crate) fn new(index: &'a Index, photo: &'a Picture, limits: Limits) -> Self {
+        Self { index, photo: &photo.gray, pyramids: Pyramids::of(photo), limits }
     }
 
     pub(crate) fn pitch(&self, pixels: f64) -> f64 {
         pitch_for(self.size(), pixels)
     }
 
-    pub(crate) fn whole(&self, pixels: f64, features: usize) -> Result<View, Error> {
-        let features = self.describe(self.photo, pixels, features)?;
-        Ok(View { features, size: self.size(), pitch: self.pitch(pixels), to_photo: UNCHANGED })
+    /// All that is searched, as a view of the whole photo with `pixels` and `count` features has it.
+    pub(crate) fn whole(&self, pixels: f64, count: usize) -> Result<View, Error> {
+        let pitch = self.pitch(pixels);
+        if self.limits.share() == 1.0 {
+            return Ok(self.upright(self.describe(self.photo, pixels, count)?, pitch));
+        }
+        let (mut features, count) = (Features::default(), self.features_in_region(count));
+        self.describe_tile(&self.limits.region(), pitch, |_| count, &mut features)?;
+        Ok(self.upright(features, pitch))
     }
 
     /// The features around `places`, as a view of `pixels` in all would have them.
@@ -110,37 +122,14 @@ impl<'a> Viewer<'a> {
         stage: &Stage,
     ) -> Result<View, Error> {
         let pitch = self.pitch(pixels);
-        let whole_pixels = self.photo.pixels().len() as f64 / (pitch * pitch);
+        let across = (self.limits.share() * self.pixels_at(pitch) / TILE_PIXELS).sqrt().ceil();
+        let count = |share: f64| (share * pixels / PIXELS_A_FEATURE) as usize + SPARE_FEATURES;
         let mut features = Features::default();
-        for tile in tiles(self.size(), (whole_pixels / TILE_PIXELS).sqrt().ceil() as usize, places)
-        {
+        for tile in tiles(self.limits.region(), across as usize, places) {
             stage.check()?;
-            let overlap = (OVERLAP * pitch) as usize;
-            let [columns, rows] = [0, 1].map(|axis| {
-                tile[axis].start.saturating_sub(overlap)
-                    ..(tile[axis].end + overlap).min(self.size()[axis])
-            });
-            let crop = self.photo.crop(columns.clone(), rows.clone());
-            let share = crop.pixels().len() as f64 / self.photo.pixels().len() as f64;
-            let own = self.describe(
-                &crop,
-                share * whole_pixels,
-                (share * pixels / PIXELS_A_FEATURE) as usize + SPARE_FEATURES,
-            )?;
-            features.descriptors.reserve(own.descriptors.len());
-            for (frame, descriptor) in own.frames.into_iter().zip(&own.descriptors) {
-                let frame = Frame {
-                    x: frame.x + columns.start as f32,
-                    y: frame.y + rows.start as f32,
-                    ..frame
-                };
-                if tile[0].contains(&(frame.x as usize)) && tile[1].contains(&(frame.y as usize)) {
-                    features.frames.push(frame);
-                    features.descriptors.push(*descriptor);
-                }
-            }
+            self.describe_tile(&tile, pitch, count, &mut features)?;
         }
-        Ok(View { features, size: self.size(), pitch, to_photo: UNCHANGED })
+        Ok(self.upright(features, pitch))
     }
 
     /// The photo squeezed to half along the direction `angle`, as in ASIFT. That undoes the slant of
@@ -156,7 +145,7 @@ impl<'a> Viewer<'a> {
             [TILT * sin, cos, 0.0],
             [0.0, 0.0, 1.0],
         ]));
-        let frame = Polygon::around_pixels(self.size().map(|side| side as u32));
+        let frame = self.limits.frame();
         let [low, high] = frame.mapped(&axes.inverse().expect("the axes are independent")).bounds();
         let size = [0, 1].map(|axis| ((high[axis] - low[axis]) as usize).max(1));
         let to_photo = Homography::similarity([-0.5; 2], low, 1.0, 0.0).then(&axes);
@@ -169,9 +158,9 @@ impl<'a> Viewer<'a> {
         });
         let means: Vec<f32> = before.iter().zip(after).map(|(a, b)| (a + b) / 2.0).collect();
         let view = rounded(&means, size[0]);
-        let features =
-            self.describe(&view, view.pixels().len() as f64 * (step / pitch).powi(2), features)?;
-        Ok(View { features, size, pitch: pitch / step, to_photo })
+        let pixels = view.pixels().len() as f64 * (step / pitch).powi(2);
+        let features = self.describe(&view, pixels, self.features_in_region(features))?;
+        Ok(View { features, size, pitch: pitch / step, to_photo, limits: self.limits })
     }
 
     /// The `object` of a reference and its surroundings, where `pose` puts it, as if seen face on.
@@ -190,11 +179,56 @@ impl<'a> Viewer<'a> {
         let spacing = step * (object.mapped(pose).area() / object.area()).sqrt();
         let shades = self.pyramids.gray.level(spacing).rectify(&to_photo, size[0], size[1]);
         let view = rounded(&shades, size[0]);
-        Ok(View { features: self.describe(&view, pixels, features)?, size, pitch: 1.0, to_photo })
+        let features = self.describe(&view, pixels, features)?;
+        Ok(View { features, size, pitch: 1.0, to_photo, limits: self.limits })
     }
 
     pub(crate) fn size(&self) -> [usize; 2] {
         [self.photo.width(), self.photo.height()]
+    }
+
+    fn upright(&self, features: Features, pitch: f64) -> View {
+        View { features, size: self.size(), pitch, to_photo: UNCHANGED, limits: self.limits }
+    }
+
+    /// How many to keep in the region that is searched, where the whole photo would keep `features`.
+    fn features_in_region(&self, features: usize) -> usize {
+        features.min((self.limits.share() * features as f64) as usize + SPARE_FEATURES)
+    }
+
+    /// Adds to `features` those of `tile`, at `pitch`. `count` says how many to keep in a share of the photo.
+    fn describe_tile(
+        &self,
+        tile: &Region,
+        pitch: f64,
+        count: impl Fn(f64) -> usize,
+        features: &mut Features,
+    ) -> Result<(), Error> {
+        let overlap = (OVERLAP * pitch) as usize;
+        let [columns, rows] = [0, 1].map(|axis| {
+            tile[axis].start.saturating_sub(overlap)
+                ..(tile[axis].end + overlap).min(self.size()[axis])
+        });
+        let crop = self.photo.crop(columns.clone(), rows.clone());
+        let share = crop.pixels().len() as f64 / self.photo.pixels().len() as f64;
+        let own = self.describe(&crop, share * self.pixels_at(pitch), count(share))?;
+        features.descriptors.reserve(own.descriptors.len());
+        for (frame, descriptor) in own.frames.into_iter().zip(&own.descriptors) {
+            let frame = Frame {
+                x: frame.x + columns.start as f32,
+                y: frame.y + rows.start as f32,
+                ..frame
+            };
+            if tile[0].contains(&(frame.x as usize)) && tile[1].contains(&(frame.y as usize)) {
+                features.frames.push(frame);
+                features.descriptors.push(*descriptor);
+            }
+        }
+        Ok(())
+    }
+
+    fn pixels_at(&self, pitch: f64) -> f64 {
+        self.photo.pixels().len() as f64 / (pitch * pitch)
     }
 
     fn describe(
@@ -217,11 +251,13 @@ fn rounded(shades: &[f32], width: usize) -> GrayImage {
     GrayImage::new(width, pixels.collect()).expect("it has whole rows")
 }
 
-/// The photo in `count` by `count` tiles, each cut down to the box around its `places` and their neighbours.
-fn tiles(size: [usize; 2], count: usize, places: &[Region]) -> impl Iterator<Item = Region> {
+/// `region` in `count` by `count` tiles, each cut down to the box around its `places` and their neighbours.
+fn tiles(region: Region, count: usize, places: &[Region]) -> impl Iterator<Item = Region> {
     (0..count * count).filter_map(move |number| {
-        let tile: Region = [(0, number % count), (1, number / count)]
-            .map(|(axis, at)| at * size[axis] / count..(at + 1) * size[axis] / count);
+        let tile: Region = [(0, number % count), (1, number / count)].map(|(axis, at)| {
+            let edge = |at: usize| region[axis].start + at * region[axis].len() / count;
+            edge(at)..edge(at + 1)
+        });
         let clipped = places.iter().map(|place| -> Region {
             [0, 1].map(|axis| {
                 let (span, tile) = (&place[axis], &tile[axis]);
