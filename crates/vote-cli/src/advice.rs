@@ -6,7 +6,8 @@ use vote_jobs::table::{TableError, TableProblem};
 use vote_jobs::{Error, ParamError};
 
 /// Each setting that a user can get wrong, and the option that sets it.
-const OPTIONS: [(&str, &str); 15] = [
+const OPTIONS: [(&str, &str); 18] = [
+    ("angle", "--angle"),
     ("features", "--features"),
     ("k", "--k"),
     ("max", "--max"),
@@ -14,6 +15,7 @@ const OPTIONS: [(&str, &str); 15] = [
     ("min_pool", "--min-pool"),
     ("min_score", "--min-score"),
     ("oriented_passes", "--passes"),
+    ("scale", "--scale"),
     ("sigma", "--sigma"),
     ("the greatest angle, in degrees,", "the end of --angle"),
     ("the greatest radius", "the end of --radius"),
@@ -22,6 +24,7 @@ const OPTIONS: [(&str, &str); 15] = [
     ("the number of folds", "--folds"),
     ("tolerance", "--tolerance"),
     ("trees", "--trees"),
+    ("within", "--within"),
 ];
 
 /// `error` with its causes, and the option that would mend it.

@@ -7,10 +7,12 @@ mod commands;
 mod console;
 mod interrupt;
 mod lettering;
+mod lists;
 mod methods;
 mod outputs;
 mod scatter;
 mod scores;
+mod searching;
 mod tables;
 
 use std::ffi::OsString;

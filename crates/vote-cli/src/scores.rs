@@ -103,7 +103,7 @@ impl Report<'_> {
     }
 }
 
-fn print_under(
+pub(crate) fn print_under(
     console: &Console,
     headings: &[&str],
     rows: impl Iterator<Item = Vec<String>>,
@@ -112,7 +112,7 @@ fn print_under(
     console.table([headings.iter().map(|&name| name.to_owned()).collect()].into_iter().chain(rows))
 }
 
-fn percent(share: Option<f64>) -> String {
+pub(crate) fn percent(share: Option<f64>) -> String {
     share.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share))
 }
 

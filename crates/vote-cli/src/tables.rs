@@ -9,7 +9,7 @@ use vote_jobs::{Error, Source};
 
 use crate::console::{Console, counted};
 
-#[derive(clap::Args)]
+#[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Reading tables")]
 pub(crate) struct Reading {
     /// The encoding of text that is not UTF-8 and has no byte-order mark, such as windows-1252
@@ -31,7 +31,7 @@ enum Mark {
 
 /// The options for a table that a model learns from or answers.
 #[derive(clap::Args)]
-struct WithDates {
+pub(crate) struct WithDates {
     #[command(flatten)]
     reading: Reading,
     /// Which comes first in a date such as 01/02/2024 [default: decided from the cells]
@@ -111,7 +111,12 @@ impl Reading {
 }
 
 impl WithDates {
-    fn read(&self, console: &Console, path: &Path) -> Result<Table> {
+    /// For a table of text whose columns are known by name. Its rows could not show that it has a header.
+    pub(crate) fn read_with_header(&self, console: &Console, path: &Path) -> Result<Table> {
+        Reading { header: self.reading.header.or(Some(true)), ..self.reading }.read(console, path)
+    }
+
+    pub(crate) fn read(&self, console: &Console, path: &Path) -> Result<Table> {
         let table = self.reading.read(console, path)?;
         Ok(match self.dates {
             Some(Order::DayFirst) => table.with_date_order(DateOrder::DayFirst),
@@ -123,9 +128,7 @@ impl WithDates {
 
 impl Applied {
     pub(crate) fn open(&self, console: &Console) -> Result<(Model, Table)> {
-        if is_standard_input(&self.model) && is_standard_input(&self.table) {
-            bail!("the model and the table cannot both come from standard input");
-        }
+        refuse_both_piped(&self.model, &self.table)?;
         let model = saved_from(&self.model, Model::open, Model::from_bytes)?;
         Ok((model, self.reading.read(console, &self.table)?))
     }
@@ -176,6 +179,13 @@ pub(crate) fn saved_from<'a, T>(
     }
     Ok(from_bytes(&Source::open(path)?.into_bytes()?)
         .map_err(|error| error.about("standard input"))?)
+}
+
+pub(crate) fn refuse_both_piped(saved: &Path, table: &Path) -> Result<()> {
+    if is_standard_input(saved) && is_standard_input(table) {
+        bail!("the model or index and the table cannot both come from standard input");
+    }
+    Ok(())
 }
 
 fn is_standard_input(path: &Path) -> bool {

@@ -133,6 +133,22 @@ pub enum Notice {
         /// The file that the first of them names.
         first: String,
     },
+    /// A table says that photos show objects which are not in the index.
+    #[error(
+        "{}: the index lacks {ids} of its ids, such as \"{first}\" in {}; those count as unknown objects",
+        table.display(),
+        photo.display()
+    )]
+    AbsentIds {
+        /// The table.
+        table: PathBuf,
+        /// How many.
+        ids: usize,
+        /// The first of them.
+        first: String,
+        /// The photo that shows it.
+        photo: PathBuf,
+    },
 }
 
 impl Error {

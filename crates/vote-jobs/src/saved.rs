@@ -42,15 +42,30 @@ impl Saved {
     }
 
     fn read(file: &Reader) -> Result<Self, Error> {
-        let contents = match file.kind() {
-            Kind::Model => Contents::Model(Model::from_reader(file)?),
-            Kind::Index => {
-                let index = Index::from_reader(file)?;
-                index.verify()?;
-                Contents::Index(Box::new(index))
-            }
-        };
+        let contents = Contents::read(file)?;
+        if let Contents::Index(index) = &contents {
+            index.verify()?;
+        }
         Ok(Self { contents, format: file.version(), bytes: file.size() })
+    }
+}
+
+impl Contents {
+    /// Opens the file at `path`, whatever it holds. Of an index, each part is checked when it is used.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&Reader::open(path)?)
+    }
+
+    /// The same, for the contents of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        Self::read(&Reader::from_bytes(bytes)?)
+    }
+
+    fn read(file: &Reader) -> Result<Self, Error> {
+        Ok(match file.kind() {
+            Kind::Model => Self::Model(Model::from_reader(file)?),
+            Kind::Index => Self::Index(Box::new(Index::from_reader(file)?)),
+        })
     }
 }
 

@@ -79,7 +79,7 @@ impl Cli {
             Command::Tensor(args) => tensor::run(&args, console, watch),
             Command::Train(args) => train::run(&args, console, watch, seed),
             Command::Predict(args) => predict::run(&args, console, watch),
-            Command::Test(args) => test::run(&args, console, watch),
+            Command::Test(args) => test::run(&args, console, watch, seed),
             Command::Cv(args) => cv::run(&args, console, watch, seed),
             Command::Info(args) => info::run(&args, console),
             Command::Completions { shell } => {

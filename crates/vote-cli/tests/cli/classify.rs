@@ -212,6 +212,7 @@ fn test_scores_a_labelled_table() {
         report.contains("accuracy  60.0%")
             && report.contains("low    3     100.0%     66.7%   0.833")
     );
+    sandbox.refused("test m.vote test.csv --mirrored", &["m.vote is a model"]);
     sandbox.refused("test m.vote test.csv --label x", &["\"x\" holds none of the labels"]);
 }
 

@@ -162,3 +162,42 @@ fn one_picture_is_found_and_matched_in_another() {
             .is_null()
     );
 }
+
+#[test]
+fn top_lists_candidates_in_every_form_and_leaves_the_detections_alone() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    let plain = &sandbox.json("find a.vote table.jpg")[0];
+    let ranked = &sandbox.json("find a.vote table.jpg --top 1")[0];
+    assert!(plain.get("candidates").is_none() && plain["detections"] == ranked["detections"]);
+    assert_eq!(items(&ranked["candidates"]), &items(&plain["detections"])[..1]);
+
+    let best = plain["detections"][0]["id"].as_str().unwrap();
+    let text = sandbox.ok("find a.vote table.jpg --top 1 --min-score 1").out;
+    assert!(text.starts_with("table.jpg: unknown\n  candidate") && text.contains(best), "{text}");
+    let csv = sandbox.ok("find a.vote table.jpg --top 1 --min-score 1 --csv").out;
+    let [header, unknown, candidate] = csv.lines().collect::<Vec<_>>()[..] else { panic!("{csv}") };
+    assert!(header.ends_with(",candidate") && unknown.trim_end_matches(',') == "table.jpg");
+    assert!(candidate.starts_with(&format!("table.jpg,,{best},")) && candidate.ends_with(",1"));
+}
+
+#[test]
+fn a_box_a_scale_and_an_angle_limit_what_is_found() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    let found = |limits: &str| {
+        let line = &sandbox.json(&format!("find a.vote table.jpg {limits}"))[0];
+        ids(items(&line["detections"])).join(" ")
+    };
+    assert_eq!(found("--within 0,0,640,480"), "colosseum");
+    assert_eq!(found("--angle -40,-22"), "animals/crab");
+    assert_eq!(found("--scale 3,4"), "");
+
+    sandbox.refused("find a.vote table.jpg --scale 2,1", &["--scale is 2,1", "smaller first"]);
+    sandbox.refused("find a.vote table.jpg --within 1,2,3", &["4 numbers"]);
+    sandbox.refused("find gallery table.jpg --recipe poses --angle 0,0", &["--angle"]);
+    sandbox.write("tiny.pgm", "P2 1 3 255 0 9 200");
+    let run = sandbox.run("find a.vote tiny.pgm table.jpg --within 590,470,600,450");
+    assert!(run.status == 1 && run.out.contains("animals/crab"), "{}", run.out);
+    assert!(run.err.contains("tiny.pgm: --within is 590,470,600,450"), "{}", run.err);
+}

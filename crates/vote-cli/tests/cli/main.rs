@@ -10,3 +10,4 @@ mod simd;
 mod streams;
 mod sync;
 mod tensor;
+mod truth;

@@ -7,6 +7,8 @@ pub mod json;
 mod meta;
 mod sync;
 mod tally;
+mod testing;
+mod truth;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -20,14 +22,16 @@ pub use gallery::Gallery;
 use recipe::Recognizer;
 pub use sync::sync;
 pub use tally::{Shown, Tally};
+pub use testing::{Miss, Named, TestReport, WrongName, test};
+pub use truth::{LabelledPhoto, read_truth};
 pub use vote_recognize::{
     Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Homography, Index,
-    IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState, Reference, Source,
-    recipe,
+    IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState, Reference,
+    SearchResults, Source, recipe,
 };
 
 use crate::picture::Picture;
-use crate::{Error, Progress, Watch};
+use crate::{Error, ParamError, Progress, Watch};
 
 /// An index of the pictures below `folder`, each under its path without the extension.
 ///
@@ -61,6 +65,10 @@ impl Known {
             Self::Live(live) => Ok(live.current().find_with(photo, params, progress)?),
             Self::Recipe(recognizer) => {
                 params.check()?;
+                if params.within.is_some() || params.scale.is_some() || params.angle.is_some() {
+                    let name = "a limit on place, scale or angle";
+                    return Err(ParamError::new(name, "set", "left out for a recipe").into());
+                }
                 let best = recognizer.find(&photo.gray)?.map(|verdict| verdict.detection);
                 Ok(best.into_iter().filter(|best| best.score >= params.min_score).collect())
             }

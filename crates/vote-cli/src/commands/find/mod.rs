@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use vote_jobs::batch::{self, Failure};
-use vote_jobs::picture::{self, Frame, Frames, Picture, expand_folders};
+use vote_jobs::picture::{Frame, Frames, Picture, expand_folders};
 use vote_jobs::recognize::recipe::LADDER;
-use vote_jobs::recognize::{Detection, FindParams, Finding, Gallery, Known, LiveIndex, Outcome};
+use vote_jobs::recognize::{FindParams, Gallery, Known, LiveIndex};
 use vote_jobs::{Error, Notice, Progress, Watch};
 
 use crate::console::Console;
 use crate::outputs::distinct_stems;
+use crate::searching::{Searching, is_gallery};
 use answer::Answer;
 use pictures::Pictures;
 use spreadsheet::Spreadsheet;
@@ -23,7 +24,7 @@ use spreadsheet::Spreadsheet;
 /// Say which known objects are in photos, and where
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  vote find covers/ desk.jpg --draw drawn\n  vote find covers.vote photos/ --json\n  vote find covers.vote - --csv"
+    after_help = "Examples:\n  vote find covers/ desk.jpg --draw drawn\n  vote find covers.vote photos/ --json\n  vote find covers.vote - --csv\n  vote find covers.vote desk.jpg --top 5\n  vote find buttons/ screen.png --within 0,0,800,120 --scale 1,1 --angle 0,0"
 )]
 pub(crate) struct Args {
     /// An index, or a picture or a folder of pictures to index on the spot
@@ -44,35 +45,37 @@ pub(crate) struct Args {
     /// Write each photo, with outlines and names, to DIR/NAME.found.jpg
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
-    /// The least score to report, from 0 to 1
-    #[arg(long, value_name = "SCORE", default_value_t = FindParams::default().min_score)]
-    min_score: f64,
+    /// Also list the K likeliest different objects, named or not; in CSV, as rows with a `candidate` rank
+    #[arg(long, value_name = "K")]
+    top: Option<usize>,
     /// Say which parts agreed and which were contradicted, and why the runners-up lost
-    #[arg(long, conflicts_with = "recipe")]
-    explain: bool,
-    /// Also find mirror images, as front cameras take them
-    #[arg(long, conflicts_with = "recipe")]
-    mirrored: bool,
-    /// Look closely everywhere, and at a slant, whatever has been found (slower)
     #[arg(long)]
-    thorough: bool,
+    explain: bool,
     /// Use one of the textbook's simpler recipes, on a gallery folder, to see what it can do
-    #[arg(long, value_name = "NAME", conflicts_with = "thorough", value_parser = LADDER.map(|(name, _)| name))]
+    #[arg(long, value_name = "NAME", conflicts_with_all = NOT_FOR_RECIPES, value_parser = LADDER.map(|(name, _)| name))]
     recipe: Option<String>,
+    #[command(flatten)]
+    searching: Searching,
 }
+
+const NOT_FOR_RECIPES: [&str; 7] =
+    ["explain", "top", "mirrored", "thorough", "within", "scale", "angle"];
 
 struct Finder {
     known: Known,
     params: FindParams,
     explains: bool,
+    top: Option<usize>,
     pictures: Pictures,
 }
 
 impl Finder {
-    /// The inner error is that of a frame that cannot be read. `stem` names the input's outputs.
+    /// The inner error is that of a frame that cannot be read or searched. `stem` names the outputs
+    /// of the input at `path`.
     fn answer(
         &self,
         Frame { number, picture, .. }: Frame,
+        path: &Path,
         stem: &str,
         progress: Progress,
     ) -> Result<Result<Answer, Error>> {
@@ -83,36 +86,41 @@ impl Finder {
                 return Ok(Err(Error::from(error).about(format_args!("frame {number}"))));
             }
         };
-        let (detections, findings) = self.search(&photo, progress)?;
-        let mut answer = Answer { frame: number, detections, findings, drawing: None };
+        let mut answer = match self.search(&photo, progress) {
+            Ok(answer) => Answer { frame: number, ..answer },
+            // The settings have been checked, so it is this photo that does not suit them.
+            Err(misfit @ Error::Param(_)) => return Ok(Err(misfit.at(path))),
+            Err(error) => return Err(error.into()),
+        };
         answer.drawing = self.pictures.write(&photo, &answer, stem)?;
         Ok(Ok(answer))
     }
 
-    fn search(
-        &self,
-        photo: &Picture,
-        progress: Progress,
-    ) -> Result<(Vec<Detection>, Option<Vec<Finding>>)> {
-        let Some(index) = self.explains.then(|| self.known.index()).flatten() else {
-            return Ok((self.known.find(photo, &self.params, progress)?, None));
+    fn search(&self, photo: &Picture, progress: Progress) -> Result<Answer, Error> {
+        let wants_more = self.explains || self.top.is_some();
+        let Some(index) = wants_more.then(|| self.known.index()).flatten() else {
+            let detections = self.known.find(photo, &self.params, progress)?;
+            return Ok(Answer { detections, ..Answer::default() });
         };
-        let findings = index.explain(photo, &self.params, progress)?;
-        let named = findings.iter().filter(|finding| finding.outcome == Outcome::Named);
-        Ok((named.map(|finding| finding.detection.clone()).collect(), Some(findings)))
+        let results = index.search(photo, &self.params, self.top.unwrap_or(0), progress)?;
+        Ok(Answer {
+            detections: results.detections,
+            candidates: self.top.map(|_| results.candidates),
+            findings: self.explains.then_some(results.findings),
+            ..Answer::default()
+        })
     }
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-    let params =
-        FindParams { min_score: args.min_score, thorough: args.thorough, mirrored: args.mirrored };
-    params.check()?;
+    let params = args.searching.params()?;
     let (known, read) = load(args, watch, seed)?;
     let photos = expand_folders(&args.photos, watch)?;
     let pictures =
         Pictures::new(args.draw.as_deref(), args.crop.as_deref(), &[&photos[..], &read].concat())?;
-    let spreadsheet = args.csv.then(|| Spreadsheet::begin(&known, console)).transpose()?;
-    let finder = Finder { known, params, explains: args.explain, pictures };
+    let spreadsheet =
+        args.csv.then(|| Spreadsheet::begin(&known, args.top.is_some(), console)).transpose()?;
+    let finder = Finder { known, params, explains: args.explain, top: args.top, pictures };
 
     let print = |path: &Path, answer: Result<Answer, Error>| -> Result<()> {
         let answer = match answer {
@@ -136,7 +144,7 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
                   deliver: &mut dyn FnMut(Result<Answer, Error>) -> Result<()>| {
         let mut answers = Frames::open(path)
             .map_err(Failure::input)?
-            .map(|frame| finder.answer(frame, stem, progress))
+            .map(|frame| finder.answer(frame, path, stem, progress))
             .peekable();
         let first = answers.next().expect("an input has a frame")?;
         match first {
@@ -166,7 +174,7 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
 /// The objects that can be found, and the files that were read.
 fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
     let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
-    if !(args.known.is_dir() || picture::is_picture(&args.known)) {
+    if !is_gallery(&args.known) {
         ensure!(
             recipe.is_none(),
             "{}: a recipe needs a gallery folder, not an index",

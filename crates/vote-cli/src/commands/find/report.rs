@@ -19,10 +19,13 @@ const STATES: [(PartState, &str, char); 4] = [
 ];
 
 pub(super) fn to_json(path: &Path, answer: &Answer) -> Value {
-    let detections: Vec<Value> = answer.detections.iter().map(json::detection).collect();
+    let detections = json::detections(&answer.detections);
     let mut line = json!({"image": path.to_string_lossy(), "detections": detections});
     if let Some(frame) = answer.frame {
         line["frame"] = frame.into();
+    }
+    if let Some(candidates) = &answer.candidates {
+        line["candidates"] = json::detections(candidates);
     }
     if let Some(findings) = &answer.findings {
         line["explanation"] = findings.iter().map(finding_json).collect();
@@ -66,6 +69,11 @@ pub(super) fn reason(outcome: &Outcome) -> String {
 pub(super) fn print(console: &Console, path: &Path, answer: &Answer) -> io::Result<()> {
     let frame = answer.frame.map(|frame| format!(", frame {frame}")).unwrap_or_default();
     print_detections(console, &format!("{}{frame}", path.display()), &answer.detections)?;
+    match answer.candidates.as_deref() {
+        None => {}
+        Some([]) => console.line("  no candidates")?,
+        Some(candidates) => print_objects(console, "candidate", candidates)?,
+    }
     match answer.findings.as_deref() {
         None => Ok(()),
         Some([]) => console.line("  No picture had enough points that agree on a pose."),
@@ -78,9 +86,13 @@ fn print_detections(console: &Console, photo: &str, detections: &[Detection]) ->
         return console.line(format_args!("{photo}: unknown"));
     }
     console.line(format_args!("{photo}:"))?;
-    let header =
-        ["  id", "score", "inliers", "centre", "scale", "angle"].map(String::from).to_vec();
-    let rows = detections.iter().map(|found| {
+    print_objects(console, "id", detections)
+}
+
+fn print_objects(console: &Console, heading: &str, objects: &[Detection]) -> io::Result<()> {
+    let header = [&format!("  {heading}"), "score", "inliers", "centre", "scale", "angle"];
+    let header = header.map(String::from).to_vec();
+    let rows = objects.iter().map(|found| {
         let remarks = [
             found.mirrored.then(|| "mirrored".to_owned()),
             (!found.twins.is_empty())

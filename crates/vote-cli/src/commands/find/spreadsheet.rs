@@ -11,16 +11,20 @@ use crate::console::Console;
 
 const COLUMNS: [&str; 11] =
     ["image", "frame", "id", "score", "inliers", "x", "y", "scale", "angle", "reference", "twins"];
+/// The rank of a row that is a candidate. It is empty for a detection.
+const CANDIDATE: &str = "candidate";
 
 pub(super) struct Spreadsheet {
     meta_keys: Vec<String>,
+    has_candidates: bool,
 }
 
 impl Spreadsheet {
     /// Prints the header: the fixed columns, and one for each key of the metadata.
-    pub(super) fn begin(known: &Known, console: &Console) -> Result<Self> {
+    pub(super) fn begin(known: &Known, has_candidates: bool, console: &Console) -> Result<Self> {
         let keys = known.meta_keys()?;
         let mut header = COLUMNS.map(String::from).to_vec();
+        header.extend(has_candidates.then(|| CANDIDATE.to_owned()));
         for key in &keys {
             let mut name = key.clone();
             let is_another_key = |name: &String| name != key && keys.contains(name);
@@ -30,23 +34,28 @@ impl Spreadsheet {
             header.push(name);
         }
         console.csv(header)?;
-        Ok(Self { meta_keys: keys.into_iter().collect() })
+        Ok(Self { meta_keys: keys.into_iter().collect(), has_candidates })
     }
 
     pub(super) fn print(&self, console: &Console, path: &Path, answer: &Answer) -> io::Result<()> {
-        let print = |cells: Vec<String>| {
+        let print = |cells: Vec<String>, rank: Option<usize>| {
             let mut row = vec![
                 path.display().to_string(),
                 answer.frame.map(|frame| frame.to_string()).unwrap_or_default(),
             ];
             row.extend(cells);
             row.resize(COLUMNS.len() + self.meta_keys.len(), String::new());
+            if self.has_candidates {
+                row.insert(COLUMNS.len(), rank.map(|rank| rank.to_string()).unwrap_or_default());
+            }
             console.csv(row)
         };
         if answer.detections.is_empty() {
-            return print(Vec::new());
+            print(Vec::new(), None)?;
         }
-        answer.detections.iter().try_for_each(|found| print(self.cells(found)))
+        answer.detections.iter().try_for_each(|found| print(self.cells(found), None))?;
+        let mut candidates = answer.candidates.iter().flatten().zip(1..);
+        candidates.try_for_each(|(found, rank)| print(self.cells(found), Some(rank)))
     }
 
     fn cells(&self, found: &Detection) -> Vec<String> {

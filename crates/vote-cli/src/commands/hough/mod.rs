@@ -47,10 +47,10 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
     /// Only round shapes with a radius in this range; of an ellipse, the major one
-    #[arg(long, value_name = "MIN,MAX", value_parser = range, allow_hyphen_values = true)]
+    #[arg(long, value_name = "MIN,MAX", value_parser = crate::lists::numbers::<2>, allow_hyphen_values = true)]
     radius: Option<[f64; 2]>,
     /// Only lines or segments whose direction is in this range, in degrees from the x axis towards the y axis
-    #[arg(long, value_name = "FROM,TO", value_parser = range, allow_hyphen_values = true)]
+    #[arg(long, value_name = "FROM,TO", value_parser = crate::lists::numbers::<2>, allow_hyphen_values = true)]
     angle: Option<[f64; 2]>,
     /// How far a token may be from its shape [default: chosen for each shape]
     #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true)]
@@ -71,12 +71,6 @@ enum Shapes {
     Planes,
     Spheres,
     Cylinders,
-}
-
-fn range(text: &str) -> Result<[f64; 2], &'static str> {
-    let parse =
-        |(low, high): (&str, &str)| Some([low.trim().parse().ok()?, high.trim().parse().ok()?]);
-    text.split_once(',').and_then(parse).ok_or("give two numbers with a comma between")
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {

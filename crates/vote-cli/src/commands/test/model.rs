@@ -1,29 +1,19 @@
+//! Scoring a model on a table whose labels are known.
+
 use anyhow::Result;
 use serde_json::json;
 use vote_jobs::Watch;
+use vote_jobs::classify::Model;
 
+use super::Args;
 use crate::console::{Console, counted};
 use crate::scores::Report;
-use crate::tables::{Applied, tell_encoding, warn_unlabelled};
+use crate::tables::{tell_encoding, warn_unlabelled};
 
-/// Score a model on a table whose labels are known
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  vote test flowers.vote held-back.csv")]
-pub(crate) struct Args {
-    /// The column of true labels [default: the one of training]
-    #[arg(long, value_name = "COLUMN")]
-    label: Option<String>,
-    /// Print a JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    applied: Applied,
-}
-
-pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
-    let (model, table) = args.applied.open(console)?;
-    let test = model.test(&table, args.label.as_deref(), watch.progress)?;
-    tell_encoding(console, &model, &table, &test.encoded);
+pub(super) fn run(model: &Model, args: &Args, console: &Console, watch: Watch) -> Result<()> {
+    let table = &args.reading.read(console, &args.table)?;
+    let test = model.test(table, args.label.as_deref(), watch.progress)?;
+    tell_encoding(console, model, table, &test.encoded);
     warn_unlabelled(console, table.path(), &test.unlabelled_lines);
     let known = model.schema().classes.len();
     if let Some(first) = test.classes.get(known) {
