@@ -5,9 +5,9 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,9 +37,19 @@ class Row:
 
 
 @dataclass
+class Answered:
+    """What a photo shows, and the names that it got, best first."""
+
+    ids: list[str]
+    also_visible: list[str]
+    named: list[str]
+
+
+@dataclass
 class Bench:
     program: Path
     timed: Path
+    tally: Path
     rust_peers: Path
     data: Path | None
     scratch: Path
@@ -49,6 +59,16 @@ class Bench:
 
     def vote_json(self, *arguments: object) -> list[Any]:
         return [json.loads(line) for line in self.vote(*arguments, "--json").splitlines()]
+
+    def scored(self, photos: Iterable[Answered], indexed: Container[str]) -> Any:
+        """The shares and counts, by the code of `vote test`."""
+
+        def line(photo: Answered) -> str:
+            absent = [name for name in photo.ids + photo.also_visible if name not in indexed]
+            return json.dumps(asdict(photo) | {"absent": absent})
+
+        lines = "\n".join(map(line, photos))
+        return json.loads(subprocess.check_output([self.tally], input=lines, encoding="utf-8"))
 
     def folder(self, name: str, make_stand_in: Callable[[Path], None]) -> Path:
         """The real data of this name if it was given, or else a stand-in laid out like it."""

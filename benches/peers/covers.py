@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import stand_ins
-from bench import Bench, Floats, Row, Run, gray, on_all_cores, percent, timed
+from bench import Answered, Bench, Floats, Row, Run, gray, on_all_cores, timed
 
 # The id and the outline of the best detection, if there is one.
 Answer = tuple[str, Floats] | None
@@ -108,18 +108,21 @@ def vote_find(bench: Bench, photos: list[Path]) -> list[Answer]:
 
 
 def naming(
-    answers: list[Answer], truth: pd.DataFrame, gallery: dict[str, Path]
+    bench: Bench, answers: list[Answer], truth: pd.DataFrame, gallery: dict[str, Path]
 ) -> dict[str, float]:
-    flat, landmarks, unknowns = list[bool](), list[bool](), list[bool]()
+    photos = {"flat objects": list[Answered](), "landmarks": list[Answered]()}
     for answer, own, others in zip(answers, truth["id"], truth["also_visible"], strict=True):
-        shown, is_flat = {own, *others.split()}, not own.startswith("landmarks")
-        if own in gallery:
-            (flat if is_flat else landmarks).append(answer is not None and answer[0] in shown)
-        elif is_flat and shown.isdisjoint(gallery):
-            unknowns.append(answer is not None)
-    quality = {"flat objects right, %": percent(flat)}
-    quality |= {"landmarks right, %": percent(landmarks)} if landmarks else {}
-    return quality | ({f"of {len(unknowns)} unknowns, named": sum(unknowns)} if unknowns else {})
+        kind = "landmarks" if own.startswith("landmarks") else "flat objects"
+        photos[kind].append(Answered([own], others.split(), [answer[0]] if answer else []))
+    scores = {kind: bench.scored(own, gallery) for kind, own in photos.items()}
+    quality = {
+        f"{kind} right, %": 100 * score["found"]
+        for kind, score in scores.items()
+        if score["found"] is not None
+    }
+    if (flat := scores["flat objects"]["counts"])["unknown"]:
+        quality[f"of {flat['unknown']} unknowns, named"] = flat["unknown_named"]
+    return quality
 
 
 def compare_naming(bench: Bench) -> Iterator[Row]:
@@ -145,7 +148,9 @@ def compare_naming(bench: Bench) -> Iterator[Row]:
             Run(peer_building, theirs),
         )
         both = timed(vote_find, 1, bench, photos), timed(on_all_cores, 1, peer.find, photos)
-        first, second = (Run(seconds, naming(answers, truth, gallery)) for answers, seconds in both)
+        first, second = (
+            Run(seconds, naming(bench, answers, truth, gallery)) for answers, seconds in both
+        )
         yield Row(f"find in {len(photos)} photos", "OpenCV", first, second)
 
 

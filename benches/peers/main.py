@@ -67,7 +67,7 @@ def keep_freed_memory() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for option in ("--vote", "--timed", "--rust-peers", "--out"):
+    for option in ("--vote", "--timed", "--tally", "--rust-peers", "--out"):
         parser.add_argument(option, type=Path, required=True)
     parser.add_argument("--data", type=Path)
     parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
@@ -84,7 +84,7 @@ def main() -> None:
     print(f"{'':<40} {'peer':<16} threads  vote, s  peer, s  faster  quality: vote v peer")
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.vote, args.timed, args.rust_peers, args.data, Path(scratch))
+        bench = Bench(args.vote, args.timed, args.tally, args.rust_peers, args.data, Path(scratch))
         for job in args.jobs or JOBS:
             for row in JOBS[job](bench):
                 show(row)

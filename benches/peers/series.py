@@ -1,6 +1,5 @@
 """Catalogues of look-alikes, and matching two pictures, beside OpenCV."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import stand_ins
-from bench import Bench, Row, Run, gray, on_all_cores, percent, timed
+from bench import Answered, Bench, Row, Run, gray, on_all_cores, timed
 from covers import OpenCv, outline
 
 FOLDS = 4
@@ -51,21 +50,25 @@ def peer_names(_: Bench, __: Path, references: References, truth: Truth) -> list
     return [[references[Path(one[0])]] if one else [] for one in on_all_cores(peer.find, truth)]
 
 
+def scored(bench: Bench, answers: list[list[str]], truth: Truth, known: References) -> Any:
+    pairs = zip(truth.values(), answers, strict=True)
+    return bench.scored((Answered(shown, [], named) for shown, named in pairs), set(known.values()))
+
+
 def judged(names: Any, bench: Bench, root: Path, references: References, truth: Truth) -> Run:
     answers, seconds = timed(names, 1, bench, root, references, truth)
-    pairs = list(zip(answers, truth.values(), strict=True))
-    found = sum((Counter(named) & Counter(shown)).total() for named, shown in pairs)
-    ids, unknowns = sorted(set(references.values())), list[bool]()
+    ids, strangers_named, strangers_in_all = sorted(set(references.values())), 0, 0
+    whole = scored(bench, answers, truth, references)
     for absent in (set(ids[fold::FOLDS]) for fold in range(FOLDS)):
         known = {path: name for path, name in references.items() if name not in absent}
         strangers = {photo: shown for photo, shown in truth.items() if absent.issuperset(shown)}
-        unknowns += map(bool, names(bench, root, known, strangers))
+        counts = scored(bench, names(bench, root, known, strangers), strangers, known)["counts"]
+        strangers_named += counts["unknown_named"]
+        strangers_in_all += counts["unknown"]
     quality = {
-        "found, %": 100 * found / sum(map(len, truth.values())),
-        "first wrong, %": percent(
-            [bool(named) and named[0] not in shown for named, shown in pairs]
-        ),
-        "unknowns named, %": percent(unknowns),
+        "found, %": 100 * whole["found"],
+        "first wrong, %": 100 * whole["first_wrong"],
+        "unknowns named, %": 100 * strangers_named / strangers_in_all,
     }
     return Run(seconds, quality)
 

@@ -1,65 +1,26 @@
-//! A folder of real photos: `gallery/`, `photos/`, maybe `distractors/`, and a `truth.csv` with the
-//! columns `photo`, `id` and `also_visible`.
+//! A folder of real photos: `gallery/`, `photos/`, maybe `distractors/`, and a `truth.csv` as
+//! `vote test` takes it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use vote_io::picture::{self, GalleryFile};
-use vote_io::table::Table;
-
-/// What a photo shows: its own object first, then any others in view.
-pub(crate) struct Shown(pub(crate) Vec<String>);
+use vote_io::table::{Table, TableOptions};
+use vote_jobs::recognize::{self, LabelledPhoto};
 
 /// The photos of flat objects. Those with an id under `landmarks` are not.
-pub(crate) fn read_truth(root: &Path) -> Result<Vec<(PathBuf, Shown)>> {
-    let table = Table::read(root.join("truth.csv"), &Default::default())?;
-    let (photo, id, others) =
-        (table.column("photo")?, table.column("id")?, table.column("also_visible").ok());
-    let row = |row| {
-        let others = others.map(|others| table.cell(row, others)).unwrap_or_default();
-        let ids = [table.cell(row, id).into_owned()]
-            .into_iter()
-            .chain(others.split_whitespace().map(String::from));
-        (root.join("photos").join(&*table.cell(row, photo)), Shown(ids.collect()))
-    };
-    Ok((0..table.rows())
-        .map(row)
-        .filter(|(_, shown)| !shown.0[0].starts_with("landmarks"))
-        .collect())
+pub(crate) fn read_truth(root: &Path) -> Result<Vec<LabelledPhoto>> {
+    let options = TableOptions { header: Some(true), ..TableOptions::default() };
+    let mut photos = recognize::read_truth(&Table::read(root.join("truth.csv"), &options)?)?;
+    photos.retain(|photo| !photo.shown.ids.iter().any(|id| id.starts_with("landmarks")));
+    Ok(photos)
 }
 
 pub(crate) fn list(folder: &Path) -> Result<Vec<GalleryFile>> {
     Ok(picture::list(folder).into_iter().collect::<Result<_, _>>()?)
 }
 
-/// How a recogniser's answers compare with the truth.
-#[derive(Default, serde::Serialize)]
-pub(crate) struct Tally {
-    pub(crate) known: usize,
-    pub(crate) right: usize,
-    pub(crate) unknown: usize,
-    pub(crate) wrongly_named: usize,
-}
-
-impl Tally {
-    /// Counts one photo, and returns whether its object is indexed and was named.
-    pub(crate) fn count(
-        &mut self,
-        shown: &Shown,
-        answer: Option<&str>,
-        is_indexed: impl Fn(&str) -> bool,
-    ) -> bool {
-        let is_right = is_indexed(&shown.0[0])
-            && answer.is_some_and(|id| shown.0.iter().any(|shown| shown == id));
-        let is_unknown = !shown.0.iter().any(|id| is_indexed(id));
-        self.known += usize::from(is_indexed(&shown.0[0]));
-        self.right += usize::from(is_right);
-        self.unknown += usize::from(is_unknown);
-        self.wrongly_named += usize::from(is_unknown && answer.is_some());
-        is_right
-    }
-
-    pub(crate) fn percent_right(&self) -> f64 {
-        100.0 * self.right as f64 / self.known as f64
-    }
+/// A share of a tally in percent; NaN if there was nothing to count.
+pub(crate) fn percent(share: Option<f64>) -> f64 {
+    share.map_or(f64::NAN, |share| 100.0 * share)
 }

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use vote_core::{GrayImage, Stream};
 use vote_io::picture::{self, GalleryFile};
 use vote_jobs::Watch;
-use vote_jobs::recognize::Gallery;
+use vote_jobs::recognize::{Gallery, LabelledPhoto, Tally};
 use vote_recognize::{Batch, FindParams, Index, IndexParams, Label, Reference};
 
-use crate::photos::{self, Shown, Tally};
+use crate::photos::{self, percent};
 
 /// Measure building, opening, finding and adding with a large catalogue
 #[derive(clap::Args)]
@@ -78,8 +78,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let (photos, start) = (photos::read_truth(&args.data)?, Instant::now());
     let tally = find_all(&index, &photos, &HashSet::new())?;
     println!(
-        "{:.1}% named right, in {:.1?} a photo on all cores",
-        tally.percent_right(),
+        "{:.1}% found, in {:.1?} a photo on all cores",
+        percent(tally.share_found()),
         start.elapsed() / photos.len() as u32
     );
     let absent: Vec<&str> = gallery.iter().step_by(2).map(|file| file.id.as_str()).collect();
@@ -87,7 +87,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let tally = find_all(&index, &photos, &absent.into_iter().collect())?;
     println!(
         "without half of the gallery: {} of {} unknown objects named",
-        tally.wrongly_named, tally.unknown
+        tally.unknown_named, tally.unknown
     );
 
     let (new, start) = (index.describe(&picture::read(&gallery[0].path)?)?, Instant::now());
@@ -106,19 +106,13 @@ fn references(index: &Index, files: &[GalleryFile]) -> Result<Vec<Reference>> {
     files.par_iter().map(one).filter_map(Result::transpose).collect()
 }
 
-fn find_all(index: &Index, photos: &[(PathBuf, Shown)], absent: &HashSet<&str>) -> Result<Tally> {
-    let find = |(path, _): &(PathBuf, Shown)| {
-        Ok(index.find(&picture::read(path)?, &FindParams::default())?)
+fn find_all(index: &Index, photos: &[LabelledPhoto], absent: &HashSet<&str>) -> Result<Tally> {
+    let tally = |photo: &LabelledPhoto| {
+        let found = index.find(&picture::read(&photo.path)?, &FindParams::default())?;
+        let named: Vec<&str> = found.iter().map(|one| one.label.id.as_str()).collect();
+        Ok(Tally::of(&photo.shown, &named, &|id| !absent.contains(id)))
     };
-    let mut tally = Tally::default();
-    for ((_, shown), found) in
-        photos.iter().zip(photos.par_iter().map(find).collect::<Result<Vec<_>>>()?)
-    {
-        tally.count(shown, found.first().map(|best| best.label.id.as_str()), |id| {
-            !absent.contains(id)
-        });
-    }
-    Ok(tally)
+    photos.par_iter().map(tally).sum()
 }
 
 /// Writes `count` new covers, each of three bands from mirrored and stretched `sources`.

@@ -20,6 +20,7 @@ pub(super) fn run(data: Option<&Path>, only: &[String], out: &Path) -> Result<()
     let mut compare = command(&python, &["benches/peers/main.py"]);
     compare.args(["--vote", &build("crates/vote-cli", "vote", &[])?]);
     compare.args(["--timed", &build_bench("timed")?]);
+    compare.args(["--tally", &build_bench("tally")?]);
     compare.args(["--rust-peers", &build("benches/peers/rust", "rust-peers", &[])?]);
     if let Some(data) = data {
         compare.arg("--data").arg(std::path::absolute(data)?);

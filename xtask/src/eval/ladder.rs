@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 use vote_core::{Picture, Stream};
 use vote_io::picture;
+use vote_jobs::recognize::{Shown, Tally};
 use vote_recognize::recipe::{LADDER, Recipe, Recognizer};
 use vote_recognize::{Detection, FindParams, Index, IndexParams, Label};
 
 use super::report::Report;
-use crate::photos::{self, Shown, Tally};
+use crate::photos::{self, percent};
 use crate::plot::*;
 use crate::render::{self, Print};
 use crate::{datasets, scenes};
@@ -68,7 +69,7 @@ pub(super) fn run(data: Option<&Path>, report: &mut Report) -> Result<()> {
     let (mut rungs, mut examples) = (Vec::new(), Vec::new());
     let example = photos
         .iter()
-        .position(|photo| gallery.iter().any(|(id, _)| *id == photo.shown.0[0]))
+        .position(|photo| gallery.iter().any(|(id, _)| photo.shown.ids.contains(id)))
         .unwrap_or(0);
     for (name, recipe) in LADDER {
         eprintln!("trying {name}");
@@ -99,9 +100,9 @@ pub(super) fn run(data: Option<&Path>, report: &mut Report) -> Result<()> {
         let mut row = vec![
             rung.recipe.to_owned(),
             format!("{:.1}", rung.top_1),
-            format!("{:.1}", rung.named.percent_right()),
+            format!("{:.1}", percent(rung.named.share_found())),
         ];
-        row.push(format!("{} of {}", rung.named.wrongly_named, rung.named.unknown));
+        row.push(format!("{} of {}", rung.named.unknown_named, rung.named.unknown));
         row.push(rung.outline_error.map_or("-".to_owned(), |error| format!("{error:.1}")));
         row.extend(
             [rung.build_seconds, rung.milliseconds_a_photo, rung.kilobytes_a_picture]
@@ -131,8 +132,9 @@ pub(super) fn run(data: Option<&Path>, report: &mut Report) -> Result<()> {
     report.section("Example detections", "The box from the surviving voters, in green, and where each of them puts the centre, in red.");
     report.figures(examples);
     for Rung { recipe, top_1, named, .. } in &rungs {
-        let unnamed = 100.0 - 100.0 * named.wrongly_named as f64 / named.unknown as f64;
-        let figures = [("top-1", *top_1), ("named", named.percent_right()), ("unknown", unnamed)];
+        let unnamed = 100.0 - percent(named.share_unknown_named());
+        let figures =
+            [("top-1", *top_1), ("named", percent(named.share_found())), ("unknown", unnamed)];
         report
             .accuracies
             .extend(figures.map(|(name, percent)| (format!("ladder/{recipe}/{name}"), percent)));
@@ -146,9 +148,9 @@ fn real(root: &Path) -> Result<Inputs> {
     let gallery = photos::list(&root.join("gallery"))?
         .into_par_iter()
         .map(|file| Ok((file.id, picture::read(file.path)?)));
-    let photos = photos::read_truth(root)?
-        .into_par_iter()
-        .map(|(path, shown)| Ok(Photo { picture: picture::read(path)?, shown, corners: None }));
+    let photos = photos::read_truth(root)?.into_par_iter().map(|photo| {
+        Ok(Photo { picture: picture::read(photo.path)?, shown: photo.shown, corners: None })
+    });
     Ok((gallery.collect::<Result<_>>()?, photos.collect::<Result<_>>()?))
 }
 
@@ -169,7 +171,7 @@ fn rendered() -> Result<Inputs> {
         let scene = render::scene([640, 480], &[print], &clutter, stream);
         Ok(Photo {
             picture: Picture::from_rgb(640, &scene)?,
-            shown: Shown(vec![id.clone()]),
+            shown: Shown { ids: vec![id.clone()], ..Shown::default() },
             corners,
         })
     };
@@ -221,15 +223,19 @@ fn score(
     photos: &[Photo],
 ) -> Rung {
     let is_indexed = |id: &str| gallery.iter().any(|(known, _)| known == id);
-    let (mut ranked, mut named, mut errors) = (Tally::default(), Tally::default(), Vec::new());
+    let (mut ranked, mut named, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for (photo, verdict) in photos.iter().zip(&trial.verdicts) {
         let best = verdict.as_ref().map(|verdict| &verdict.detection);
-        named.count(
-            &photo.shown,
-            best.filter(|best| best.score >= 0.5).map(|best| best.label.id.as_str()),
-            is_indexed,
-        );
-        if ranked.count(&photo.shown, best.map(|best| best.label.id.as_str()), is_indexed)
+        let tally = |answer: Option<&Detection>| {
+            Tally::of(
+                &photo.shown,
+                answer.map(|best| best.label.id.as_str()).as_slice(),
+                &is_indexed,
+            )
+        };
+        named.push(tally(best.filter(|best| best.score >= FindParams::default().min_score)));
+        ranked.push(tally(best));
+        if tally(best).found > 0
             && let (Some(best), Some(truth)) = (best, photo.corners)
         {
             let gap = |a: Point, b: Point| (a[0] - b[0]).hypot(a[1] - b[1]);
@@ -242,8 +248,8 @@ fn score(
     errors.sort_by(f64::total_cmp);
     Rung {
         recipe,
-        top_1: ranked.percent_right(),
-        named,
+        top_1: percent(ranked.into_iter().sum::<Tally>().share_found()),
+        named: named.into_iter().sum(),
         outline_error: errors.get(errors.len() / 2).copied(),
         build_seconds: trial.build_seconds,
         milliseconds_a_photo: 1e3 * trial.find_seconds / photos.len() as f64,
