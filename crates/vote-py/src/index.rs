@@ -15,6 +15,24 @@ use crate::job::{run, run_locking};
 #[pyclass(frozen, module = "vote._native")]
 pub(crate) struct Index(Arc<RwLock<recognize::Index>>);
 
+/// How a photo is searched, as the class `Settings` has it.
+#[derive(FromPyObject)]
+struct Settings {
+    min_score: Option<f64>,
+    thorough: bool,
+    mirrored: bool,
+    within: Option<[f64; 4]>,
+    scale: Option<[f64; 2]>,
+    angle: Option<[f64; 2]>,
+}
+
+impl From<Settings> for FindParams {
+    fn from(Settings { min_score, thorough, mirrored, within, scale, angle }: Settings) -> Self {
+        let min_score = min_score.unwrap_or(Self::default().min_score);
+        Self { min_score, thorough, mirrored, within, scale, angle }
+    }
+}
+
 #[pymethods]
 impl Index {
     #[staticmethod]
@@ -63,22 +81,31 @@ impl Index {
         self.read(py, |index, watch| Ok(index.twins(watch.progress)?))
     }
 
-    fn find(
+    fn find(&self, py: Python, photo: AnyPicture, settings: Settings) -> PyResult<String> {
+        self.read(py, move |index, watch| {
+            let found = index.find_with(&photo.read(watch)?, &settings.into(), watch.progress)?;
+            Ok(recognize::json::detections(&found).to_string())
+        })
+    }
+
+    fn search(
         &self,
         py: Python,
         photo: AnyPicture,
-        min_score: Option<f64>,
-        thorough: bool,
-        mirrored: bool,
+        top: usize,
+        settings: Settings,
     ) -> PyResult<String> {
-        let params = FindParams {
-            min_score: min_score.unwrap_or(FindParams::default().min_score),
-            thorough,
-            mirrored,
-        };
         self.read(py, move |index, watch| {
-            let found = index.find_with(&photo.read(watch)?, &params, watch.progress)?;
-            Ok(found.iter().map(recognize::json::detection).collect::<Value>().to_string())
+            let results =
+                index.search(&photo.read(watch)?, &settings.into(), top, watch.progress)?;
+            Ok(recognize::json::search_results(&results).to_string())
+        })
+    }
+
+    fn test(&self, py: Python, truth: PathBuf, settings: Settings) -> PyResult<String> {
+        self.read(py, move |index, watch| {
+            let report = recognize::test(index, &named_columns(truth)?, &settings.into(), watch)?;
+            Ok(recognize::json::test_report(&report).to_string())
         })
     }
 
@@ -166,10 +193,13 @@ fn gallery(
     object: Option<&str>,
     watch: Watch,
 ) -> Result<Gallery, Error> {
-    let options = TableOptions { header: Some(true), ..TableOptions::default() };
-    let meta = meta.map(|path| Table::read(path, &options)).transpose()?;
+    let meta = meta.map(named_columns).transpose()?;
     match object {
         Some(id) => Gallery::views_of(id, roots, meta.as_ref(), watch),
         None => Gallery::list(roots, meta.as_ref(), watch),
     }
+}
+
+fn named_columns(table: PathBuf) -> Result<Table, Error> {
+    Ok(Table::read(table, &TableOptions { header: Some(true), ..TableOptions::default() })?)
 }

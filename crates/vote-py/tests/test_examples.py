@@ -20,5 +20,7 @@ def test_the_docstrings_run():
 def test_the_manual_runs():
     root = Path(__file__).parents[3]
     for page in ("README.md", "docs/python.md"):
-        (example,) = re.findall(r"```python\n(.*?)```", (root / page).read_text("utf-8"), re.DOTALL)
-        exec(example, {})
+        examples = re.findall(r"```python\n(.*?)```", (root / page).read_text("utf-8"), re.DOTALL)
+        assert examples
+        for example in examples:
+            exec(example, {})

@@ -5,9 +5,10 @@ pixels after any EXIF rotation, with x right and y down. Classifiers are in `vot
 """
 
 from ._features import Correspondence, Features, match, sift
-from ._index import Change, Detection, Index, KnownObject
+from ._index import Change, Detection, Index, KnownObject, SearchResults
 from ._native import VERSION as __version__
 from ._points import Field, normals, tensor_vote
+from ._report import Miss, Named, Shares, Tally, TestReport, WrongName
 from ._shapes import (
     Cylinder,
     Ellipse,
@@ -36,10 +37,17 @@ __all__ = [
     "Index",
     "KnownObject",
     "Line",
+    "Miss",
+    "Named",
     "Plane",
     "Round",
+    "SearchResults",
     "Segment",
     "Shape",
+    "Shares",
+    "Tally",
+    "TestReport",
+    "WrongName",
     "__version__",
     "circles",
     "cylinders",

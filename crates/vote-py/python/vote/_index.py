@@ -10,6 +10,8 @@ from typing import Any
 
 from . import _native
 from ._inputs import Path, Picture, native_picture
+from ._report import TestReport, report_of
+from ._settings import Numbers, Settings
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Detection:
     mirrored: bool
     #: Other ids that have the same picture.
     twins: list[str]
+
+
+@dataclass(frozen=True)
+class SearchResults:
+    """What one search of a photo gives. Both lists are best first."""
+
+    #: The objects that are named.
+    detections: list[Detection]
+    #: The likeliest different objects, named or not. There may be fewer than were asked for.
+    candidates: list[Detection]
 
 
 @dataclass(frozen=True)
@@ -103,10 +115,59 @@ class Index:
         min_score: float | None = None,
         thorough: bool = False,
         mirrored: bool = False,
+        within: Numbers | None = None,
+        scale: Numbers | None = None,
+        angle: Numbers | None = None,
     ) -> list[Detection]:
-        """The known objects in `photo`, best first. An array's colours are in RGB order."""
-        found = self._native.find(native_picture(photo), min_score, thorough, mirrored)
-        return [Detection(**fields) for fields in json.loads(found)]
+        """The known objects in `photo`, best first. An array's colours are in RGB order.
+
+        Only objects whose middle is `within` the box `(x, y, width, height)` are sought, with a
+        `scale` in `(least, greatest)` and an `angle` in `(from, to)`, in degrees clockwise.
+
+        >>> index = Index.build("datasets/gallery")
+        >>> [found.id for found in index.find("datasets/scenes/table.jpg", angle=(10, 30))]
+        ['red_panda']
+        """
+        settings = Settings(min_score, thorough, mirrored, within, scale, angle)
+        return _detections(json.loads(self._native.find(native_picture(photo), settings)))
+
+    def search(
+        self,
+        photo: Picture,
+        top: int,
+        *,
+        min_score: float | None = None,
+        thorough: bool = False,
+        mirrored: bool = False,
+        within: Numbers | None = None,
+        scale: Numbers | None = None,
+        angle: Numbers | None = None,
+    ) -> SearchResults:
+        """What `find` gives, and the `top` likeliest different objects, named or not."""
+        if top < 0:
+            raise ValueError(f"top is {top}, but must be 0 or more")
+        settings = Settings(min_score, thorough, mirrored, within, scale, angle)
+        lists = json.loads(self._native.search(native_picture(photo), top, settings))
+        return SearchResults(**{name: _detections(found) for name, found in lists.items()})
+
+    def test(
+        self,
+        truth: Path,
+        *,
+        min_score: float | None = None,
+        thorough: bool = False,
+        mirrored: bool = False,
+        within: Numbers | None = None,
+        scale: Numbers | None = None,
+        angle: Numbers | None = None,
+    ) -> TestReport:
+        """Scores the index on labelled photos, as `vote test` does.
+
+        `truth` is a table with `photo` and `id`: a row for each object in each photo, and no id for
+        a photo of nothing known. A photo that cannot be read is passed over with a warning.
+        """
+        settings = Settings(min_score, thorough, mirrored, within, scale, angle)
+        return report_of(json.loads(self._native.test(truth, settings)))
 
     def add(
         self,
@@ -173,6 +234,10 @@ class Index:
         index = cls.__new__(cls)
         index._native = native
         return index
+
+
+def _detections(found: list[dict[str, Any]]) -> list[Detection]:
+    return [Detection(**fields) for fields in found]
 
 
 def _change(fields: str) -> Change:
