@@ -26,6 +26,21 @@
  */
 
 /**
+ * @typedef {object} FindOptions
+ * @property {number} [minScore] The least score that is named.
+ * @property {boolean} [mirrored] Also seek mirror images.
+ * @property {[x: number, y: number, width: number, height: number]} [within] Search only this box.
+ * @property {[least: number, greatest: number]} [scale] Only objects of these scales.
+ * @property {[from: number, to: number]} [angle] Only objects turned this far, in degrees clockwise.
+ */
+
+/**
+ * @typedef {object} SearchResults
+ * @property {Detection[]} detections What `find` gives.
+ * @property {Detection[]} candidates The likeliest different objects, best first, named or not.
+ */
+
+/**
  * @typedef {object} KnownObject
  * @property {string} id
  * @property {number} pictures
@@ -99,11 +114,23 @@ export class Index {
 
   /**
    * @param {Pixels} photo
-   * @param {{ minScore?: number, mirrored?: boolean }} [options]
+   * @param {FindOptions} [options]
    * @returns {Detection[]} Best first; none if the photo shows nothing known.
    */
   find(photo, options = {}) {
-    return parse(this.#call({ ...options, do: "find", width: photo.width }, photo.data));
+    return parse(this.#call({ do: "find", width: photo.width, options: { ...options } }, photo.data));
+  }
+
+  /**
+   * What `find` gives, and the likeliest objects whether named or not.
+   * @param {Pixels} photo
+   * @param {number} top The most candidates to list.
+   * @param {FindOptions} [options]
+   * @returns {SearchResults}
+   */
+  search(photo, top, options = {}) {
+    const request = { do: "search", width: photo.width, top, options: { ...options } };
+    return parse(this.#call(request, photo.data));
   }
 
   /**

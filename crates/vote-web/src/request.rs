@@ -17,7 +17,27 @@ pub(crate) enum Request {
     List,
     Add { width: usize, id: String, meta: Option<BTreeMap<String, String>>, replace: Option<bool> },
     Remove { id: String },
-    Find { width: usize, min_score: Option<f64>, mirrored: Option<bool> },
+    Find { width: usize, options: FindOptions },
+    Search { width: usize, top: usize, options: FindOptions },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct FindOptions {
+    min_score: Option<f64>,
+    mirrored: Option<bool>,
+    within: Option<[f64; 4]>,
+    scale: Option<[f64; 2]>,
+    angle: Option<[f64; 2]>,
+}
+
+impl From<FindOptions> for FindParams {
+    fn from(FindOptions { min_score, mirrored, within, scale, angle }: FindOptions) -> Self {
+        let usual = Self::default();
+        let min_score = min_score.unwrap_or(usual.min_score);
+        let mirrored = mirrored.unwrap_or(usual.mirrored);
+        Self { min_score, mirrored, within, scale, angle, ..usual }
+    }
 }
 
 impl Request {
@@ -47,18 +67,14 @@ impl Request {
                 )?)
             }
             Self::Remove { id } => index.remove(&[id]).map(|()| Value::Null)?,
-            Self::Find { width, min_score, mirrored } => {
-                let usual = FindParams::default();
-                let params = FindParams {
-                    min_score: min_score.unwrap_or(usual.min_score),
-                    mirrored: mirrored.unwrap_or(usual.mirrored),
-                    ..usual
-                };
-                index
-                    .find(&Picture::from_rgba(width, bytes)?, &params)?
-                    .iter()
-                    .map(recognize::json::detection)
-                    .collect()
+            Self::Find { width, options } => {
+                let photo = Picture::from_rgba(width, bytes)?;
+                recognize::json::detections(&index.find(&photo, &options.into())?)
+            }
+            Self::Search { width, top, options } => {
+                let photo = Picture::from_rgba(width, bytes)?;
+                let results = index.search(&photo, &options.into(), top, Default::default())?;
+                recognize::json::search_results(&results)
             }
         };
         Ok(serde_json::to_vec(&answer)?)

@@ -54,6 +54,31 @@ test("the module works without the page", async () => {
   assert.equal(index.list().length, 24);
 });
 
+test("the module ranks candidates, and keeps to a box, a scale and an angle", () =>
+  onPage("asking", {}, async (page) => {
+    const answers = await page.evaluate(async (scene) => {
+      const { Index } = await import("./vote.js");
+      const index = await Index.create();
+      index.open(new Uint8Array(await (await fetch("demo.vote")).arrayBuffer()));
+      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(scene), (c) => c.charCodeAt(0))]));
+      const context = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d");
+      context.drawImage(bitmap, 0, 0);
+      const photo = context.getImageData(0, 0, bitmap.width, bitmap.height);
+      const ids = (options) => index.find(photo, options).map(({ id }) => id);
+      const refusal = await Promise.resolve({ scale: [2, 1] }).then(ids).catch((error) => error.message);
+      return {
+        found: index.find(photo),
+        strict: index.search(photo, 2, { minScore: 1 }),
+        limited: [ids({ within: [0, 0, 640, 480] }), ids({ angle: [10, 30] }), ids({ scale: [3, 4] })],
+        refusal,
+      };
+    }, readFileSync(SCENE, "base64"));
+    assert.equal(answers.found.length, 4);
+    assert.deepEqual(answers.strict, { detections: [], candidates: answers.found.slice(0, 2) });
+    assert.deepEqual(answers.limited, [["colosseum"], ["red_panda"], []]);
+    assert.match(answers.refusal, /scale is 2,1/);
+  }));
+
 test("by keyboard, at phone width, it finds what the program finds", () =>
   onPage("phone", { viewport: { width: 360, height: 740 } }, async (page) => {
     for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);

@@ -33,6 +33,38 @@ export type Detection = {
     mirrored: boolean;
     twins: string[];
 };
+export type FindOptions = {
+    /**
+     * The least score that is named.
+     */
+    minScore?: number;
+    /**
+     * Also seek mirror images.
+     */
+    mirrored?: boolean;
+    /**
+     * Search only this box.
+     */
+    within?: [x: number, y: number, width: number, height: number];
+    /**
+     * Only objects of these scales.
+     */
+    scale?: [least: number, greatest: number];
+    /**
+     * Only objects turned this far, in degrees clockwise.
+     */
+    angle?: [from: number, to: number];
+};
+export type SearchResults = {
+    /**
+     * What `find` gives.
+     */
+    detections: Detection[];
+    /**
+     * The likeliest different objects, best first, named or not.
+     */
+    candidates: Detection[];
+};
 export type KnownObject = {
     id: string;
     pictures: number;
@@ -67,6 +99,19 @@ export type Exports = {
  * @property {string | null} reference
  * @property {boolean} mirrored
  * @property {string[]} twins
+ */
+/**
+ * @typedef {object} FindOptions
+ * @property {number} [minScore] The least score that is named.
+ * @property {boolean} [mirrored] Also seek mirror images.
+ * @property {[x: number, y: number, width: number, height: number]} [within] Search only this box.
+ * @property {[least: number, greatest: number]} [scale] Only objects of these scales.
+ * @property {[from: number, to: number]} [angle] Only objects turned this far, in degrees clockwise.
+ */
+/**
+ * @typedef {object} SearchResults
+ * @property {Detection[]} detections What `find` gives.
+ * @property {Detection[]} candidates The likeliest different objects, best first, named or not.
  */
 /**
  * @typedef {object} KnownObject
@@ -119,11 +164,16 @@ export declare class Index {
     remove(id: string): void;
     /**
      * @param {Pixels} photo
-     * @param {{ minScore?: number, mirrored?: boolean }} [options]
+     * @param {FindOptions} [options]
      * @returns {Detection[]} Best first; none if the photo shows nothing known.
      */
-    find(photo: Pixels, options?: {
-        minScore?: number;
-        mirrored?: boolean;
-    }): Detection[];
+    find(photo: Pixels, options?: FindOptions): Detection[];
+    /**
+     * What `find` gives, and the likeliest objects whether named or not.
+     * @param {Pixels} photo
+     * @param {number} top The most candidates to list.
+     * @param {FindOptions} [options]
+     * @returns {SearchResults}
+     */
+    search(photo: Pixels, top: number, options?: FindOptions): SearchResults;
 }
