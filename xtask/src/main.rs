@@ -5,15 +5,18 @@ mod datasets;
 mod eval;
 mod fetch;
 mod history;
+mod labelled;
 mod manifest;
 mod photos;
 mod plot;
 mod process;
 mod projection;
 mod render;
+mod rendered;
 mod scale;
 mod scenes;
 mod serve;
+mod verdict;
 mod web;
 
 use clap::Parser;
@@ -28,6 +31,7 @@ enum Task {
     Fetch(fetch::Args),
     Scale(scale::Args),
     Web(web::Args),
+    FitVerdict(verdict::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
     /// Render datasets/scenes and datasets/room.csv afresh
@@ -42,6 +46,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fetch(args) => fetch::run(&args),
         Task::Scale(args) => scale::run(&args),
         Task::Web(args) => web::run(&args),
+        Task::FitVerdict(args) => verdict::run(&args),
         Task::Projection => projection::run(),
         Task::Scenes => scenes::run(),
     }

@@ -8,10 +8,14 @@ use vote_io::picture::{self, GalleryFile};
 use vote_io::table::{Table, TableOptions};
 use vote_jobs::recognize::{self, LabelledPhoto};
 
-/// The photos of flat objects. Those with an id under `landmarks` are not.
 pub(crate) fn read_truth(root: &Path) -> Result<Vec<LabelledPhoto>> {
     let options = TableOptions { header: Some(true), ..TableOptions::default() };
-    let mut photos = recognize::read_truth(&Table::read(root.join("truth.csv"), &options)?)?;
+    Ok(recognize::read_truth(&Table::read(root.join("truth.csv"), &options)?)?)
+}
+
+/// The photos of flat objects. Those with an id under `landmarks` are not.
+pub(crate) fn of_flat_objects(root: &Path) -> Result<Vec<LabelledPhoto>> {
+    let mut photos = read_truth(root)?;
     photos.retain(|photo| !photo.shown.ids.iter().any(|id| id.starts_with("landmarks")));
     Ok(photos)
 }

@@ -75,7 +75,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let start = Instant::now();
     let mut index = Index::open(&path)?;
     println!("opened in {:.1?}", start.elapsed());
-    let (photos, start) = (photos::read_truth(&args.data)?, Instant::now());
+    let (photos, start) = (photos::of_flat_objects(&args.data)?, Instant::now());
     let tally = find_all(&index, &photos, &HashSet::new())?;
     println!(
         "{:.1}% found, in {:.1?} a photo on all cores",

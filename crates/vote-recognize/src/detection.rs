@@ -17,6 +17,8 @@ pub struct Detection {
     pub score: f64,
     /// How many points of the reference were matched in their places.
     pub inliers: usize,
+    /// How far those are from where the `pose` puts them, as a root mean square. It is 0 from a recipe.
+    pub alignment_error: f64,
     /// The reference's top left, top right, bottom right and bottom left.
     pub corners: [[f64; 2]; 4],
     /// Around the object itself, without any margin or background of its reference; clockwise on screen.
@@ -81,6 +83,7 @@ impl Detection {
             label,
             score,
             inliers,
+            alignment_error: 0.0,
             corners: std::array::from_fn(|corner| pose.apply(frame.0[corner])),
             outline: frame.mapped(&pose).0,
             center: pose.apply(middle),

@@ -22,3 +22,9 @@ pub use label::{Entry, Label, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};
 pub use vote_features::Homography;
+
+/// The form of the verdict, for `cargo xtask fit-verdict`.
+#[doc(hidden)]
+pub mod verdict {
+    pub use crate::find::decide::{Effect, QUESTIONS, TERMS, Term, Topic, Verdict, Weights};
+}

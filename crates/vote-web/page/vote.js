@@ -23,6 +23,7 @@
  * @property {string | null} reference
  * @property {boolean} mirrored
  * @property {string[]} twins
+ * @property {number} alignment_error The root mean square distance, in pixels, of the matched points from their places.
  */
 
 /**

@@ -32,6 +32,10 @@ export type Detection = {
     reference: string | null;
     mirrored: boolean;
     twins: string[];
+    /**
+     * The root mean square distance, in pixels, of the matched points from their places.
+     */
+    alignment_error: number;
 };
 export type FindOptions = {
     /**
@@ -99,6 +103,7 @@ export type Exports = {
  * @property {string | null} reference
  * @property {boolean} mirrored
  * @property {string[]} twins
+ * @property {number} alignment_error The root mean square distance, in pixels, of the matched points from their places.
  */
 /**
  * @typedef {object} FindOptions

@@ -149,7 +149,7 @@ fn real(root: &Path) -> Result<Inputs> {
     let gallery = photos::list(&root.join("gallery"))?
         .into_par_iter()
         .map(|file| Ok((file.id, picture::read(file.path)?)));
-    let photos = photos::read_truth(root)?.into_par_iter().map(|photo| {
+    let photos = photos::of_flat_objects(root)?.into_par_iter().map(|photo| {
         Ok(Photo { picture: picture::read(photo.path)?, shown: photo.shown, corners: None })
     });
     Ok((gallery.collect::<Result<_>>()?, photos.collect::<Result<_>>()?))

@@ -48,7 +48,7 @@ enum Part {
     Lines,
     /// The chapter's recipes for recognition, side by side
     Ladder,
-    /// Series, fans and boxes, rendered from the demo gallery
+    /// Series, close-ups, pages, forms and other hard kinds, rendered
     LookAlikes,
 }
 

@@ -135,11 +135,10 @@ fn csv_has_a_row_for_each_detection_and_ids_stay_text() {
     let out = sandbox.ok("find a.vote table.jpg unknown.jpg --csv --crop crops").out;
     let [header, found, unknown] = out.lines().collect::<Vec<_>>()[..] else { panic!("{out}") };
     assert!(header.starts_with("image,frame,id,score,") && header.ends_with(",meta_score"));
-    assert!(
-        found.starts_with("table.jpg,,'=../../x,") && found.ends_with(",crab.jpg,,\"1,2\""),
-        "{found}"
-    );
-    assert_eq!(unknown, "unknown.jpg,,,,,,,,,,,");
+    assert!(found.starts_with("table.jpg,,'=../../x,") && found.ends_with(",\"1,2\""), "{found}");
+    let cells: Vec<&str> = found.split(',').collect();
+    assert!(cells[9] == "crab.jpg" && (0.01..3.0).contains(&cells[11].parse::<f64>().unwrap()));
+    assert_eq!(unknown, "unknown.jpg,,,,,,,,,,,,");
     assert!(sandbox.path("crops/table.1.-------x.jpg").is_file());
 }
 

@@ -11,7 +11,7 @@ pub fn detection(found: &Detection) -> Value {
         "corners": found.corners, "center": found.center, "scale": found.scale,
         "angle": found.angle, "meta": found.label.meta, "outline": found.outline,
         "homography": found.pose, "reference": found.label.source.as_ref().map(|source| &source.name),
-        "mirrored": found.mirrored, "twins": found.twins,
+        "mirrored": found.mirrored, "twins": found.twins, "alignment_error": found.alignment_error,
     })
 }
 

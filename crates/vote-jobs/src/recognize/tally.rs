@@ -1,6 +1,7 @@
 //! Comparing the names that photos got with what they show.
 
 use serde::Serialize;
+use vote_recognize::Detection;
 
 /// What a photo shows.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -33,6 +34,17 @@ impl Shown {
     /// Whether the object `id` is in view.
     pub fn has(&self, id: &str) -> bool {
         self.ids.iter().chain(&self.also_visible).any(|own| own == id)
+    }
+
+    /// The name that `found` counts as: that of its twin in view, if it has one.
+    pub fn name_of<'a>(&self, found: &'a Detection) -> &'a str {
+        let mut names = [&found.label.id].into_iter().chain(&found.twins);
+        names.find(|id| self.has(id)).unwrap_or(&found.label.id)
+    }
+
+    /// Whether any of the objects was `found` to have a twin, which would stand in for it if it were left out.
+    pub fn has_twin_among<'a>(&self, found: impl IntoIterator<Item = &'a Detection>) -> bool {
+        found.into_iter().any(|one| !one.twins.is_empty() && self.has(self.name_of(one)))
     }
 }
 

@@ -39,6 +39,8 @@ class Detection:
     mirrored: bool
     #: Other ids that have the same picture.
     twins: list[str]
+    #: The root mean square distance, in pixels, of the matched points from their places.
+    alignment_error: float
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ const MIN_SHARE: f64 = 0.06;
 const SAME_FRAME: f64 = 0.85;
 /// If this share of what two pictures both show agrees, they show no different backgrounds.
 const ALL_AGREES: f32 = 0.65;
+/// A portrait is far coarser than a photo, so less is asked of it.
+const MIN_PRESENCE: f32 = -3.7;
 
 /// Marks the backgrounds in a new `segment`, whose pictures have `ids`.
 pub(super) fn learn_backgrounds(
@@ -99,8 +101,7 @@ fn object_in<'a>(
 fn teaches(pose: &Candidate, their_frame: &Polygon) -> bool {
     let overlap =
         pose.outline.share_within(their_frame).min(their_frame.share_within(&pose.outline));
-    // A portrait is far coarser than a photo, so less is asked of it.
-    pose.presence() > -4.0 && pose.share() < ALL_AGREES && overlap < SAME_FRAME
+    pose.presence() > MIN_PRESENCE && pose.share() < ALL_AGREES && overlap < SAME_FRAME
 }
 
 /// How far the middle of `region` is from that of `frame`: 1 at its edge.

@@ -6,7 +6,7 @@ use super::compare::{Candidate, compare};
 use super::decide::foremost;
 use super::pass::{self, Effort, SCOUTS};
 use super::propose::cluster_exhaustively;
-use super::scene::Scene;
+use super::scene::{PARTLY, Scene};
 use super::verify::verify;
 use super::view::{View, Viewer};
 use crate::error::Error;
@@ -19,6 +19,8 @@ const FACE_ON_FEATURES: usize = 800;
 /// A pose with more support is better, if it keeps this share of the merit.
 const MIN_MERIT_KEPT: f32 = 0.9;
 
+/// A mirror image that only partly agrees counts if it has this many times the merit.
+const FAR_BETTER: f32 = 2.0;
 const IN_A_MIRROR: Effort =
     Effort { leaves: 4 * SCOUTS, scouts: 0, pictures_a_depth: 20_000, patience: 2, insists: false };
 
@@ -29,9 +31,9 @@ pub(super) fn face_on(viewer: &Viewer, first: usize, scene: &mut Scene) -> Resul
     for position in foremost(new) {
         let old = &mut new[position];
         if old.foreshortening() > STEEP
-            && old.support < WELL_SUPPORTED
+            && old.points.support < WELL_SUPPORTED
             && let Some(again) = seek_face_on(viewer, old)?
-            && again.support > old.support
+            && again.points.support > old.points.support
             && again.agreement.merit > MIN_MERIT_KEPT * old.agreement.merit
         {
             *old = again;
@@ -61,5 +63,15 @@ pub(super) fn in_a_mirror(
 ) -> Result<(), Error> {
     let places: Vec<_> = scene.partial().map(|candidate| &candidate.outline).collect();
     let view = view.within(&places, SCOUTS).mirrored();
-    pass::run(viewer, &view, IN_A_MIRROR, scene, stage)
+    let first = scene.candidates.len();
+    pass::run(viewer, &view, IN_A_MIRROR, scene, stage)?;
+    // A symmetrical solid, such as a cup, partly agrees with its own mirror image as well.
+    let mut mirrored = scene.candidates.split_off(first);
+    mirrored.retain(|candidate| {
+        let upright = scene.partial().filter(|upright| upright.outline.is_near(&candidate.outline));
+        let merit = upright.map(|upright| upright.agreement.merit).fold(0.0, f32::max);
+        candidate.share() >= PARTLY || candidate.agreement.merit > FAR_BETTER * merit
+    });
+    scene.candidates.append(&mut mirrored);
+    Ok(())
 }

@@ -8,11 +8,14 @@
 //! | [`compare`] | A pose | Evidence: what agrees, what differs, what is out of sight |
 //! | [`decide`] | All the evidence at one place | A name or none, a score, and the reason |
 //!
+//! The constants of these modules were set by hand, with the real sets of `docs/figures.md` in view and
+//! none left out, unless one says otherwise. The verdict's weights are fitted.
+//!
 //! Above them, [`plan`] chooses the next view, [`pass`] takes it through the stages, and the
 //! [`scene`] keeps what has been found, until it is turned into [`results`].
 
 pub(crate) mod compare;
-mod decide;
+pub(crate) mod decide;
 mod follow_up;
 mod limits;
 pub(crate) mod pair;

@@ -45,7 +45,7 @@ impl FindParams {
         let boxes = "a left, a top, and a width and height of at least 1";
         check_list("within", self.within, boxes, is_box)?;
         let rises = |[least, most]: [f64; 2]| 0.0 <= least && least <= most && most > 0.0;
-        check_list("scale", self.scale, "two positive numbers, the smaller first", rises)?;
+        check_list("scale", self.scale, "two numbers from 0 up, the smaller first", rises)?;
         let are_angles = |ends: [f64; 2]| ends.iter().all(|end| end.abs() <= 360.0);
         check_list("angle", self.angle, "two angles from -360 to 360 degrees", are_angles)
     }

@@ -17,7 +17,7 @@ pub(super) const SCOUTS: usize = 400;
 const PROMINENT: f32 = 0.2;
 /// A token need not vote on a part that correlates this well, of a candidate with this presence.
 const PLAINLY_FOUND: f32 = 0.75;
-const SURE: f32 = 3.0;
+const SURE: f32 = 0.5;
 
 /// The search of the tree is at most this many times deeper in a large index.
 const MAX_DEPTH: usize = 6;
@@ -40,6 +40,15 @@ const BEYOND_DOUBT: f32 = 0.95;
 /// A picture is not re-ranked for a place of which it already covers this share.
 const SETTLED: f64 = 0.7;
 const RERANKING: Budget = Budget { patience: 1, candidates: 3 };
+
+/// Pictures match equally if each has this share of the other's support. More are sought if a candidate
+/// has so many equals, and this share of it agrees.
+const EQUAL_SUPPORT: f32 = 0.8;
+const MIN_EQUALS: usize = 2;
+const EQUAL_SHARE: f32 = 0.75;
+/// So many tokens then vote, each for this many times the usual number of neighbours.
+const EQUALS_VOTERS: usize = 48;
+const EQUALS_DEPTH: usize = 64;
 
 /// How hard a view is searched.
 #[derive(Clone, Copy)]
@@ -67,6 +76,8 @@ struct Pass<'a> {
     view: &'a ViewFeatures,
     scene: &'a mut Scene,
     stage: &'a Stage<'a>,
+    /// The number of this view's first candidate.
+    first: usize,
 }
 
 /// Adds to `scene` the candidates that `view` shows.
@@ -79,7 +90,7 @@ pub(super) fn run(
 ) -> Result<(), Error> {
     let (index, first) = (viewer.index, scene.candidates.len());
     let view = &view.encoded(index);
-    let mut pass = Pass { viewer, view, scene, stage };
+    let mut pass = Pass { viewer, view, scene, stage, first };
     // In a large index a faint match is crowded out of the nearest few. The closer looks are rare,
     // so they can afford to search deeper there.
     let depth = (index.len() / effort.pictures_a_depth).isqrt().clamp(1, MAX_DEPTH);
@@ -103,9 +114,10 @@ pub(super) fn run(
     }
     for position in foremost {
         let Candidate { agreement, outline, .. } = &pass.scene.candidates[first + position];
-        if agreement.agreeing < BEYOND_DOUBT * agreement.whole {
+        if agreement.agreeing * agreement.likeness < BEYOND_DOUBT * agreement.whole {
             pass.rerank(&votes, Some(&outline.clone()))?;
         }
+        pass.seek_equals(first + position)?;
     }
     Ok(())
 }
@@ -143,13 +155,40 @@ impl Pass<'_> {
                     && place.is_some_and(|place| place.share_within(&known.outline) > SETTLED)
                     && known.is_present()
             };
-            if !self.scene.candidates.iter().any(is_settled)
+            if !self.standing().any(is_settled)
                 && let Some(reference) = self.viewer.index.stored_unless_erased(picture)?
             {
                 self.examine(cluster_exhaustively(picture, &reference, view, &voters)?, RERANKING)?;
             }
         }
         Ok(())
+    }
+
+    /// A token votes for only a few pictures. Where several match as well as candidate number
+    /// `position` does, there may be more: its twins, or the same in other colours.
+    fn seek_equals(&mut self, position: usize) -> Result<(), Error> {
+        let (view, own) = (self.view, &self.scene.candidates[position]);
+        let is_equal = |other: &&Candidate| {
+            other.picture != own.picture
+                && other.points.support > EQUAL_SUPPORT * own.points.support
+                && other.outline.share_within(&own.outline) > SAME_PLACE
+        };
+        let equals = self.scene.candidates.iter().filter(is_equal).count();
+        if equals < MIN_EQUALS || own.share() < EQUAL_SHARE {
+            return Ok(());
+        }
+        let mut voters = view.tokens();
+        voters.retain(|&token| own.correlation_at(view.place(token)) > PLAINLY_FOUND);
+        voters.sort_by_key(|&token| view.ranks[token]);
+        voters.truncate(EQUALS_VOTERS);
+        let mut votes =
+            PointVotes::new(self.viewer.index, view, view.codes.len() / 4, EQUALS_DEPTH);
+        votes.cast(&voters)?;
+        let mut clusters = votes.clusters(&vec![true; view.codes.len()], usize::MAX)?;
+        let strongest = clusters.iter().map(|cluster| cluster.votes).fold(0.0, f32::max);
+        clusters.retain(|cluster| cluster.votes > EQUAL_SUPPORT * strongest);
+        let budget = Budget { patience: clusters.len() as i32, candidates: clusters.len() };
+        self.examine(clusters, budget)
     }
 
     /// Verifies and compares what the `clusters` with the most votes propose, while the budget lasts.
@@ -180,6 +219,12 @@ impl Pass<'_> {
         Ok(())
     }
 
+    /// The candidates that this view need not find again.
+    fn standing(&self) -> impl Iterator<Item = &Candidate> {
+        let (earlier, own) = self.scene.candidates.split_at(self.first);
+        earlier.iter().filter(|candidate| candidate.is_well_supported()).chain(own)
+    }
+
     fn is_new_object(&self, candidate: &Candidate) -> bool {
         let holds_its_place = |known: &Candidate| {
             known.is_present() && candidate.outline.share_within(&known.outline) > SAME_PLACE
@@ -191,7 +236,7 @@ impl Pass<'_> {
     fn is_explained(&self, cluster: &PoseCluster, is_weak: bool) -> bool {
         let sample = cluster.pairs.iter().step_by(cluster.pairs.len() / SAMPLED_VOTERS + 1);
         let places = sample.map(|pair| self.view.to_photo.apply(pair.seen_at()));
-        self.scene.candidates.iter().any(|known| {
+        self.standing().any(|known| {
             let may_explain = is_weak || known.is_of(cluster.picture, self.view.is_mirrored());
             let found = places.clone().filter(|&place| known.correlation_at(place) >= FOUND);
             may_explain && known.is_present() && found.count() > places.len() * 2 / 3

@@ -46,7 +46,7 @@ impl<'a> Searched<'a> {
                 scene.leaders.push(leader);
             }
         }
-        scene.leaders.sort_by(|a, b| b.evidence.score().total_cmp(&a.evidence.score()));
+        scene.leaders.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(Self { index, params, limits, scene })
     }
 
@@ -58,8 +58,7 @@ impl<'a> Searched<'a> {
 
     pub(super) fn candidates(&self, count: usize) -> Result<Vec<Detection>, Error> {
         let Scene { leaders, candidates, .. } = &self.scene;
-        let all = decide::ranking(self.index, leaders, candidates, candidates.len())?;
-        Ok(all.into_iter().filter(|found| self.limits.admit(found)).take(count).collect())
+        decide::ranking(self.index, leaders, candidates, &|found| self.limits.admit(found), count)
     }
 
     pub(super) fn findings(&self) -> Result<Vec<Finding>, Error> {

@@ -6,9 +6,9 @@ use crate::error::Error;
 use crate::index::Index;
 
 /// The presence from which a leader that is not believed is still plainly a look-alike.
-const PLAINLY_PRESENT: f32 = 4.0;
+const PLAINLY_PRESENT: f32 = 0.8;
 /// A symmetrical motif on a mirrored object agrees in less than this share of what is in view.
-const PARTLY: f32 = 0.75;
+pub(super) const PARTLY: f32 = 0.75;
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -36,7 +36,8 @@ impl Scene {
     /// The leaders that another look would not change: those that are believed, and plain look-alikes.
     pub(super) fn answers(&self) -> impl Iterator<Item = &Candidate> {
         let is_answer = |leader: &&Leader| {
-            leader.is_believed() || leader.candidate.presence() > PLAINLY_PRESENT
+            let is_plain = leader.is_believed() || leader.candidate.presence() > PLAINLY_PRESENT;
+            is_plain && leader.candidate.is_well_supported()
         };
         self.leaders.iter().filter(is_answer).map(|leader| &leader.candidate)
     }

@@ -17,7 +17,8 @@ pub(crate) fn art(seed: u64) -> Art {
         let (x, y, size) =
             (stream.below(WIDTH), stream.below(HEIGHT), 3 + stream.below(22 - shape / 16));
         let color = [(); 3].map(|()| stream.bits() as u8);
-        for (at, pixel) in art.iter_mut().enumerate() {
+        let rows = art.iter_mut().enumerate().skip(y.saturating_sub(size) * WIDTH);
+        for (at, pixel) in rows.take((2 * size + 1) * WIDTH) {
             let (dx, dy) = ((at % WIDTH).abs_diff(x), (at / WIDTH).abs_diff(y));
             if [dx * dx + dy * dy < size * size, dx < size && 2 * dy < size][shape % 2] {
                 *pixel = color;

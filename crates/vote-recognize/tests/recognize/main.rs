@@ -3,6 +3,7 @@
 mod asking;
 mod covers;
 mod finding;
+mod kinds;
 mod look_alikes;
 mod recipes;
 mod references;

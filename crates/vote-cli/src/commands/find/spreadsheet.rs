@@ -9,8 +9,20 @@ use vote_jobs::recognize::{Detection, Known};
 use super::answer::Answer;
 use crate::console::Console;
 
-const COLUMNS: [&str; 11] =
-    ["image", "frame", "id", "score", "inliers", "x", "y", "scale", "angle", "reference", "twins"];
+const COLUMNS: [&str; 12] = [
+    "image",
+    "frame",
+    "id",
+    "score",
+    "inliers",
+    "x",
+    "y",
+    "scale",
+    "angle",
+    "reference",
+    "twins",
+    "alignment_error",
+];
 /// The rank of a row that is a candidate. It is empty for a detection.
 const CANDIDATE: &str = "candidate";
 
@@ -72,6 +84,11 @@ impl Spreadsheet {
             self.meta_keys.iter().map(|key| found.label.meta.get(key).cloned().unwrap_or_default());
         let cells =
             [found.label.id.clone()].into_iter().chain(numbers.map(|number| number.to_string()));
-        cells.chain([reference.unwrap_or_default(), found.twins.join(" | ")]).chain(meta).collect()
+        let rest = [
+            reference.unwrap_or_default(),
+            found.twins.join(" | "),
+            found.alignment_error.to_string(),
+        ];
+        cells.chain(rest).chain(meta).collect()
     }
 }

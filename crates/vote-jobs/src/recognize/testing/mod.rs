@@ -6,7 +6,7 @@ mod trial;
 
 use std::collections::BTreeSet;
 
-use super::{FindParams, Index, LabelledPhoto, read_truth};
+use super::{Detection, FindParams, Index, LabelledPhoto, read_truth};
 use crate::batch::{self, Failure};
 use crate::picture::read_first;
 use crate::table::Table;
@@ -36,15 +36,25 @@ pub fn test(
         let blame = |error: Error| Failure::Input(error.about(&row));
         let picture = read_first(&photo.path, watch).map_err(blame)?;
         let search = |index: &Index| match index.find_with(&picture, &unfiltered, progress) {
-            Ok(found) => Ok(found.into_iter().map(Named::from).collect()),
+            Ok(found) => Ok(found),
             Err(super::IndexError::Param(misfit)) => {
                 Err(blame(Error::from(misfit).at(&photo.path)))
             }
             Err(error) => Err(Failure::Job(Error::from(error))),
         };
-        let mut trials = vec![Trial::new(photo, &folds, None, search(index)?)];
-        if let Some((fold, smaller)) = folds.leaving_out(&photo.shown) {
-            trials.push(Trial::new(photo, &folds, Some(fold), search(smaller)?));
+        let trial = |left_out: Option<usize>, found: &[Detection]| {
+            let named = |one: &Detection| Named {
+                id: photo.shown.name_of(one).to_owned(),
+                score: one.score,
+            };
+            Trial::new(photo, &folds, left_out, found.iter().map(named).collect())
+        };
+        let found = search(index)?;
+        let mut trials = vec![trial(None, &found)];
+        if let Some((fold, smaller)) = folds.leaving_out(&photo.shown)
+            && !photo.shown.has_twin_among(&found)
+        {
+            trials.push(trial(Some(fold), &search(smaller)?));
         }
         Ok(trials)
     };

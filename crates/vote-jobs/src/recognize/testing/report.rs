@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::trial::Trial;
-use crate::recognize::{Detection, Tally};
+use crate::recognize::Tally;
 
 /// The least scores that are reported beside the chosen one.
 const OTHER_MIN_SCORES: [f64; 7] = [0.1, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9];
@@ -90,11 +90,5 @@ impl TestReport {
             wrong_names,
             misses,
         }
-    }
-}
-
-impl From<Detection> for Named {
-    fn from(found: Detection) -> Self {
-        Self { id: found.label.id, score: found.score }
     }
 }

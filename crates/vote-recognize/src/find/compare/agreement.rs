@@ -5,7 +5,7 @@
 
 use vote_core::quantile::quantile;
 
-use super::colour::Colours;
+use super::colour::{Colours, has_colour};
 use super::glare;
 use super::part::{AROUND, FOUND, Part, PartGrid};
 use super::standing::{Standing, detail, ramp, weight};
@@ -30,6 +30,9 @@ const MIN_CLUSTER: usize = 4;
 const MIN_OBJECT_SHARE: f32 = 0.4;
 /// Wrong colours leave this share of the merit.
 const MIN_LIKENESS: f32 = 0.1;
+/// A grey photo may show a coloured object, and a grey picture stand for one. But a picture that is
+/// grey or coloured as the photo is explains it better.
+const ONE_GREY_LIKENESS: f32 = 0.9;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Agreement {
@@ -42,6 +45,10 @@ pub(crate) struct Agreement {
     pub(crate) hull: Polygon,
     /// How it ranks against rivals for the same place.
     pub(crate) merit: f32,
+    /// 1 if the colours are the same where parts agree; about 0 by chance.
+    pub(crate) likeness: f32,
+    /// How well a part that is the same usually correlates in this photo.
+    pub(crate) usual_best: f32,
 }
 
 impl Agreement {
@@ -78,12 +85,17 @@ impl Agreement {
         let closely =
             total(&|part, standing| standing.weight * ramp(part.correlation, CLOSELY_AGREES));
         let differing = total(&|_, standing| f32::from(standing.is_within) * standing.differs);
-        let same_colours = colours.map_or(1.0, |colours| colours.likeness.max(MIN_LIKENESS));
+        let is_one_grey =
+            has_colour(parts, |part| part.colour) != has_colour(parts, |part| part.seen_colour);
+        let unmeasured = if is_one_grey { ONE_GREY_LIKENESS } else { 1.0 };
+        let likeness = colours.map_or(unmeasured, |colours| colours.likeness);
         Self {
             agreeing,
             in_view: total(&|part, standing| standing.weight * f32::from(part.is_in_view)),
             whole: total(&|_, standing| standing.weight),
-            merit: (agreeing + closely - differing) / 2.0 * same_colours,
+            merit: (agreeing + closely - differing) / 2.0 * likeness.max(MIN_LIKENESS),
+            likeness,
+            usual_best: best,
             hull,
             parts: standings,
         }

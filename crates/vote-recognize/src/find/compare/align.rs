@@ -7,6 +7,7 @@ use super::agreement::{Agreement, BY_CHANCE};
 use super::candidate::Candidate;
 use super::measure::measure;
 use super::part::{FOUND, Part, PartGrid};
+use super::points::Points;
 use crate::find::verify::{Verified, outline_under};
 use crate::portrait::Portrait;
 use crate::pyramid::Pyramids;
@@ -23,10 +24,14 @@ const EDGE_SAY: f32 = 0.1;
 
 /// Nothing, if no camera could give the pose.
 pub(crate) fn compare(verified: &Verified, photo: &Pyramids) -> Option<Candidate> {
-    let Verified { picture, portrait, is_mirrored, support, .. } = *verified;
+    let Verified { picture, portrait, is_mirrored, .. } = *verified;
     let object = portrait.outline();
     let under = |pose: Homography| {
-        Some((pose, outline_under(&pose, &object, is_mirrored)?, measure(portrait, &pose, photo)?))
+        Some((
+            pose,
+            outline_under(&pose, &object, is_mirrored)?,
+            measure(portrait, &pose, &verified.loose, photo)?,
+        ))
     };
     let (mut pose, mut outline, mut parts) = under(verified.pose)?;
     for _ in 0..MAX_REFITS {
@@ -39,16 +44,16 @@ pub(crate) fn compare(verified: &Verified, photo: &Pyramids) -> Option<Candidate
             _ => break,
         }
     }
+    let agreement = Agreement::of(&parts);
     Some(Candidate {
         picture,
         pose,
         is_mirrored,
         outline,
-        inliers: verified.inliers.len(),
-        support,
+        points: Points::of(verified, &pose, &parts, &agreement.parts),
         scale: parts.scale() as f32,
         is_coarse: portrait.is_coarse(),
-        agreement: Agreement::of(&parts),
+        agreement,
         parts,
     })
 }

@@ -4,9 +4,15 @@ use vote_features::Homography;
 
 use super::agreement::Agreement;
 use super::part::PartGrid;
+use super::points::Points;
 use super::standing::{MIN_DETAIL, MOSTLY};
 use crate::index::PictureId;
 use crate::polygon::{Point, Polygon};
+
+/// What a matched point counts for, in parts.
+const SUPPORT_WORTH: f32 = 0.25;
+/// With less, its pose is rough, and a sibling may have been missed by a point or two.
+const ENOUGH_SUPPORT: f32 = 10.0;
 
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -16,9 +22,7 @@ pub(crate) struct Candidate {
     pub(crate) is_mirrored: bool,
     /// Of the object, in the photo.
     pub(crate) outline: Polygon,
-    pub(crate) inliers: usize,
-    /// The inliers, each counted by how alike it looks.
-    pub(crate) support: f32,
+    pub(crate) points: Points,
     /// Pixels of the photo for each pixel of the portrait.
     pub(crate) scale: f32,
     /// Whether that portrait is of format 1.
@@ -39,6 +43,16 @@ impl Candidate {
         let [[a, b], [c, d]] = self.parts.to_photo.jacobian(middle);
         let (turned, mirrored) = ((a + d).hypot(c - b), (a - d).hypot(c + b));
         (turned + mirrored) / (turned - mirrored).abs()
+    }
+
+    /// Whether a closer look would have nothing to add.
+    pub(crate) fn is_well_supported(&self) -> bool {
+        self.points.support > ENOUGH_SUPPORT
+    }
+
+    /// How it ranks against others for the same place. Points tell where the detail is too fine for parts.
+    pub(crate) fn rank(&self) -> f32 {
+        self.agreement.merit + SUPPORT_WORTH * self.points.support
     }
 
     /// The share of what is in view that agrees.

@@ -8,10 +8,10 @@ use std::array::from_fn;
 use super::part::{Part, PartGrid};
 use super::standing::{Standing, detail, ramp};
 
-type Colour = [f32; 2];
+pub(super) type Colour = [f32; 2];
 
 /// The shifts that usual lamps make: far along blue to red, and little along magenta to green.
-const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
+pub(super) const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
 /// A colour this far from grey still shows the lamp's.
 const NEUTRAL: f32 = 0.12;
 /// Above this shade a pixel is clipped, and has lost its colour.
@@ -56,15 +56,8 @@ pub(super) struct Colours {
 impl Colours {
     /// `None` if the portrait or the photo is grey.
     pub(super) fn fit(parts: &PartGrid, standings: &[Standing]) -> Option<Self> {
-        let on_object = || parts.list.iter().filter(|part| part.is_object && part.is_in_view);
-        let converter = |colour_of: fn(&Part) -> [f32; 3]| {
-            let has_colour =
-                on_object().map(colour_of).any(|[_, cb, cr]| cb.abs().max(cr.abs()) > GREY_CHROMA);
-            let shades: f32 = on_object().map(|part| colour_of(part)[0]).sum();
-            let floor = ADDED_SHADES + ADDED_SHARE * shades / on_object().count() as f32;
-            has_colour.then_some(move |part: &Part| log_ratios(colour_of(part), floor))
-        };
-        let (own, seen) = (converter(|part| part.colour)?, converter(|part| part.seen_colour)?);
+        let own = colour_reader(parts, |part| part.colour)?;
+        let seen = colour_reader(parts, |part| part.seen_colour)?;
         let entry = |(part, standing): (&Part, &Standing)| {
             if !shows_colour(part) || !standing.is_within {
                 return ([0.0; 2], [0.0; 2], 0.0);
@@ -119,6 +112,25 @@ impl Colours {
     }
 }
 
+/// Whether the object has any colour in the portrait, or in the photo: `side` says which.
+pub(super) fn has_colour(parts: &PartGrid, side: fn(&Part) -> [f32; 3]) -> bool {
+    on_object(parts).map(side).any(|[_, cb, cr]| cb.abs().max(cr.abs()) > GREY_CHROMA)
+}
+
+/// What gives a part's colour on that `side`, unless it is grey.
+pub(super) fn colour_reader(
+    parts: &PartGrid,
+    side: fn(&Part) -> [f32; 3],
+) -> Option<impl Fn(&Part) -> Colour + use<>> {
+    let shades: f32 = on_object(parts).map(|part| side(part)[0]).sum();
+    let floor = ADDED_SHADES + ADDED_SHARE * shades / on_object(parts).count() as f32;
+    has_colour(parts, side).then_some(move |part: &Part| log_ratios(side(part), floor))
+}
+
+fn on_object(parts: &PartGrid) -> impl Iterator<Item = &Part> {
+    parts.list.iter().filter(|part| part.is_object && part.is_in_view)
+}
+
 /// What the object's white, grey and black look like. If it has none, the usual lamp nearest to `shift`.
 fn lamp(parts: &[(Colour, Colour, f32)], shift: Colour) -> Colour {
     let mut sum: Colour = from_fn(|axis| PRIOR * shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
@@ -131,7 +143,7 @@ fn lamp(parts: &[(Colour, Colour, f32)], shift: Colour) -> Colour {
     sum.map(|sum| sum / total)
 }
 
-fn shows_colour(part: &Part) -> bool {
+pub(super) fn shows_colour(part: &Part) -> bool {
     part.is_object && part.is_in_view && !part.is_transparent && part.seen_colour[0] < CLIPPED
 }
 
@@ -142,10 +154,10 @@ fn log_ratios([luma, cb, cr]: [f32; 3], floor: f32) -> Colour {
     [(red / blue).ln() / 2f32.sqrt(), (green * green / (red * blue)).ln() / 6f32.sqrt()]
 }
 
-fn dot(a: Colour, b: Colour) -> f32 {
+pub(super) fn dot(a: Colour, b: Colour) -> f32 {
     a[0] * b[0] + a[1] * b[1]
 }
 
-fn length(colour: Colour) -> f32 {
+pub(super) fn length(colour: Colour) -> f32 {
     dot(colour, colour).sqrt()
 }

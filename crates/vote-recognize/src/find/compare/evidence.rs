@@ -4,11 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::agreement::Agreement;
 use super::candidate::Candidate;
+use super::composition::Composition;
 use super::part::AROUND;
+use super::points::Points;
+use super::standing::{MIN_DETAIL, detail};
 
 /// A format-1 portrait has a quarter of the parts, each of which covers more and says less. On covers,
 /// banknotes and cards, 1.5 misses more objects, and 2.5 names more strangers.
 const COARSE_WORTH: f32 = 2.0;
+/// A part is weak by what it correlates worse than the usual best, beyond this.
+const USUAL_SPREAD: f32 = 0.1;
 
 /// What speaks for and against an object. Most is counted in parts: a whole cover has about 400 with
 /// detail, and a part that is blank or only a straight edge counts for less.
@@ -37,6 +42,44 @@ pub struct Evidence {
     pub merit: f32,
     /// The same for its best rival there, or 0.
     pub rival_merit: f32,
+    /// The most `support` that a rival has there, or 0.
+    pub rival_support: f32,
+    /// The `support` that a wrong pose nearby gets, as it does on text or a pattern.
+    pub chance_support: f32,
+    /// The matched points that are within a pixel or two of their places.
+    pub exact: f32,
+    /// The points that match near their places, as those of a bent or solid object do.
+    pub loose: f32,
+    /// The points that could have matched.
+    pub matchable: f32,
+    /// Of those, the ones that are near a match.
+    pub reached: f32,
+    /// Of those, the ones where the parts agree but few points do, as in other small print.
+    pub unmatched: f32,
+    /// The parts that are in the photo, and under no other object.
+    pub in_sight: f32,
+    /// Of those, the ones that agree or are in the midst of those that do.
+    pub enclosed: f32,
+    /// How far the parts there correlate worse than is usual, in all.
+    pub weak: f32,
+    /// Parts there where only the photo has detail, as on a filled-in form.
+    pub added: f32,
+    /// Parts there where only the object has detail.
+    pub missing: f32,
+    /// The parts in the largest patch that is contradicted.
+    pub patch: f32,
+    /// How well a part that is the same usually correlates in this photo.
+    pub usual_best: f32,
+    /// How well all that is in view correlates at half size, once it is densely aligned.
+    pub coarse_correlation: f32,
+    /// The correlation of its light and dark.
+    pub shading: f32,
+    /// That of its colours, or 0 in grey.
+    pub colouring: f32,
+    /// How far those colours are off, under a usual lamp.
+    pub colour_error: f32,
+    /// 1 if the colours are the same where parts agree; about 0 by chance.
+    pub likeness: f32,
 }
 
 /// What the other objects in a photo mean for a candidate. By default there are none.
@@ -46,6 +89,7 @@ pub(crate) struct Surroundings {
     pub(crate) covered: Vec<f32>,
     pub(crate) shared: Vec<f32>,
     pub(crate) rival_merit: f32,
+    pub(crate) rival_support: f32,
 }
 
 impl Surroundings {
@@ -61,21 +105,68 @@ impl Surroundings {
 impl Candidate {
     /// Parts count against it only as far as they are not covered.
     pub(crate) fn evidence(&self, surroundings: &Surroundings) -> Evidence {
-        let standings = &self.agreement.parts;
-        let mut sums = Evidence { rival_merit: surroundings.rival_merit, ..self.totals() };
-        for (at, part) in standings.iter().enumerate() {
-            let in_sight = 1.0 - surroundings.covers(at);
-            // A lone part differs by glare or noise. Another picture or word differs in a patch.
-            if part.is_surrounded && part.differs > 0.0 {
-                let around: f32 = self.parts.around(at).map(|other| standings[other].differs).sum();
-                sums.contradicted += part.differs * around / AROUND as f32 * in_sight;
-            }
+        let (standings, usual_best) = (&self.agreement.parts, self.agreement.usual_best);
+        let Surroundings { rival_merit, rival_support, .. } = *surroundings;
+        let Composition { shading, colouring, colour_error } = Composition::of(&self.parts);
+        let patch = self.largest_patch(surroundings);
+        let mut sums = Evidence {
+            rival_merit,
+            rival_support,
+            shading,
+            colouring,
+            colour_error,
+            patch,
+            ..self.totals()
+        };
+        for (at, (part, measured)) in standings.iter().zip(&self.parts.list).enumerate() {
+            let in_sight = f32::from(measured.is_in_view) * (1.0 - surroundings.covers(at));
+            sums.in_sight += part.weight * in_sight;
+            sums.enclosed += f32::from(part.is_within) * part.weight * in_sight;
             sums.replaced += f32::from(!part.is_within) * part.weight * part.differs * in_sight;
             sums.discoloured += part.discoloured * in_sight;
             sums.other_hue += part.other_hue * in_sight;
             sums.own += part.agreeing() * (1.0 - surroundings.shares(at));
+            if !part.is_surrounded {
+                continue;
+            }
+            let is_clear = in_sight * (1.0 - part.glare);
+            let more_detail =
+                (detail(measured.seen_texture) - part.has_detail) * (1.0 - part.agrees);
+            sums.added += more_detail.max(0.0) * is_clear;
+            sums.missing += (-more_detail).max(0.0) * is_clear;
+            sums.weak += part.weight
+                * (usual_best - USUAL_SPREAD - measured.correlation).max(0.0)
+                * is_clear;
+            // A lone part differs by glare or noise. Another picture or word differs in a patch.
+            if part.differs > 0.0 {
+                let around: f32 = self.parts.around(at).map(|other| standings[other].differs).sum();
+                sums.contradicted += part.differs * around / AROUND as f32 * in_sight;
+            }
         }
         self.in_full_parts(sums)
+    }
+
+    /// Another word or symbol differs in one piece, where noise and glare are scattered.
+    fn largest_patch(&self, surroundings: &Surroundings) -> f32 {
+        let standings = self.agreement.parts.iter().enumerate();
+        let mut differs: Vec<f32> = standings
+            .map(|(at, part)| {
+                f32::from(part.is_surrounded) * part.differs * (1.0 - surroundings.covers(at))
+            })
+            .collect();
+        let (mut largest, mut open) = (0.0f32, Vec::new());
+        for first in 0..differs.len() {
+            let mut size = 0.0;
+            open.push(first);
+            while let Some(at) = open.pop() {
+                if differs[at] >= MIN_DETAIL {
+                    size += std::mem::take(&mut differs[at]);
+                    open.extend(self.parts.around(at));
+                }
+            }
+            largest = largest.max(size);
+        }
+        largest
     }
 
     /// Only what is already summed, which is all that presence asks for.
@@ -84,19 +175,35 @@ impl Candidate {
     }
 
     fn totals(&self) -> Evidence {
-        let Agreement { whole, agreeing, merit, .. } = self.agreement;
-        let (support, resolution) = (self.support, self.scale);
-        Evidence { support, resolution, whole, agreeing, merit, ..Evidence::default() }
+        let Agreement { whole, agreeing, merit, likeness, usual_best, .. } = self.agreement;
+        let Points { support, chance_support, exact, loose, matchable, reached, unmatched, .. } =
+            self.points;
+        let points = Evidence {
+            coarse_correlation: self.parts.coarse_correlation,
+            support,
+            chance_support,
+            exact,
+            loose,
+            matchable,
+            reached,
+            unmatched,
+            ..Evidence::default()
+        };
+        Evidence { resolution: self.scale, whole, agreeing, merit, likeness, usual_best, ..points }
     }
 
     /// The one place where a format-1 portrait's parts are given their worth.
     fn in_full_parts(&self, mut sums: Evidence) -> Evidence {
         if self.is_coarse {
             let counts = &mut sums;
-            let Evidence { whole, agreeing, own, merit, rival_merit, .. } = counts;
+            let Evidence { whole, in_sight, enclosed, agreeing, own, merit, rival_merit, .. } =
+                counts;
             let Evidence { contradicted, discoloured, other_hue, replaced, .. } = counts;
-            let differences = [contradicted, discoloured, other_hue, replaced];
-            for parts in [whole, agreeing, own, merit, rival_merit].into_iter().chain(differences) {
+            let Evidence { weak, added, missing, patch, .. } = counts;
+            let agreements = [whole, in_sight, enclosed, agreeing, own, merit, rival_merit];
+            let differences =
+                [contradicted, discoloured, other_hue, replaced, weak, added, missing, patch];
+            for parts in agreements.into_iter().chain(differences) {
                 *parts *= COARSE_WORTH;
             }
         }

@@ -7,15 +7,18 @@
 use std::array::from_fn;
 
 use fearless_simd::{Simd, dispatch};
-use vote_features::Homography;
+use vote_features::{Homography, Sighting};
 
+use super::flow::{self, Flow};
 use super::gradients::GradientImage;
-use super::part::{FOUND, Part, PartGrid, WINDOW};
+use super::part::{FOUND, Lead, Part, PartGrid, WINDOW};
 use crate::portrait::{CELL, Portrait};
 use crate::pyramid::Pyramids;
 
 /// How far from its place a part can be found.
-const MAX_SHIFT: i8 = 6;
+const MAX_SHIFT: i8 = 2 * flow::REACH as i8;
+/// With fewer matched points, an object is not worth aligning densely.
+const MIN_SIGHTINGS: usize = 4;
 /// The rectified photo reaches this far beyond the portrait.
 const MARGIN: usize = MAX_SHIFT as usize + 2;
 /// A part that correlates better than this is sought no further.
@@ -34,19 +37,40 @@ const SIDES: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const CELL_MIDDLES: [[f64; 2]; 4] = [[-2.0, -2.0], [2.0, -2.0], [-2.0, 2.0], [2.0, 2.0]];
 const NO_CHROMA: f32 = 128.0;
 
-/// Compares `portrait` with what `photo` shows where `pose` puts its reference.
+/// Compares `portrait` with what `photo` shows where `pose` puts its reference. Parts are also sought
+/// where `sightings` of points put them.
 pub(super) fn measure(
     portrait: &Portrait,
     pose: &Homography,
+    sightings: &[Sighting],
     photo: &Pyramids,
 ) -> Option<PartGrid> {
     let mut parts = PartGrid::lay_out(portrait, pose, &photo.gray)?;
-    dispatch!(vote_core::simd::level(), simd => measure_all(simd, &mut parts, portrait, photo));
+    let leads = (sightings.len() >= MIN_SIGHTINGS).then(|| shifts_of(sightings, pose, &parts));
+    dispatch!(vote_core::simd::level(), simd => measure_all(simd, &mut parts, portrait, leads, photo));
     Some(parts)
 }
 
+/// The parts that `sightings` put beyond the reach of a first search.
+fn shifts_of(sightings: &[Sighting], pose: &Homography, parts: &PartGrid) -> Vec<Lead> {
+    let lead = |sighting: &Sighting| {
+        let expected = pose.apply(sighting.from);
+        let [from, to] = [expected, sighting.to].map(|at| parts.in_portrait(at));
+        let shift: [i8; 2] = from_fn(|axis| (to[axis] - from[axis]).round() as i8);
+        let reach = shift[0].saturating_abs().max(shift[1].saturating_abs());
+        Some((parts.at(expected)?, shift)).filter(|_| (2..=MAX_SHIFT).contains(&reach))
+    };
+    sightings.iter().filter_map(lead).collect()
+}
+
 #[inline(always)]
-fn measure_all<S: Simd>(simd: S, parts: &mut PartGrid, portrait: &Portrait, photo: &Pyramids) {
+fn measure_all<S: Simd>(
+    simd: S,
+    parts: &mut PartGrid,
+    portrait: &Portrait,
+    leads: Option<Vec<Lead>>,
+    photo: &Pyramids,
+) {
     let [width, height] = portrait.grid().map(|cells| cells * CELL);
     let seen_width = width + 2 * MARGIN;
     let scale = parts.scale();
@@ -61,7 +85,13 @@ fn measure_all<S: Simd>(simd: S, parts: &mut PartGrid, portrait: &Portrait, phot
     let seen_blurs = if portrait.is_coarse() { COARSE_BLURS } else { 1 };
     let seen = GradientImage::of(simd, &seen_shades, seen_width, seen_blurs);
 
-    seek(simd, parts, &own, &seen);
+    let mut all_leads = Vec::new();
+    if let Some(leads) = leads {
+        let flow = Flow::of(simd, parts, [&own_shades, &seen_shades], width, MARGIN);
+        parts.coarse_correlation = flow.correlation;
+        all_leads = [leads, flow.leads].concat();
+    }
+    seek(simd, parts, &all_leads, &own, &seen);
 
     let mut chroma_places = Vec::with_capacity(4 * parts.list.len());
     for at in 0..parts.list.len() {
@@ -103,9 +133,15 @@ fn measure_all<S: Simd>(simd: S, parts: &mut PartGrid, portrait: &Portrait, phot
 
 /// Finds each part's best correlation, and its shift.
 #[inline(always)]
-fn seek<S: Simd>(simd: S, parts: &mut PartGrid, own: &GradientImage, seen: &GradientImage) {
-    // Each part to seek, and the shift to seek it around.
-    let mut queue: Vec<(usize, [i8; 2])> = (0..parts.list.len()).map(|at| (at, [0; 2])).collect();
+fn seek<S: Simd>(
+    simd: S,
+    parts: &mut PartGrid,
+    leads: &[Lead],
+    own: &GradientImage,
+    seen: &GradientImage,
+) {
+    let mut queue: Vec<Lead> = (0..parts.list.len()).map(|at| (at, [0; 2])).collect();
+    queue.extend(leads);
     let mut last_sought = vec![[i8::MAX; 2]; parts.list.len()];
     let mut next = 0;
     while let Some(&(at, around)) = queue.get(next) {

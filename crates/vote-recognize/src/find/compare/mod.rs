@@ -7,11 +7,14 @@ mod agreement;
 mod align;
 mod candidate;
 mod colour;
+mod composition;
 mod evidence;
+mod flow;
 mod glare;
 mod gradients;
 mod measure;
 mod part;
+mod points;
 mod standing;
 mod twins;
 

@@ -13,6 +13,9 @@ pub(crate) const FOUND: f32 = 0.6;
 /// How many parts [`PartGrid::around`] gives, away from the edges.
 pub(super) const AROUND: usize = 9;
 
+/// A part, and the shift to seek it around.
+pub(super) type Lead = (usize, [i8; 2]);
+
 /// How one part of an object compares with the photo.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Part {
@@ -44,6 +47,8 @@ pub(crate) struct PartGrid {
     pub(crate) columns: usize,
     /// Row after row.
     pub(crate) list: Vec<Part>,
+    /// How well it correlates at half size.
+    pub(super) coarse_correlation: f32,
     /// From pixels of the portrait to those of the photo, and back.
     pub(crate) to_photo: Homography,
     from_photo: Homography,
@@ -57,6 +62,7 @@ impl PartGrid {
         let mut parts = Self {
             columns,
             list: vec![Part::default(); columns * rows],
+            coarse_correlation: 0.0,
             to_photo,
             from_photo: to_photo.inverse()?,
         };
@@ -77,9 +83,19 @@ impl PartGrid {
         self.corner(at).map(|start| (start + CELL) as f64 - 0.5)
     }
 
+    /// Where a place in the photo is in the portrait.
+    pub(super) fn in_portrait(&self, place: Point) -> Point {
+        self.from_photo.apply(place)
+    }
+
     /// The part that lies nearest to a place in the photo, if one is near.
     pub(crate) fn at(&self, place: Point) -> Option<usize> {
-        let [column, row] = self.from_photo.apply(place).map(|at| (at + 0.5) / CELL as f64 - 0.5);
+        self.at_in_portrait(self.in_portrait(place))
+    }
+
+    /// The same for a place in the portrait.
+    pub(super) fn at_in_portrait(&self, place: Point) -> Option<usize> {
+        let [column, row] = place.map(|at| (at + 0.5) / CELL as f64 - 0.5);
         let is_inside = (0.0..self.columns as f64).contains(&column)
             && (0.0..self.rows() as f64).contains(&row);
         is_inside.then(|| row as usize * self.columns + column as usize)

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::leader::Leader;
+use super::verdict::Verdict;
 use crate::error::Error;
 use crate::find::compare::{BY_CHANCE, Candidate, Surroundings, are_twins, ramp};
 use crate::index::Index;
@@ -30,6 +31,7 @@ pub(super) fn hear_rivals<'a>(
     let agreement = &candidate.agreement;
     let mut sharers: BTreeMap<&str, Vec<f32>> = BTreeMap::new();
     let (mut rivals, mut twins, mut rival_merit) = (Vec::new(), Vec::new(), 0.0f32);
+    let mut rival_support = 0.0f32;
     let enough = RIVAL_SHARE * agreement.agreeing;
     let least = enough.max(BY_CHANCE / 2.0);
     for (position, other, id) in others.filter(|(_, other, _)| other.agreement.agreeing > least) {
@@ -48,14 +50,21 @@ pub(super) fn hear_rivals<'a>(
             sharers.insert(id, shared);
             rivals.push(position);
             rival_merit = rival_merit.max(other.agreement.merit);
+            rival_support = rival_support.max(other.points.support);
         }
     }
     let shared = |at: usize| ramp(sharers.values().map(|shared| shared[at]).sum(), SHARERS);
     let shared = (0..agreement.parts.len()).map(shared).collect();
-    let surroundings =
-        Surroundings { covered: covered_by(&candidate, before), shared, rival_merit };
+    let surroundings = Surroundings {
+        covered: covered_by(&candidate, before),
+        shared,
+        rival_merit,
+
+        rival_support,
+    };
     let evidence = candidate.evidence(&surroundings);
-    Ok(Leader { candidate, label, evidence, surroundings, rivals, twins })
+    let score = Verdict::fitted().score(&evidence);
+    Ok(Leader { candidate, label, evidence, score, surroundings, rivals, twins })
 }
 
 /// For each part of `own` that agrees, how far `other` agrees there as well.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::leader::Leader;
+use super::terms::Topic;
+use super::verdict::Verdict;
 use crate::detection::Detection;
 use crate::error::Error;
 use crate::find::compare::{Candidate, Evidence, MIN_DETAIL, MOSTLY, Surroundings};
@@ -11,10 +13,6 @@ use crate::index::Index;
 use crate::label::Label;
 use crate::portrait::CELL;
 
-/// Log odds that are worth naming as the reason.
-const TELLING: f32 = 0.7;
-/// A contradiction is the reason unless the ambiguity is this many times greater.
-const CONTRADICTION_FIRST: f32 = 4.0;
 /// How many of those that lost to a leader are listed.
 const RUNNERS_UP: usize = 3;
 
@@ -117,22 +115,18 @@ impl PartMap {
 
 impl Leader {
     pub(crate) fn outcome(&self, params: &FindParams) -> Outcome {
-        let (evidence, score) = (&self.evidence, self.evidence.score());
-        let contradiction = evidence.contradiction() - Evidence::default().contradiction();
-        let is_faint = evidence.presence() < evidence.identity();
-        let has_no_reason = contradiction.max(evidence.ambiguity()) < TELLING;
         if self.candidate.is_mirrored && !params.mirrored {
             Outcome::Mirrored
-        } else if score >= params.min_score {
+        } else if self.score >= params.min_score {
             Outcome::Named
-        } else if score >= ACCEPTED {
+        } else if self.score >= ACCEPTED {
             Outcome::BelowMinScore
-        } else if is_faint || has_no_reason {
-            Outcome::TooLittle
-        } else if contradiction > evidence.ambiguity() / CONTRADICTION_FIRST {
-            Outcome::Contradicted
         } else {
-            Outcome::OnlyShared
+            match Verdict::fitted().shortfall(&self.evidence) {
+                Topic::Presence | Topic::Extent => Outcome::TooLittle,
+                Topic::Difference => Outcome::Contradicted,
+                Topic::Rivalry => Outcome::OnlyShared,
+            }
         }
     }
 
@@ -161,8 +155,7 @@ impl Leader {
     }
 
     pub(crate) fn detection(&self, index: &Index) -> Result<Detection, Error> {
-        let detection =
-            detection_of(index, &self.candidate, self.label.clone(), self.evidence.score())?;
+        let detection = detection_of(index, &self.candidate, self.label.clone(), self.score)?;
         Ok(Detection { twins: self.twins.clone(), ..detection })
     }
 }
@@ -174,6 +167,6 @@ pub(super) fn detection_of(
     score: f64,
 ) -> Result<Detection, Error> {
     let size = index.stored(found.picture)?.size;
-    let whole = Detection::under(found.pose, size, label, score, found.inliers);
-    Ok(Detection { outline: found.outline.0.clone(), ..whole })
+    let whole = Detection::under(found.pose, size, label, score, found.points.inliers);
+    Ok(Detection { outline: found.outline.0.clone(), alignment_error: found.points.error, ..whole })
 }

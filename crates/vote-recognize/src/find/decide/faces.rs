@@ -49,8 +49,7 @@ impl Candidate {
                 *own = *theirs;
             }
         }
-        self.inliers += face.inliers;
-        self.support += face.support;
+        self.points.add_face(&face.points);
         self.agreement = Agreement::of(&self.parts);
     }
 

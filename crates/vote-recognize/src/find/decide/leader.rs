@@ -7,6 +7,7 @@ pub(crate) struct Leader {
     pub(crate) candidate: Candidate,
     pub(super) label: Label,
     pub(crate) evidence: Evidence,
+    pub(crate) score: f64,
     pub(super) surroundings: Surroundings,
     /// The best candidate of each other object that lost this place, best first, by its position.
     pub(super) rivals: Vec<usize>,
@@ -16,6 +17,6 @@ pub(crate) struct Leader {
 
 impl Leader {
     pub(crate) fn is_believed(&self) -> bool {
-        self.evidence.score() >= ACCEPTED
+        self.score >= ACCEPTED
     }
 }

@@ -1,7 +1,7 @@
 //! The last stage: from all the evidence at one place to a name or none, a score, and the reason.
 //!
 //! One candidate leads at each place ([`suppression`]). It takes in its other [`faces`], its rivals
-//! are heard ([`ambiguity`]), and the [`verdict`] scores it by the [`weights`].
+//! are heard ([`ambiguity`]), and the [`verdict`] weighs the [`terms`] of its evidence.
 
 mod ambiguity;
 mod explanation;
@@ -9,10 +9,12 @@ mod faces;
 mod leader;
 mod ranking;
 mod suppression;
+mod terms;
 mod verdict;
-mod weights;
 
 pub use explanation::{Finding, Outcome, PartMap, PartState};
 pub(super) use leader::Leader;
 pub(super) use ranking::ranking;
 pub(super) use suppression::{foremost, leaders};
+pub use terms::{Effect, TERMS, Term, Topic};
+pub use verdict::{QUESTIONS, Verdict, Weights};

@@ -22,8 +22,7 @@ const EXPLAINED_SHARE: f32 = 0.5;
 pub(crate) fn foremost(candidates: &[Candidate]) -> Vec<usize> {
     let mut present: Vec<usize> =
         (0..candidates.len()).filter(|&at| candidates[at].is_present()).collect();
-    let merit = |at: usize| candidates[at].agreement.merit;
-    present.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+    present.sort_by(|&a, &b| candidates[b].rank().total_cmp(&candidates[a].rank()));
     let is_led = |rank: usize| {
         let own = &candidates[present[rank]].outline;
         present[..rank].iter().any(|&better| own.share_within(&candidates[better].outline) > WITHIN)
@@ -39,7 +38,7 @@ pub(crate) fn leaders(index: &Index, candidates: &[Candidate]) -> Result<Vec<Lea
     let mut ranked: Vec<usize> = (0..candidates.len()).collect();
     ranked.sort_by(|&a, &b| {
         let [a, b] = [&candidates[a], &candidates[b]];
-        b.is_present().cmp(&a.is_present()).then(b.agreement.merit.total_cmp(&a.agreement.merit))
+        b.is_present().cmp(&a.is_present()).then(b.rank().total_cmp(&a.rank()))
     });
 
     let mut leaders: Vec<Leader> = Vec::new();

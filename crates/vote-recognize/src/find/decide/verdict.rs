@@ -1,17 +1,120 @@
-//! The rule that turns evidence into a score.
+//! The rule that turns evidence into a score: a product of logistic regressions.
 //!
-//! It asks two things. Presence: is the match more than chance? Identity: is it this object, and not
-//! another of its series? Each is a logistic regression on the logarithms of a few sums of parts.
+//! Each is a question that an object must pass, and the fit gives each its own kind of stranger to look
+//! out for. One more, presence, is no part of the score. It asks only for what is known at once, and
+//! tells the search what is worth more work.
 
-use super::weights::*;
-use crate::find::compare::{Candidate, Evidence, ramp};
+use std::fmt;
+use std::sync::LazyLock;
 
-/// The presence from which a candidate is more than chance, and so worth a rival's answer.
-const PRESENT: f32 = -2.0;
+use super::terms::{TERMS, Term, Topic};
+use crate::find::compare::{Candidate, Evidence};
+
+/// How many questions are asked, of which presence is the first.
+pub const QUESTIONS: usize = 11;
+/// The log odds of presence from which a candidate is more than chance, and so worth a rival's answer.
+const PRESENT: f32 = -2.7;
+
+static FITTED: LazyLock<Verdict> = LazyLock::new(|| Verdict::parse(include_str!("weights.txt")));
+
+/// Every fitted number of the decision.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    /// The log odds of each question for a typical true object.
+    pub biases: [f32; QUESTIONS],
+    /// For each of the [`TERMS`].
+    pub terms: Vec<Weights>,
+}
+
+/// How one term counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Weights {
+    /// Its mean over true objects.
+    pub typical: f32,
+    /// What each question gains for each unit beyond that.
+    pub slopes: [f32; QUESTIONS],
+}
+
+impl Verdict {
+    /// The one that searches use. `cargo xtask fit-verdict` writes it.
+    pub fn fitted() -> &'static Self {
+        &FITTED
+    }
+
+    /// From 0 to 1. It is a half where all questions together are as likely to be passed as not.
+    pub fn score(&self, evidence: &Evidence) -> f64 {
+        let against = self.log_odds(evidence, |_| true).map(|log_odds| f64::from(-log_odds).exp());
+        let odds_against = against.into_iter().skip(1).map(f64::ln_1p).sum::<f64>().exp_m1();
+        // The root keeps sure detections apart, so that the score still ranks them.
+        let score = 1.0 / (1.0 + odds_against.sqrt());
+        if score.is_nan() { 0.0 } else { score }
+    }
+
+    /// What the `evidence` lacks most, beside a typical true object's, in the question that it fails worst.
+    pub(super) fn shortfall(&self, evidence: &Evidence) -> Topic {
+        let all = self.log_odds(evidence, |_| true);
+        let worst = (1..QUESTIONS).min_by(|&a, &b| all[a].total_cmp(&all[b])).unwrap_or(0);
+        let with_only = |topic: &Topic| self.log_odds(evidence, |term| term.topic == *topic)[worst];
+        let topics = [Topic::Presence, Topic::Extent, Topic::Difference, Topic::Rivalry];
+        let lacking = topics.into_iter().min_by(|a, b| with_only(a).total_cmp(&with_only(b)));
+        lacking.filter(|_| all[0] > PRESENT).unwrap_or(Topic::Presence)
+    }
+
+    /// Of each question, if the terms that are not `heard` were typical.
+    fn log_odds(&self, evidence: &Evidence, heard: impl Fn(&Term) -> bool) -> [f32; QUESTIONS] {
+        let mut sums = self.biases;
+        for (term, weights) in TERMS.iter().zip(&self.terms).filter(|(term, _)| heard(term)) {
+            let excess = (term.value)(evidence) - weights.typical;
+            sums.iter_mut().zip(weights.slopes).for_each(|(sum, slope)| *sum += slope * excess);
+        }
+        sums
+    }
+
+    /// A term that `text` lacks counts for nothing, so that a new one can be fitted.
+    fn parse(text: &str) -> Self {
+        let row = |name: &str| {
+            let mut rows = text.lines().map(str::split_whitespace);
+            let cells = rows.find_map(|mut cells| (cells.next() == Some(name)).then_some(cells));
+            let mut numbers =
+                cells.into_iter().flatten().map(|cell| cell.parse().expect("it is a number"));
+            let mut next = || numbers.next().unwrap_or_default();
+            Weights { typical: next(), slopes: std::array::from_fn(|_| next()) }
+        };
+        Self {
+            biases: row("bias").slopes,
+            terms: TERMS.iter().map(|term| row(term.name)).collect(),
+        }
+    }
+}
+
+/// As `weights.txt` has it.
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            out,
+            "# Written by `cargo xtask fit-verdict`, from the evidence in datasets/verdict."
+        )?;
+        writeln!(
+            out,
+            "# Each term, its typical value, and its weight in each question. The first is presence."
+        )?;
+        let biases = Weights { typical: 0.0, slopes: self.biases };
+        let names = ["bias"].into_iter().chain(TERMS.iter().map(|term| term.name));
+        for (name, Weights { typical, slopes }) in
+            names.zip([&biases].into_iter().chain(&self.terms))
+        {
+            write!(out, "{name:<22}{typical:>7.3}  ")?;
+            slopes.iter().try_for_each(|slope| write!(out, "{slope:>9.3}"))?;
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+}
 
 impl Candidate {
+    /// The log odds that this object, or one much like it, is there.
     pub(crate) fn presence(&self) -> f32 {
-        self.quick_evidence().presence()
+        FITTED.log_odds(&self.quick_evidence(), |term| term.topic == Topic::Presence)[0]
     }
 
     pub(crate) fn is_present(&self) -> bool {
@@ -19,63 +122,12 @@ impl Candidate {
     }
 }
 
-impl Evidence {
-    /// From 0 to 1. It is a half where both questions together are as likely to be answered yes as no.
-    pub(crate) fn score(&self) -> f64 {
-        let [against_presence, against_identity] =
-            [self.presence(), self.identity()].map(|log_odds| f64::from(-log_odds).exp());
-        let odds_against =
-            against_presence + against_identity + against_presence * against_identity;
-        // The root keeps sure detections apart, so that the score still ranks them.
-        1.0 / (1.0 + odds_against.sqrt())
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// The log odds that this object, or one much like it, is there.
-    pub(super) fn presence(&self) -> f32 {
-        let independent = self.agreeing * (self.resolution / FULL_RESOLUTION).min(1.0).powi(2);
-        PRESENCE_BIAS + SUPPORT.of(self.support) + AGREEING.of(independent)
-    }
-
-    /// The log odds that it is this very object.
-    pub(super) fn identity(&self) -> f32 {
-        let confirmation =
-            MERIT.of(self.merit.max(0.0)) - UNCONFIRMED.of(self.whole - self.agreeing);
-        // A stranger with the same banner is commoner than an object that is mostly covered.
-        let mere_banner = REPLACED_SHARE * self.replaced / self.whole.max(1.0)
-            + REPLACED_RATIO.of(self.replaced / (self.agreeing + REPLACED_RATIO_FLOOR));
-        IDENTITY_BIAS + confirmation - mere_banner - self.contradiction() - self.ambiguity()
-    }
-
-    /// What the differences take from its identity, beyond lowering its merit.
-    pub(super) fn contradiction(&self) -> f32 {
-        CONTRADICTED_SHARE.of(self.contradicted / self.whole.max(1.0))
-            + OTHER_HUE.of(self.other_hue)
-            + CONTRADICTED.of(self.contradicted)
-    }
-
-    /// What its siblings take from its identity. They take nothing from an object that is seen whole
-    /// and agrees throughout, so adding them to an index cannot lose it.
-    pub(super) fn ambiguity(&self) -> f32 {
-        let room_for_doubt = ramp(1.0 - self.agreeing / self.whole, DOUBT_BY_UNCONFIRMED)
-            .max(ramp(self.contradicted, DOUBT_BY_CONTRADICTED));
-        let own_share = OWN_SHARE.of_share(self.own, self.agreeing);
-        let lead = LEAD.of_share((self.merit - self.rival_merit).max(0.0), self.merit.max(0.0));
-        -room_for_doubt * (own_share + lead)
-    }
-}
-
-impl LogTerm {
-    fn of(&self, sum: f32) -> f32 {
-        self.weight * (sum + self.floor).ln()
-    }
-
-    fn of_share(&self, part: f32, whole: f32) -> f32 {
-        self.weight * ((part + self.floor) / (whole + self.floor)).ln()
-    }
-}
-
-impl Excess {
-    fn of(&self, share: f32) -> f32 {
-        self.weight * (share - self.tolerated).max(0.0)
+    #[test]
+    fn the_weights_are_those_of_these_terms() {
+        assert_eq!(FITTED.to_string(), include_str!("weights.txt"));
     }
 }

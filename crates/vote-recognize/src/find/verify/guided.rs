@@ -14,6 +14,8 @@ use crate::reference::PackedFrame;
 
 /// The most bits in which a pair's codes may differ. Unrelated ones differ in about 64.
 const MAX_DISTANCE: u32 = 42;
+/// The same where they are sought far around their places, and many more tokens qualify.
+const MAX_LOOSE_DISTANCE: u32 = 32;
 /// A pair that is this many bits closer than that counts in full.
 const FULL_WEIGHT_BITS: f32 = 16.0;
 
@@ -21,6 +23,20 @@ const FULL_WEIGHT_BITS: f32 = 16.0;
 pub(super) struct GuidedMatcher<'a> {
     reference: &'a Stored<'a>,
     known: KnownFrames,
+}
+
+/// The close matches in a wide area around each feature's place.
+pub(super) struct LoosePairs {
+    /// Each weighs one over the number that its feature has.
+    pub(super) all: Vec<Pair>,
+    pub(super) one_to_one: Vec<Pair>,
+}
+
+/// A feature, and a token near its place whose code differs in `distance` bits.
+struct Alike {
+    distance: u32,
+    feature: usize,
+    token: usize,
 }
 
 /// Some of a reference's features: their numbers, and their frames a vector at a time.
@@ -63,37 +79,73 @@ impl<'a> GuidedMatcher<'a> {
         tolerance: f64,
         tokens: &ViewFeatures,
     ) -> Result<Vec<Pair>, StoreError> {
-        let reference = self.reference;
+        Ok(self.one_to_one(self.alike(pose, tolerance, MAX_DISTANCE, tokens)?, tokens))
+    }
+
+    /// The same for a wide `tolerance`, where only close codes count.
+    pub(super) fn loose_pairs(
+        &self,
+        pose: &Homography,
+        tolerance: f64,
+        tokens: &ViewFeatures,
+    ) -> Result<LoosePairs, StoreError> {
+        let alike = self.alike(pose, tolerance, MAX_LOOSE_DISTANCE, tokens)?;
+        let of_features = alike.chunk_by(|a, b| a.feature == b.feature);
+        let all = of_features.flat_map(|own| {
+            own.iter().map(|one| Pair { weight: 1.0 / own.len() as f32, ..self.pair(one, tokens) })
+        });
+        Ok(LoosePairs { all: all.collect(), one_to_one: self.one_to_one(alike, tokens) })
+    }
+
+    /// The x, y and scale of each feature.
+    pub(super) fn frames(&self) -> impl Iterator<Item = [f32; 3]> {
+        let lanes = |[x, y, scale, ..]: &Fields<[f32; LANES]>| -> [[f32; 3]; LANES] {
+            std::array::from_fn(|lane| [x[lane], y[lane], scale[lane]])
+        };
+        self.known.frames.iter().flat_map(lanes).take(self.known.features.len())
+    }
+
+    /// In the order of the features.
+    fn alike(
+        &self,
+        pose: &Homography,
+        tolerance: f64,
+        max_distance: u32,
+        tokens: &ViewFeatures,
+    ) -> Result<Vec<Alike>, StoreError> {
         let pose = pose.0.map(|row| row.map(|entry| entry as f32));
         let placed = dispatch!(vote_core::simd::level(), simd => place(simd, &self.known, pose, tolerance as f32, tokens));
         // Codes lie all over the index. Fetching them together overlaps the waits.
-        let codes = reference.codes(placed.iter().map(|&(feature, _)| feature))?;
-        let rated = |(&(feature, token), known): (&(usize, usize), _)| {
-            (code::distance(known, &tokens.codes[token]), feature, token)
-        };
-        let mut alike: Vec<_> = placed
-            .iter()
-            .zip(&codes)
-            .map(rated)
-            .filter(|&(distance, ..)| distance <= MAX_DISTANCE)
-            .collect();
-        alike.sort_by_key(|&(distance, ..)| distance);
+        let codes = self.reference.codes(placed.iter().map(|&(feature, _)| feature))?;
+        let rated = placed.into_iter().zip(&codes).map(|((feature, token), known)| Alike {
+            distance: code::distance(known, &tokens.codes[token]),
+            feature,
+            token,
+        });
+        Ok(rated.filter(|one| one.distance <= max_distance).collect())
+    }
 
+    fn one_to_one(&self, mut alike: Vec<Alike>, tokens: &ViewFeatures) -> Vec<Pair> {
+        alike.sort_by_key(|one| one.distance);
         // By position, since a point with two directions is still one point.
         let position =
             |frame: &Frame| u64::from(frame.x.to_bits()) << 32 | u64::from(frame.y.to_bits());
         let mut known_taken = FxHashSet::with_capacity_and_hasher(alike.len(), Default::default());
         let mut seen_taken = known_taken.clone();
-        let pairs = alike.into_iter().filter_map(|(distance, feature, token)| {
-            let (known, seen) =
-                (reference.frames[feature].unpack(reference.size), tokens.frames[token]);
-            let weight = ((MAX_DISTANCE + 1 - distance) as f32 / FULL_WEIGHT_BITS).min(1.0);
+        let takes_its_points = |Pair { known, seen, .. }: &Pair| {
             let is_free =
-                !known_taken.contains(&position(&known)) && seen_taken.insert(position(&seen));
-            let pair = Pair { known, seen, weight };
-            (is_free && known_taken.insert(position(&known))).then_some(pair)
-        });
-        Ok(pairs.collect())
+                !known_taken.contains(&position(known)) && seen_taken.insert(position(seen));
+            is_free && known_taken.insert(position(known))
+        };
+        alike.iter().map(|one| self.pair(one, tokens)).filter(takes_its_points).collect()
+    }
+
+    fn pair(&self, &Alike { distance, feature, token }: &Alike, tokens: &ViewFeatures) -> Pair {
+        Pair {
+            known: self.reference.frames[feature].unpack(self.reference.size),
+            seen: tokens.frames[token],
+            weight: ((MAX_DISTANCE + 1 - distance) as f32 / FULL_WEIGHT_BITS).min(1.0),
+        }
     }
 }
 

@@ -1,0 +1,68 @@
+//! Whether an object is light, dark and coloured in the right places. That asks for no exact alignment,
+//! so it holds for a solid from another side, where few parts agree.
+
+use super::colour::{Colour, LAMPS, colour_reader, dot, length, shows_colour};
+use super::part::PartGrid;
+
+/// Shades are compared between parts this far apart, so that uneven light drops out.
+const STEP: isize = 2;
+/// A variance of those steps, and one of colour, that is mere noise.
+const FAINT_STEP: f32 = 10.0;
+const FAINT_COLOUR: f32 = 0.003;
+
+/// Over all the parts in view, whether they agree or not.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Composition {
+    /// The correlation of light and dark.
+    pub(crate) shading: f32,
+    /// The correlation of colours, and how far they are off under a usual lamp. Both are 0 if the
+    /// portrait or the photo is grey.
+    pub(crate) colouring: f32,
+    pub(crate) colour_error: f32,
+}
+
+impl Composition {
+    pub(super) fn of(parts: &PartGrid) -> Self {
+        let (colouring, colour_error) = colouring(parts).unwrap_or_default();
+        Self { shading: shading(parts), colouring, colour_error }
+    }
+}
+
+fn shading(parts: &PartGrid) -> f32 {
+    let is_seen = |&at: &usize| parts.list[at].is_object && parts.list[at].is_in_view;
+    let (mut together, mut own, mut seen) = (0.0, FAINT_STEP, FAINT_STEP);
+    for at in (0..parts.list.len()).filter(is_seen) {
+        let others = [[STEP, 0], [0, STEP]].into_iter().filter_map(|step| parts.beside(at, step));
+        for other in others.filter(is_seen) {
+            let (here, there) = (&parts.list[at], &parts.list[other]);
+            let (a, b) =
+                (here.colour[0] - there.colour[0], here.seen_colour[0] - there.seen_colour[0]);
+            together += a * b;
+            own += a * a + FAINT_STEP;
+            seen += b * b + FAINT_STEP;
+        }
+    }
+    together / (own * seen).sqrt()
+}
+
+fn colouring(parts: &PartGrid) -> Option<(f32, f32)> {
+    let own = colour_reader(parts, |part| part.colour)?;
+    let seen = colour_reader(parts, |part| part.seen_colour)?;
+    let shown = parts.list.iter().filter(|part| shows_colour(part));
+    let pairs: Vec<[Colour; 2]> = shown.map(|part| [own(part), seen(part)]).collect();
+    let mean = |value: &dyn Fn(Colour, Colour) -> f32| {
+        pairs.iter().map(|&[own, seen]| value(own, seen)).sum::<f32>() / pairs.len().max(1) as f32
+    };
+    let (own_mean, seen_mean) = (
+        [0, 1].map(|axis| mean(&|own, _| own[axis])),
+        [0, 1].map(|axis| mean(&|_, seen| seen[axis])),
+    );
+    let own_variance = mean(&|own, _| dot(own, own)) - dot(own_mean, own_mean) + FAINT_COLOUR;
+    let seen_variance = mean(&|_, seen| dot(seen, seen)) - dot(seen_mean, seen_mean) + FAINT_COLOUR;
+    let correlation =
+        (mean(&dot) - dot(own_mean, seen_mean)) / (own_variance * seen_variance).sqrt();
+    let lamp =
+        [0, 1].map(|axis| (seen_mean[axis] - own_mean[axis]).clamp(LAMPS[axis][0], LAMPS[axis][1]));
+    let error = mean(&|own, seen| length([0, 1].map(|axis| seen[axis] - lamp[axis] - own[axis])));
+    Some((correlation, error))
+}
