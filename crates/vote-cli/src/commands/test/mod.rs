@@ -48,7 +48,8 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
             params == FindParams::default(),
             "{name} is a model, so leave out the options for searching photos"
         );
-        return model::run(model, args, console, watch);
+        let table = args.reading.read(console, &args.table)?;
+        return model::run(model, &table, args.label.as_deref(), args.json, console, watch);
     }
     ensure!(args.label.is_none(), "--label is for a model; the truth for {name} is the column id");
     let truth = args.reading.read_with_header(console, &args.table)?;

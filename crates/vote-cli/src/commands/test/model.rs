@@ -4,15 +4,21 @@ use anyhow::Result;
 use serde_json::json;
 use vote_jobs::Watch;
 use vote_jobs::classify::Model;
+use vote_jobs::table::Table;
 
-use super::Args;
 use crate::console::{Console, counted};
 use crate::scores::Report;
 use crate::tables::{tell_encoding, warn_unlabelled};
 
-pub(super) fn run(model: &Model, args: &Args, console: &Console, watch: Watch) -> Result<()> {
-    let table = &args.reading.read(console, &args.table)?;
-    let test = model.test(table, args.label.as_deref(), watch.progress)?;
+pub(super) fn run(
+    model: &Model,
+    table: &Table,
+    label: Option<&str>,
+    is_json: bool,
+    console: &Console,
+    watch: Watch,
+) -> Result<()> {
+    let test = model.test(table, label, watch.progress)?;
     tell_encoding(console, model, table, &test.encoded);
     warn_unlabelled(console, table.path(), &test.unlabelled_lines);
     let known = model.schema().classes.len();
@@ -26,7 +32,7 @@ pub(super) fn run(model: &Model, args: &Args, console: &Console, watch: Watch) -
     }
 
     let report = Report { scores: &test.scores, classes: &test.classes };
-    if args.json {
+    if is_json {
         return Ok(console.json(&report.json(json!({"method": model.method().name()})))?);
     }
     let summary = Report::HEADINGS.into_iter().zip(report.summary());

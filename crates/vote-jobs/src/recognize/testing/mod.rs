@@ -1,6 +1,7 @@
 //! Scoring an index on labelled photos.
 
 mod folds;
+mod mistakes;
 mod report;
 mod trial;
 
@@ -12,7 +13,8 @@ use crate::picture::read_first;
 use crate::table::Table;
 use crate::{Error, Notice, Progress, Watch};
 use folds::Folds;
-pub use report::{Miss, Named, TestReport, WrongName};
+pub use mistakes::{Miss, Named, WrongName};
+pub use report::TestReport;
 use trial::Trial;
 
 /// Searches the photos of the table `truth`, which [`read_truth`] describes, and scores the answers.

@@ -1,7 +1,7 @@
 //! One search of one labelled photo.
 
 use super::folds::Folds;
-use super::report::{Miss, Named, WrongName};
+use super::mistakes::{Miss, Named, WrongName};
 use crate::recognize::{LabelledPhoto, Tally};
 
 pub(super) struct Trial<'a> {
