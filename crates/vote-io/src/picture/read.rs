@@ -9,7 +9,7 @@ use super::error::{PictureError, PictureProblem, guarded, unsupported};
 use super::{heic, jpeg, raster, tiff};
 use crate::source::Source;
 
-/// Reads the picture at `path`: the first, if it has several. [`Frames`] gives them all.
+/// Reads the picture at `path`: the first, if it has several. [`Frames`](super::Frames) gives them all.
 pub fn read(path: impl AsRef<Path>) -> Result<Picture, PictureError> {
     let path = path.as_ref();
     let read = || {
