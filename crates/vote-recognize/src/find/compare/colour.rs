@@ -11,13 +11,13 @@ use super::standing::{Standing, detail, ramp};
 pub(super) type Colour = [f32; 2];
 
 /// The shifts that usual lamps make: far along blue to red, and little along magenta to green.
-pub(super) const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
+const LAMPS: [[f32; 2]; 2] = [[-0.3, 0.5], [-0.06, 0.1]];
 /// A colour this far from grey still shows the lamp's.
 const NEUTRAL: f32 = 0.12;
 /// Above this shade a pixel is clipped, and has lost its colour.
 const CLIPPED: f32 = 245.0;
 /// A variance of colour this small is noise.
-const FAINT: f32 = 0.003;
+pub(super) const FAINT: f32 = 0.003;
 /// How many neutral parts the usual lamp counts for.
 const PRIOR: f32 = 2.0;
 /// A picture whose chroma never passes this is grey.
@@ -131,9 +131,14 @@ fn on_object(parts: &PartGrid) -> impl Iterator<Item = &Part> {
     parts.list.iter().filter(|part| part.is_object && part.is_in_view)
 }
 
+/// The shift nearest to `shift` that a usual lamp makes.
+pub(super) fn usual_lamp(shift: Colour) -> Colour {
+    from_fn(|axis| shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]))
+}
+
 /// What the object's white, grey and black look like. If it has none, the usual lamp nearest to `shift`.
 fn lamp(parts: &[(Colour, Colour, f32)], shift: Colour) -> Colour {
-    let mut sum: Colour = from_fn(|axis| PRIOR * shift[axis].clamp(LAMPS[axis][0], LAMPS[axis][1]));
+    let mut sum = usual_lamp(shift).map(|lamp| PRIOR * lamp);
     let mut total = PRIOR;
     for &(own, seen, say) in parts.iter().filter(|part| part.2 > 0.0) {
         let weight = say * (-dot(own, own) / (NEUTRAL * NEUTRAL)).exp();

@@ -1,14 +1,13 @@
 //! Whether an object is light, dark and coloured in the right places. That asks for no exact alignment,
 //! so it holds for a solid from another side, where few parts agree.
 
-use super::colour::{Colour, LAMPS, colour_reader, dot, length, shows_colour};
+use super::colour::{Colour, FAINT, colour_reader, dot, length, shows_colour, usual_lamp};
 use super::part::PartGrid;
 
 /// Shades are compared between parts this far apart, so that uneven light drops out.
 const STEP: isize = 2;
-/// A variance of those steps, and one of colour, that is mere noise.
+/// A variance of those steps that is mere noise.
 const FAINT_STEP: f32 = 10.0;
-const FAINT_COLOUR: f32 = 0.003;
 
 /// Over all the parts in view, whether they agree or not.
 #[derive(Debug, Clone, Copy, Default)]
@@ -57,12 +56,11 @@ fn colouring(parts: &PartGrid) -> Option<(f32, f32)> {
         [0, 1].map(|axis| mean(&|own, _| own[axis])),
         [0, 1].map(|axis| mean(&|_, seen| seen[axis])),
     );
-    let own_variance = mean(&|own, _| dot(own, own)) - dot(own_mean, own_mean) + FAINT_COLOUR;
-    let seen_variance = mean(&|_, seen| dot(seen, seen)) - dot(seen_mean, seen_mean) + FAINT_COLOUR;
+    let own_variance = mean(&|own, _| dot(own, own)) - dot(own_mean, own_mean) + FAINT;
+    let seen_variance = mean(&|_, seen| dot(seen, seen)) - dot(seen_mean, seen_mean) + FAINT;
     let correlation =
         (mean(&dot) - dot(own_mean, seen_mean)) / (own_variance * seen_variance).sqrt();
-    let lamp =
-        [0, 1].map(|axis| (seen_mean[axis] - own_mean[axis]).clamp(LAMPS[axis][0], LAMPS[axis][1]));
+    let lamp = usual_lamp([0, 1].map(|axis| seen_mean[axis] - own_mean[axis]));
     let error = mean(&|own, seen| length([0, 1].map(|axis| seen[axis] - lamp[axis] - own[axis])));
     Some((correlation, error))
 }
