@@ -213,7 +213,7 @@ fn matchable(
     let outline = object.mapped(pose);
     let (scale, [low, high]) = ((outline.area() / object.area()).sqrt() as f32, outline.bounds());
     let finest_known = scale * matcher.frames().map(|[.., scale]| scale).fold(f32::MAX, f32::min);
-    let finest_seen = view.frames.iter().map(|frame| frame.scale).fold(f32::MAX, f32::min) / scale;
+    let finest_seen = view.finest / scale;
     let known = matcher.frames().filter(|&[.., scale]| scale >= finest_seen);
     let seen = view.frames.iter().filter(|frame| frame.scale >= finest_known);
     let seen = seen.map(|frame| [frame.x, frame.y].map(f64::from));

@@ -22,7 +22,7 @@ pub(crate) struct ViewFeatures {
     /// Pixels of the photo for each pixel that the features were found at.
     pub(crate) pitch: f64,
     /// The least scale of any feature.
-    finest: f32,
+    pub(crate) finest: f32,
     /// From their coordinates to the photo's, which differ for a slanted or mirrored view.
     pub(crate) to_photo: Homography,
     /// The poses that are sought in it, if not all.
