@@ -14,7 +14,7 @@ const FULL_SET: f64 = 150.0;
 /// list one object twice.
 const LABEL_NOISE: f64 = 0.02;
 /// On the squares of the weights, with each term in units of its deviation.
-const PENALTY: f64 = 2e-4;
+const PENALTY: f64 = 3e-4;
 const STEPS: i32 = 400;
 const FIRST_BIAS: f64 = 2.0;
 const FIRST_WEIGHT: f64 = 0.5;

@@ -6,7 +6,7 @@ use super::compare::{Candidate, compare};
 use super::decide::foremost;
 use super::pass::{self, Effort, SCOUTS};
 use super::propose::cluster_exhaustively;
-use super::scene::{PARTLY, Scene};
+use super::scene::Scene;
 use super::verify::verify;
 use super::view::{View, Viewer};
 use crate::error::Error;
@@ -19,7 +19,7 @@ const FACE_ON_FEATURES: usize = 800;
 /// A pose with more support is better, if it keeps this share of the merit.
 const MIN_MERIT_KEPT: f32 = 0.9;
 
-/// A mirror image that only partly agrees counts if it has this many times the merit.
+/// A mirror image counts if it has this many times the support.
 const FAR_BETTER: f32 = 2.0;
 const IN_A_MIRROR: Effort =
     Effort { leaves: 4 * SCOUTS, scouts: 0, pictures_a_depth: 20_000, patience: 2, insists: false };
@@ -65,12 +65,13 @@ pub(super) fn in_a_mirror(
     let view = view.within(&places, SCOUTS).mirrored();
     let first = scene.candidates.len();
     pass::run(viewer, &view, IN_A_MIRROR, scene, stage)?;
-    // A symmetrical solid, such as a cup, partly agrees with its own mirror image as well.
+    // A symmetrical solid from its other side, such as a cup, has the parts of its own mirror image.
+    // Only the points of its print tell the two apart.
     let mut mirrored = scene.candidates.split_off(first);
     mirrored.retain(|candidate| {
         let upright = scene.partial().filter(|upright| upright.outline.is_near(&candidate.outline));
-        let merit = upright.map(|upright| upright.agreement.merit).fold(0.0, f32::max);
-        candidate.share() >= PARTLY || candidate.agreement.merit > FAR_BETTER * merit
+        let support = upright.map(|upright| upright.points.support).fold(0.0, f32::max);
+        candidate.points.support > FAR_BETTER * support
     });
     scene.candidates.append(&mut mirrored);
     Ok(())

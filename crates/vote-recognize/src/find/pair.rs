@@ -15,6 +15,8 @@ const TRUST: f64 = 4.0;
 pub(crate) struct Pair {
     pub(crate) known: Frame,
     pub(crate) seen: Frame,
+    /// The number of that token in its view.
+    pub(crate) token: usize,
     pub(crate) weight: f32,
 }
 

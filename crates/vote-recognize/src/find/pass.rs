@@ -1,10 +1,12 @@
 //! One view through the stages: what is proposed is verified and compared, the likeliest first.
 
+use std::collections::BTreeSet;
+
 use vote_core::progress::Stage;
 
 use super::compare::{Candidate, FOUND, compare};
 use super::decide::foremost;
-use super::propose::{PointVotes, PoseCluster, cluster_exhaustively};
+use super::propose::{PointVotes, PoseCluster, cluster_exhaustively, propose_unambiguously};
 use super::scene::Scene;
 use super::verify::verify;
 use super::view::{View, ViewFeatures, Viewer};
@@ -40,6 +42,8 @@ const BEYOND_DOUBT: f32 = 0.95;
 /// A picture is not re-ranked for a place of which it already covers this share.
 const SETTLED: f64 = 0.7;
 const RERANKING: Budget = Budget { patience: 1, candidates: 3 };
+/// How many pictures of a view are sought again by their unambiguous matches.
+const REPHASED: usize = 2;
 
 /// Pictures match equally if each has this share of the other's support. More are sought if a candidate
 /// has so many equals, and this share of it agrees.
@@ -108,6 +112,7 @@ pub(super) fn run(
     let budget = Budget { patience: effort.patience * depth as i32, candidates: most };
     pass.examine(votes.clusters(&is_open, depth * shortlist)?, budget)?;
 
+    pass.rephase()?;
     let foremost = foremost(&pass.scene.candidates[first..]);
     if foremost.is_empty() && effort.insists {
         return pass.rerank(&votes, None);
@@ -159,6 +164,24 @@ impl Pass<'_> {
                 && let Some(reference) = self.viewer.index.stored_unless_erased(picture)?
             {
                 self.examine(cluster_exhaustively(picture, &reference, view, &voters)?, RERANKING)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The best pictures that were matched on a repeating pattern are sought again by what does not repeat.
+    fn rephase(&mut self) -> Result<(), Error> {
+        let new = self.scene.candidates[self.first..].iter();
+        let mut patterned: Vec<&Candidate> = new.filter(|one| one.is_on_a_pattern()).collect();
+        patterned.sort_by(|a, b| b.points.support.total_cmp(&a.points.support));
+        let mut seen = BTreeSet::new();
+        let pictures = patterned.iter().map(|one| one.picture).filter(|&one| seen.insert(one));
+        for picture in Vec::from_iter(pictures.take(REPHASED)) {
+            let reference = self.viewer.index.stored(picture)?;
+            if let Some(proposal) = propose_unambiguously(picture, &reference, self.view)?
+                && let Some(verified) = verify(&proposal, self.view)?
+            {
+                self.scene.candidates.extend(compare(&verified, &self.viewer.pyramids));
             }
         }
         Ok(())

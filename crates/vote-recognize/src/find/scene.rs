@@ -8,7 +8,7 @@ use crate::index::Index;
 /// The presence from which a leader that is not believed is still plainly a look-alike.
 const PLAINLY_PRESENT: f32 = 0.8;
 /// A symmetrical motif on a mirrored object agrees in less than this share of what is in view.
-pub(super) const PARTLY: f32 = 0.75;
+const PARTLY: f32 = 0.75;
 
 #[derive(Default)]
 pub(super) struct Scene {

@@ -4,7 +4,7 @@
 pub const MAX_PICTURES: usize = 2_000_000;
 
 /// A picture of an index, until the index next changes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PictureId {
     pub(crate) segment: usize,
     pub(crate) number: u32,

@@ -90,6 +90,7 @@ impl Recognizer {
             for (group, vote) in groups.into_iter().zip(votes).filter(|&(_, vote)| vote > 0.0) {
                 let weight = vote / group.len() as f32;
                 let pair = |&member: &u32| Pair {
+                    token,
                     known: self.tokens[member as usize].1,
                     seen: seen.frames[token],
                     weight,

@@ -9,8 +9,11 @@ use super::standing::{MIN_DETAIL, MOSTLY};
 use crate::index::PictureId;
 use crate::polygon::{Point, Polygon};
 
-/// What a matched point counts for, in parts.
+/// What a matched point counts for, in parts, and how much more if it matches nothing else.
 const SUPPORT_WORTH: f32 = 0.25;
+const UNAMBIGUOUS_WORTH: f32 = 0.5;
+/// On a repeating pattern, a wrong pose nearby gets this share of the support.
+const PATTERN_SHARE: f32 = 0.2;
 /// With less, its pose is rough, and a sibling may have been missed by a point or two.
 const ENOUGH_SUPPORT: f32 = 10.0;
 
@@ -50,9 +53,16 @@ impl Candidate {
         self.points.support > ENOUGH_SUPPORT
     }
 
+    /// Whether it was matched on a pattern that repeats, where its pose may have slipped.
+    pub(crate) fn is_on_a_pattern(&self) -> bool {
+        self.points.chance_support > PATTERN_SHARE * self.points.support
+    }
+
     /// How it ranks against others for the same place. Points tell where the detail is too fine for parts.
     pub(crate) fn rank(&self) -> f32 {
-        self.agreement.merit + SUPPORT_WORTH * self.points.support
+        self.agreement.merit
+            + SUPPORT_WORTH * self.points.support
+            + UNAMBIGUOUS_WORTH * self.points.unambiguous
     }
 
     /// The share of what is in view that agrees.

@@ -128,7 +128,7 @@ pub(super) fn colour_reader(
 }
 
 fn on_object(parts: &PartGrid) -> impl Iterator<Item = &Part> {
-    parts.list.iter().filter(|part| part.is_object && part.is_in_view)
+    parts.list.iter().filter(|part| part.is_seen())
 }
 
 /// The shift nearest to `shift` that a usual lamp makes.
@@ -149,13 +149,18 @@ fn lamp(parts: &[(Colour, Colour, f32)], shift: Colour) -> Colour {
 }
 
 pub(super) fn shows_colour(part: &Part) -> bool {
-    part.is_object && part.is_in_view && !part.is_transparent && part.seen_colour[0] < CLIPPED
+    part.is_seen() && !part.is_transparent && part.seen_colour[0] < CLIPPED
 }
 
-/// Red against blue, and green against both, from JPEG's YCbCr.
-fn log_ratios([luma, cb, cr]: [f32; 3], floor: f32) -> Colour {
-    let [red, green, blue] = [luma + 1.402 * cr, luma - 0.344 * cb - 0.714 * cr, luma + 1.772 * cb]
-        .map(|shade| shade.clamp(0.0, 255.0) + floor);
+/// From JPEG's YCbCr.
+pub(super) fn red_green_blue([luma, cb, cr]: [f32; 3]) -> [f32; 3] {
+    [luma + 1.402 * cr, luma - 0.344 * cb - 0.714 * cr, luma + 1.772 * cb]
+        .map(|shade| shade.clamp(0.0, 255.0))
+}
+
+/// Red against blue, and green against both.
+fn log_ratios(colour: [f32; 3], floor: f32) -> Colour {
+    let [red, green, blue] = red_green_blue(colour).map(|shade| shade + floor);
     [(red / blue).ln() / 2f32.sqrt(), (green * green / (red * blue)).ln() / 6f32.sqrt()]
 }
 

@@ -1,5 +1,5 @@
-//! Whether an object is light, dark and coloured in the right places. That asks for no exact alignment,
-//! so it holds for a solid from another side, where few parts agree.
+//! Whether an object is light, dark, coloured and busy in the right places. That asks for no exact
+//! alignment, so it holds for a solid from another side, where few parts agree.
 
 use super::colour::{Colour, FAINT, colour_reader, dot, length, shows_colour, usual_lamp};
 use super::part::PartGrid;
@@ -8,12 +8,16 @@ use super::part::PartGrid;
 const STEP: isize = 2;
 /// A variance of those steps that is mere noise.
 const FAINT_STEP: f32 = 10.0;
+/// A sum of squared textures that is.
+const FAINT_TEXTURE: f32 = 0.05;
 
 /// Over all the parts in view, whether they agree or not.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Composition {
     /// The correlation of light and dark.
     pub(crate) shading: f32,
+    /// That of where there is detail.
+    pub(crate) detailing: f32,
     /// The correlation of colours, and how far they are off under a usual lamp. Both are 0 if the
     /// portrait or the photo is grey.
     pub(crate) colouring: f32,
@@ -23,12 +27,12 @@ pub(crate) struct Composition {
 impl Composition {
     pub(super) fn of(parts: &PartGrid) -> Self {
         let (colouring, colour_error) = colouring(parts).unwrap_or_default();
-        Self { shading: shading(parts), colouring, colour_error }
+        Self { shading: shading(parts), detailing: detailing(parts), colouring, colour_error }
     }
 }
 
 fn shading(parts: &PartGrid) -> f32 {
-    let is_seen = |&at: &usize| parts.list[at].is_object && parts.list[at].is_in_view;
+    let is_seen = |&at: &usize| parts.list[at].is_seen();
     let (mut together, mut own, mut seen) = (0.0, FAINT_STEP, FAINT_STEP);
     for at in (0..parts.list.len()).filter(is_seen) {
         let others = [[STEP, 0], [0, STEP]].into_iter().filter_map(|step| parts.beside(at, step));
@@ -63,4 +67,17 @@ fn colouring(parts: &PartGrid) -> Option<(f32, f32)> {
     let lamp = usual_lamp([0, 1].map(|axis| seen_mean[axis] - own_mean[axis]));
     let error = mean(&|own, seen| length([0, 1].map(|axis| seen[axis] - lamp[axis] - own[axis])));
     Some((correlation, error))
+}
+
+fn detailing(parts: &PartGrid) -> f32 {
+    let seen = || parts.list.iter().filter(|part| part.is_seen());
+    let count = seen().count().max(1) as f32;
+    let total = |value: fn(f32, f32) -> f32| -> f32 {
+        seen().map(|part| value(part.texture, part.seen_texture)).sum()
+    };
+    let (own, theirs) = (total(|own, _| own), total(|_, seen| seen));
+    let own_spread = total(|own, _| own * own) - own * own / count;
+    let seen_spread = total(|_, seen| seen * seen) - theirs * theirs / count;
+    let together = total(|own, seen| own * seen) - own * theirs / count;
+    together / ((own_spread * seen_spread).max(0.0).sqrt() + FAINT_TEXTURE)
 }

@@ -4,16 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use super::agreement::Agreement;
 use super::candidate::Candidate;
+use super::colour::length;
 use super::composition::Composition;
 use super::part::AROUND;
+use super::patches::Patches;
 use super::points::Points;
-use super::standing::{MIN_DETAIL, detail};
+use super::standing::{MOSTLY, detail};
+use super::tones::Tones;
 
 /// A format-1 portrait has a quarter of the parts, each of which covers more and says less. On covers,
 /// banknotes and cards, 1.5 misses more objects, and 2.5 names more strangers.
 const COARSE_WORTH: f32 = 2.0;
 /// A part is weak by what it correlates worse than the usual best, beyond this.
 const USUAL_SPREAD: f32 = 0.1;
+/// The bend is a mean over so many more parts, so that a few say little.
+const FEW_PARTS: f32 = 3.0;
 
 /// What speaks for and against an object. Most is counted in parts: a whole cover has about 400 with
 /// detail, and a part that is blank or only a straight edge counts for less.
@@ -46,6 +51,8 @@ pub struct Evidence {
     pub rival_support: f32,
     /// The `support` that a wrong pose nearby gets, as it does on text or a pattern.
     pub chance_support: f32,
+    /// The matched points that match nothing else in the reference, and so pass a ratio test.
+    pub unambiguous: f32,
     /// The matched points that are within a pixel or two of their places.
     pub exact: f32,
     /// The points that match near their places, as those of a bent or solid object do.
@@ -68,18 +75,34 @@ pub struct Evidence {
     pub missing: f32,
     /// The parts in the largest patch that is contradicted.
     pub patch: f32,
+    /// Parts in patches that differ and reach no edge of the object, as another symbol does.
+    pub island: f32,
+    /// Contradicted parts in patches that do reach one, as a band around it does.
+    pub crossing: f32,
+    /// How far the agreeing parts are off their places, as on a bent or solid object.
+    pub bend: f32,
     /// How well a part that is the same usually correlates in this photo.
     pub usual_best: f32,
     /// How well all that is in view correlates at half size, once it is densely aligned.
     pub coarse_correlation: f32,
     /// The correlation of its light and dark.
     pub shading: f32,
+    /// That of where it has detail.
+    pub detailing: f32,
     /// That of its colours, or 0 in grey.
     pub colouring: f32,
     /// How far those colours are off, under a usual lamp.
     pub colour_error: f32,
     /// 1 if the colours are the same where parts agree; about 0 by chance.
     pub likeness: f32,
+    /// How far its tones are off beyond the parts that agree, once they are fitted to those.
+    pub outer_error: f32,
+    /// The share of its parts that are blank in the photo too, and have the right tone.
+    pub blank_alike: f32,
+    /// The object's mean chroma. Colours can say little for a grey one.
+    pub colourfulness: f32,
+    /// The share of the box around the object that it fills: 1 for a page or a view, less for a solid.
+    pub fill: f32,
 }
 
 /// What the other objects in a photo mean for a candidate. By default there are none.
@@ -107,15 +130,29 @@ impl Candidate {
     pub(crate) fn evidence(&self, surroundings: &Surroundings) -> Evidence {
         let (standings, usual_best) = (&self.agreement.parts, self.agreement.usual_best);
         let Surroundings { rival_merit, rival_support, .. } = *surroundings;
-        let Composition { shading, colouring, colour_error } = Composition::of(&self.parts);
-        let patch = self.largest_patch(surroundings);
+        let uncovered = self.parts.without(|at| surroundings.covers(at) >= MOSTLY);
+        let Composition { shading, detailing, colouring, colour_error } =
+            Composition::of(&uncovered);
+        let Tones { outer_error, blank_alike } = Tones::of(&uncovered, standings);
+        let Patches { largest: patch, island, crossing } = Patches::of(self, surroundings);
+        let object = self.parts.list.iter().filter(|part| part.is_object);
+        let on_object = object.clone().count().max(1) as f32;
+        let chroma = object.map(|part| length([part.colour[1], part.colour[2]]));
         let mut sums = Evidence {
             rival_merit,
             rival_support,
+            coarse_correlation: uncovered.coarse_correlation(),
             shading,
             colouring,
             colour_error,
+            detailing,
+            outer_error,
+            blank_alike,
             patch,
+            island,
+            crossing,
+            colourfulness: chroma.sum::<f32>() / on_object,
+            fill: on_object / standings.len() as f32,
             ..self.totals()
         };
         for (at, (part, measured)) in standings.iter().zip(&self.parts.list).enumerate() {
@@ -126,6 +163,8 @@ impl Candidate {
             sums.discoloured += part.discoloured * in_sight;
             sums.other_hue += part.other_hue * in_sight;
             sums.own += part.agreeing() * (1.0 - surroundings.shares(at));
+            sums.bend += part.agreeing() * length(measured.shift.map(f32::from))
+                / (self.agreement.agreeing + FEW_PARTS);
             if !part.is_surrounded {
                 continue;
             }
@@ -146,29 +185,6 @@ impl Candidate {
         self.in_full_parts(sums)
     }
 
-    /// Another word or symbol differs in one piece, where noise and glare are scattered.
-    fn largest_patch(&self, surroundings: &Surroundings) -> f32 {
-        let standings = self.agreement.parts.iter().enumerate();
-        let mut differs: Vec<f32> = standings
-            .map(|(at, part)| {
-                f32::from(part.is_surrounded) * part.differs * (1.0 - surroundings.covers(at))
-            })
-            .collect();
-        let (mut largest, mut open) = (0.0f32, Vec::new());
-        for first in 0..differs.len() {
-            let mut size = 0.0;
-            open.push(first);
-            while let Some(at) = open.pop() {
-                if differs[at] >= MIN_DETAIL {
-                    size += std::mem::take(&mut differs[at]);
-                    open.extend(self.parts.around(at));
-                }
-            }
-            largest = largest.max(size);
-        }
-        largest
-    }
-
     /// Only what is already summed, which is all that presence asks for.
     pub(crate) fn quick_evidence(&self) -> Evidence {
         self.in_full_parts(self.totals())
@@ -179,9 +195,10 @@ impl Candidate {
         let Points { support, chance_support, exact, loose, matchable, reached, unmatched, .. } =
             self.points;
         let points = Evidence {
-            coarse_correlation: self.parts.coarse_correlation,
+            coarse_correlation: self.parts.coarse_correlation(),
             support,
             chance_support,
+            unambiguous: self.points.unambiguous,
             exact,
             loose,
             matchable,
@@ -199,11 +216,12 @@ impl Candidate {
             let Evidence { whole, in_sight, enclosed, agreeing, own, merit, rival_merit, .. } =
                 counts;
             let Evidence { contradicted, discoloured, other_hue, replaced, .. } = counts;
-            let Evidence { weak, added, missing, patch, .. } = counts;
+            let Evidence { weak, added, missing, patch, island, crossing, .. } = counts;
             let agreements = [whole, in_sight, enclosed, agreeing, own, merit, rival_merit];
             let differences =
-                [contradicted, discoloured, other_hue, replaced, weak, added, missing, patch];
-            for parts in agreements.into_iter().chain(differences) {
+                [contradicted, discoloured, other_hue, replaced, weak, added, missing];
+            for parts in agreements.into_iter().chain(differences).chain([patch, island, crossing])
+            {
                 *parts *= COARSE_WORTH;
             }
         }

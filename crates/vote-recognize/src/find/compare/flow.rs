@@ -22,73 +22,61 @@ const LEADING: f32 = 0.4;
 /// The correlation of a window at each shift, row after row.
 type Correlations = [f32; SHIFTS * SHIFTS];
 
-#[derive(Default)]
-pub(super) struct Flow {
-    pub(super) leads: Vec<Lead>,
-    /// The mean over the windows, each at its shift.
-    pub(super) correlation: f32,
-}
-
-impl Flow {
-    /// From the portrait's shades, in rows of `width`, to the photo's, which have a `margin` all round.
-    #[inline(always)]
-    pub(super) fn of<S: Simd>(
-        simd: S,
-        parts: &PartGrid,
-        [own, seen]: [&[f32]; 2],
-        width: usize,
-        margin: usize,
-    ) -> Self {
-        let [columns, rows] =
-            [parts.columns, parts.rows()].map(|parts| (parts - 1) / PARTS_A_WINDOW);
-        if columns * rows == 0 {
-            return Self::default();
-        }
-        let own = GradientImage::of(simd, &halved(own, width), width / 2, 0);
-        let seen =
-            GradientImage::of(simd, &halved(seen, width + 2 * margin), width / 2 + margin, 0);
-        let corner = |window: usize| [window % columns * CELL, window / columns * CELL];
-        let middle_part = |window: usize| {
-            let [column, row] =
-                [window % columns, window / columns].map(|at| PARTS_A_WINDOW * at + 1);
-            row * parts.columns + column
-        };
-        let is_sought = |window: usize| {
-            let part = &parts.list[middle_part(window)];
-            part.is_object && part.is_in_view
-        };
-
-        let mut all = vec![[0.0; SHIFTS * SHIFTS]; columns * rows];
-        for (window, correlations) in all.iter_mut().enumerate() {
-            if !is_sought(window) {
-                continue;
-            }
-            let [x, y] = corner(window);
-            for block in 0..(SHIFTS / 3).pow(2) {
-                let [across, down] = [3 * (block % 3) + 1, 3 * (block / 3) + 1];
-                let theirs = [x + margin / 2 + across - REACH, y + margin / 2 + down - REACH];
-                let nine = own.correlations(simd, [x, y], &seen, theirs, NINE_STEPS);
-                for (row, three) in (down - 1..).zip(nine.chunks(3)) {
-                    correlations[row * SHIFTS + across - 1..][..3].copy_from_slice(three);
-                }
-            }
-        }
-
-        let (mut flow, mut weight) = (Self::default(), 1.0);
-        for window in (0..all.len()).filter(|&window| is_sought(window)) {
-            let best = best_shift(&all, columns, window);
-            let (correlation, energy) = (all[window][best], own.energy(corner(window)));
-            flow.correlation += energy * correlation;
-            weight += energy;
-            let shift = [best % SHIFTS, best / SHIFTS].map(|at| 2 * (at as i8 - REACH as i8));
-            if correlation > LEADING && shift != [0; 2] {
-                let led = [[0, 0], [1, 0], [0, 1], [1, 1]]
-                    .map(|step| parts.beside(middle_part(window), step));
-                flow.leads.extend(led.into_iter().flatten().map(|part| (part, shift)));
-            }
-        }
-        Self { correlation: flow.correlation / weight, ..flow }
+/// From the portrait's shades, in rows of `width`, to the photo's, which have a `margin` all round. It
+/// gives the `parts` their coarse correlations, and returns where to seek them.
+#[inline(always)]
+pub(super) fn align_densely<S: Simd>(
+    simd: S,
+    parts: &mut PartGrid,
+    [own, seen]: [&[f32]; 2],
+    width: usize,
+    margin: usize,
+) -> Vec<Lead> {
+    let [columns, rows] = [parts.columns, parts.rows()].map(|parts| (parts - 1) / PARTS_A_WINDOW);
+    if columns * rows == 0 {
+        return Vec::new();
     }
+    let own = GradientImage::of(simd, &halved(own, width), width / 2, 0);
+    let seen = GradientImage::of(simd, &halved(seen, width + 2 * margin), width / 2 + margin, 0);
+    let corner = |window: usize| [window % columns * CELL, window / columns * CELL];
+    let part_columns = parts.columns;
+    let middle_part = |window: usize| {
+        let [column, row] = [window % columns, window / columns].map(|at| PARTS_A_WINDOW * at + 1);
+        row * part_columns + column
+    };
+    let is_sought: Vec<bool> =
+        (0..columns * rows).map(|window| parts.list[middle_part(window)].is_seen()).collect();
+
+    let mut all = vec![[0.0; SHIFTS * SHIFTS]; columns * rows];
+    for (window, correlations) in all.iter_mut().enumerate() {
+        if !is_sought[window] {
+            continue;
+        }
+        let [x, y] = corner(window);
+        for block in 0..(SHIFTS / 3).pow(2) {
+            let [across, down] = [3 * (block % 3) + 1, 3 * (block / 3) + 1];
+            let theirs = [x + margin / 2 + across - REACH, y + margin / 2 + down - REACH];
+            let nine = own.correlations(simd, [x, y], &seen, theirs, NINE_STEPS);
+            for (row, three) in (down - 1..).zip(nine.chunks(3)) {
+                correlations[row * SHIFTS + across - 1..][..3].copy_from_slice(three);
+            }
+        }
+    }
+
+    let mut leads = Vec::new();
+    for window in (0..all.len()).filter(|&window| is_sought[window]) {
+        let best = best_shift(&all, columns, window);
+        let (correlation, energy) = (all[window][best], own.energy(corner(window)));
+        let part = &mut parts.list[middle_part(window)];
+        (part.coarse_correlation, part.coarse_texture) = (correlation, energy);
+        let shift = [best % SHIFTS, best / SHIFTS].map(|at| 2 * (at as i8 - REACH as i8));
+        if correlation > LEADING && shift != [0; 2] {
+            let led = [[0, 0], [1, 0], [0, 1], [1, 1]]
+                .map(|step| parts.beside(middle_part(window), step));
+            leads.extend(led.into_iter().flatten().map(|part| (part, shift)));
+        }
+    }
+    leads
 }
 
 /// The best for `window` and its neighbours together, itself counted twice. Alone, it would find something by chance.

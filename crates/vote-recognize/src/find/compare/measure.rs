@@ -9,7 +9,7 @@ use std::array::from_fn;
 use fearless_simd::{Simd, dispatch};
 use vote_features::{Homography, Sighting};
 
-use super::flow::{self, Flow};
+use super::flow::{self, align_densely};
 use super::gradients::GradientImage;
 use super::part::{FOUND, Lead, Part, PartGrid, WINDOW};
 use crate::portrait::{CELL, Portrait};
@@ -87,9 +87,8 @@ fn measure_all<S: Simd>(
 
     let mut all_leads = Vec::new();
     if let Some(leads) = leads {
-        let flow = Flow::of(simd, parts, [&own_shades, &seen_shades], width, MARGIN);
-        parts.coarse_correlation = flow.correlation;
-        all_leads = [leads, flow.leads].concat();
+        let flow = align_densely(simd, parts, [&own_shades, &seen_shades], width, MARGIN);
+        all_leads = [leads, flow].concat();
     }
     seek(simd, parts, &all_leads, &own, &seen);
 

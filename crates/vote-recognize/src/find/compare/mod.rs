@@ -14,8 +14,10 @@ mod glare;
 mod gradients;
 mod measure;
 mod part;
+mod patches;
 mod points;
 mod standing;
+mod tones;
 mod twins;
 
 pub(crate) use agreement::{Agreement, BY_CHANCE};

@@ -32,6 +32,10 @@ pub(crate) struct Part {
     /// From 0 for a straight edge, which agrees with many things, to 1 for no main direction.
     pub(crate) isotropy: f32,
     pub(crate) correlation: f32,
+    /// How well the large window around it correlates at half size, and how much there is to see in that.
+    /// Only every other part of every other row has one.
+    pub(super) coarse_correlation: f32,
+    pub(super) coarse_texture: f32,
     /// From its place under the pose to where it correlates best, in pixels of the portrait.
     pub(crate) shift: [i8; 2],
     /// Its brightness, Cb and Cr: in the portrait, and in the photo.
@@ -41,14 +45,19 @@ pub(crate) struct Part {
     pub(crate) seen_at: Point,
 }
 
+impl Part {
+    /// Whether it is of the object, and in the photo.
+    pub(super) fn is_seen(&self) -> bool {
+        self.is_object && self.is_in_view
+    }
+}
+
 /// The parts of an object under one pose.
 #[derive(Debug, Clone)]
 pub(crate) struct PartGrid {
     pub(crate) columns: usize,
     /// Row after row.
     pub(crate) list: Vec<Part>,
-    /// How well it correlates at half size.
-    pub(super) coarse_correlation: f32,
     /// From pixels of the portrait to those of the photo, and back.
     pub(crate) to_photo: Homography,
     from_photo: Homography,
@@ -62,7 +71,6 @@ impl PartGrid {
         let mut parts = Self {
             columns,
             list: vec![Part::default(); columns * rows],
-            coarse_correlation: 0.0,
             to_photo,
             from_photo: to_photo.inverse()?,
         };
@@ -76,6 +84,23 @@ impl PartGrid {
             part.is_in_view = photo.shows(part.seen_at);
         }
         Some(parts)
+    }
+
+    /// With the parts that are `hidden` taken out of view.
+    pub(super) fn without(&self, hidden: impl Fn(usize) -> bool) -> Self {
+        let mut rest = self.clone();
+        rest.list.iter_mut().enumerate().for_each(|(at, part)| part.is_in_view &= !hidden(at));
+        rest
+    }
+
+    /// How well all that is in view correlates at half size.
+    pub(super) fn coarse_correlation(&self) -> f32 {
+        let (mut sum, mut weight) = (0.0, 1.0);
+        for part in self.list.iter().filter(|part| part.is_in_view) {
+            sum += part.coarse_texture * part.coarse_correlation;
+            weight += part.coarse_texture;
+        }
+        sum / weight
     }
 
     /// The middle of part number `at`, in pixels of the portrait.

@@ -20,6 +20,8 @@ pub(crate) struct Points {
     pub(crate) support: f32,
     /// The support of a wrong pose nearby.
     pub(crate) chance_support: f32,
+    /// The inliers that match nothing else in the reference.
+    pub(crate) unambiguous: f32,
     /// The inliers that are within a pixel or two of their places.
     pub(crate) exact: f32,
     /// The root mean square of how far they are from their places, in pixels of the photo.
@@ -67,6 +69,7 @@ impl Points {
             inliers: verified.inliers.len(),
             support: verified.support,
             chance_support: verified.chance_support,
+            unambiguous: verified.unambiguous as f32,
             exact: verified.exact as f32,
             error: (misses.sum::<f64>() / verified.inliers.len() as f64).sqrt(),
             loose: verified.loose.len() as f32,
@@ -84,6 +87,7 @@ impl Points {
         self.inliers += face.inliers;
         self.support += face.support;
         self.chance_support += face.chance_support;
+        self.unambiguous += face.unambiguous;
         self.exact += face.exact;
         self.loose = self.loose.max(face.loose);
         self.reached = (self.reached + face.reached).min(self.matchable);

@@ -11,7 +11,7 @@ use super::terms::{TERMS, Term, Topic};
 use crate::find::compare::{Candidate, Evidence};
 
 /// How many questions are asked, of which presence is the first.
-pub const QUESTIONS: usize = 11;
+pub const QUESTIONS: usize = 16;
 /// The log odds of presence from which a candidate is more than chance, and so worth a rival's answer.
 const PRESENT: f32 = -2.7;
 
@@ -114,7 +114,12 @@ impl fmt::Display for Verdict {
 impl Candidate {
     /// The log odds that this object, or one much like it, is there.
     pub(crate) fn presence(&self) -> f32 {
-        FITTED.log_odds(&self.quick_evidence(), |term| term.topic == Topic::Presence)[0]
+        let evidence = self.quick_evidence();
+        let asked =
+            TERMS.iter().zip(&FITTED.terms).filter(|(term, _)| term.topic == Topic::Presence);
+        let gains =
+            asked.map(|(term, own)| own.slopes[0] * ((term.value)(&evidence) - own.typical));
+        FITTED.biases[0] + gains.sum::<f32>()
     }
 
     pub(crate) fn is_present(&self) -> bool {

@@ -46,7 +46,7 @@ impl PoseCluster {
             |pair: &Pair| !reference.portrait.has_background() || object.contains(pair.known_at());
         let pair = |(token, feature, weight): (usize, usize, f32)| {
             let known = reference.frames.get(feature)?.unpack(reference.size);
-            let pair = Pair { known, seen: view.frames[token], weight };
+            let pair = Pair { known, seen: view.frames[token], token, weight };
             (is_on_object(&pair) && view.admits(&pair)).then_some(pair)
         };
         let groups = agreeing_on_pose(matches.into_iter().filter_map(pair).collect(), &object);
@@ -74,7 +74,7 @@ impl PoseCluster {
         let pose = TIGHTENING.into_iter().try_fold(seed.pose(), |pose, share| {
             refit(&pose, &support, share * extent * seed.scale(), extent, view.pitch)
         })?;
-        Some(Proposal { picture: self.picture, reference, pose })
+        Some(Proposal { picture: self.picture, reference, pose, is_exact: false })
     }
 
     /// Its pairs that `pose` misses by far. Two faces of a box, or two copies side by side, can vote
@@ -93,7 +93,7 @@ pub(crate) fn agreeing_on_pose(mut pairs: Vec<Pair>, object: &Polygon) -> Vec<Ve
     let middle = object.middle().map(|at| at as f32);
     pairs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     let mut poses = PoseGrid::new(CENTER_CELL * object.extent() as f32, pairs.len());
-    for &Pair { known, seen, weight } in &pairs {
+    for &Pair { known, seen, weight, .. } in &pairs {
         let (scale, angle) = (seen.scale / known.scale, seen.angle - known.angle);
         let ((sin, cos), dx, dy) = (angle.sin_cos(), middle[0] - known.x, middle[1] - known.y);
         let center =

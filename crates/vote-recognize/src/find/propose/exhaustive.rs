@@ -28,13 +28,26 @@ static DIFFERING: [[u8; LANES]; 16] = {
     table
 };
 
+/// A token, and the feature with the nearest code.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Match {
+    pub(super) token: usize,
+    pub(super) feature: usize,
+    /// By how many bits it is nearer than chance.
+    closeness: u8,
+    /// How many features are about as near, itself among them.
+    pub(super) as_near: u32,
+}
+
+impl Match {
+    /// The token, the feature and their weight.
+    pub(super) fn weighted(self) -> (usize, usize, f32) {
+        (self.token, self.feature, f32::from(self.closeness) / self.as_near as f32)
+    }
+}
+
 /// The matches of `voters`, which are positions among `codes`, in the picture with the codes `known`.
-/// Each is a token, a feature and a weight.
-pub(super) fn matches(
-    known: &[Code],
-    codes: &[Code],
-    voters: &[usize],
-) -> Vec<(usize, usize, f32)> {
+pub(super) fn matches(known: &[Code], codes: &[Code], voters: &[usize]) -> Vec<Match> {
     let tasks = voters.par_chunks(TASK).map(|voters| dispatch!(vote_core::simd::level(), simd => nearest_of_each(simd, known, codes, voters)));
     tasks.collect::<Vec<_>>().concat()
 }
@@ -52,7 +65,7 @@ fn nearest_of_each<S: Simd>(
     known: &[Code],
     codes: &[Code],
     voters: &[usize],
-) -> Vec<(usize, usize, f32)> {
+) -> Vec<Match> {
     let zero = u8x32::splat(simd, 0);
     let groups = known.len().div_ceil(GROUP * LANES);
     let mut planes = vec![[[zero; GROUP]; NIBBLES]; groups];
@@ -94,7 +107,7 @@ fn nearest_of_each<S: Simd>(
                     vector * LANES + lanes.trailing_zeros() as usize
                 };
             }
-            votes.push((token, feature, f32::from(CHANCE - nearest) / as_near as f32));
+            votes.push(Match { token, feature, closeness: CHANCE - nearest, as_near });
         }
     }
     votes
@@ -118,7 +131,7 @@ mod tests {
             let (nearest, feature) =
                 distances().zip(0..).min().filter(|&(nearest, _)| nearest < CHANCE)?;
             let as_near = distances().filter(|&distance| distance <= nearest + AS_NEAR).count();
-            Some((token, feature, f32::from(CHANCE - nearest) / as_near as f32))
+            Some(Match { token, feature, closeness: CHANCE - nearest, as_near: as_near as u32 })
         });
         let plain: Vec<_> = plain.collect();
         assert!((20..75).contains(&plain.len()), "some tokens should vote, and not all");

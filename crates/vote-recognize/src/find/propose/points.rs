@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use vote_core::store::StoreError;
 
 use super::clusters::PoseCluster;
-use super::exhaustive;
+use super::exhaustive::{self, Match};
 use super::neighbours::{self, Vote, shortlist, total};
 use crate::error::Error;
 use crate::find::view::ViewFeatures;
@@ -92,5 +92,5 @@ pub(crate) fn cluster_exhaustively(
     tokens: &[usize],
 ) -> Result<Vec<PoseCluster>, StoreError> {
     let matches = exhaustive::matches(&reference.all_codes()?, &view.codes, tokens);
-    Ok(PoseCluster::all_of(picture, reference, view, matches))
+    Ok(PoseCluster::all_of(picture, reference, view, matches.into_iter().map(Match::weighted)))
 }

@@ -8,4 +8,6 @@ pub(crate) struct Proposal<'a> {
     pub(crate) reference: &'a Stored<'a>,
     /// From the reference to the view.
     pub(crate) pose: Homography,
+    /// Whether it is already good to a few pixels. Matching widely would only let it slip.
+    pub(crate) is_exact: bool,
 }

@@ -144,6 +144,7 @@ impl<'a> GuidedMatcher<'a> {
         Pair {
             known: self.reference.frames[feature].unpack(self.reference.size),
             seen: tokens.frames[token],
+            token,
             weight: ((MAX_DISTANCE + 1 - distance) as f32 / FULL_WEIGHT_BITS).min(1.0),
         }
     }

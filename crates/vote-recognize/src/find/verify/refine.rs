@@ -7,7 +7,7 @@ use super::guided::{GuidedMatcher, LoosePairs};
 use super::period::in_phase;
 use super::plausible::outline_under;
 use crate::find::pair::{Pair, refit};
-use crate::find::propose::Proposal;
+use crate::find::propose::{Proposal, count_unambiguous};
 use crate::find::view::ViewFeatures;
 use crate::index::PictureId;
 use crate::polygon::{Point, Polygon};
@@ -56,6 +56,8 @@ pub(crate) struct Verified<'a> {
     pub(crate) support: f32,
     /// The support that a wrong pose nearby gets, as it does on text or a pattern.
     pub(crate) chance_support: f32,
+    /// The inliers that match nothing else in the reference.
+    pub(crate) unambiguous: usize,
     /// The inliers that are within a pixel or two of their places.
     pub(crate) exact: usize,
     /// The points that match near their places, as those of a bent or solid object do.
@@ -89,13 +91,14 @@ pub(crate) fn verify<'a>(
     proposal: &Proposal<'a>,
     view: &ViewFeatures,
 ) -> Result<Option<Verified<'a>>, StoreError> {
-    let Proposal { picture, reference, pose } = *proposal;
+    let Proposal { picture, reference, pose, is_exact } = *proposal;
     let verifier = Verifier {
         matcher: GuidedMatcher::new(reference),
         object: reference.portrait.outline(),
         view,
     };
-    let Some(mut fitted) = verifier.fit(pose, ROUGH_TOLERANCE)? else { return Ok(None) };
+    let roughness = if is_exact { INLIER_TOLERANCE } else { ROUGH_TOLERANCE };
+    let Some(mut fitted) = verifier.fit(pose, roughness)? else { return Ok(None) };
     let tolerance = MIN_TOLERANCE_PIXELS * view.pitch;
     let steps = if fitted.support > PATTERN_SUPPORT { MAX_PHASE_STEPS } else { 0 };
     for _ in 0..steps {
@@ -125,6 +128,7 @@ pub(crate) fn verify<'a>(
         } else {
             verifier.chance_support(&pose)?
         },
+        unambiguous: count_unambiguous(&inliers, reference, view)?,
         exact: inliers
             .iter()
             .filter(|pair| pair.miss(&pose).powi(2) < EXACT * pair.variance(0.0, view.pitch))
