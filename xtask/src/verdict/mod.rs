@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, num_args = 0.., value_name = "DIR")]
     data: Option<Vec<PathBuf>>,
     /// The most photos of one set that are searched
-    #[arg(long, default_value_t = 250, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 500, value_parser = clap::value_parser!(u32).range(1..))]
     photos: u32,
     /// Print the figures, and write nothing
     #[arg(long)]

@@ -1,15 +1,13 @@
 //! Second looks at what a view has just found.
 
-use vote_core::progress::Stage;
-
 use super::compare::{Candidate, compare};
 use super::decide::foremost;
-use super::pass::{self, Effort, SCOUTS};
 use super::propose::cluster_exhaustively;
 use super::scene::Scene;
 use super::verify::verify;
-use super::view::{View, Viewer};
+use super::view::{View, ViewFeatures, Viewer};
 use crate::error::Error;
+use crate::index::PictureId;
 
 /// A pose is rough if it is foreshortened by more than this, and has less than this support.
 const STEEP: f64 = 1.7;
@@ -19,10 +17,12 @@ const FACE_ON_FEATURES: usize = 800;
 /// A pose with more support is better, if it keeps this share of the merit.
 const MIN_MERIT_KEPT: f32 = 0.9;
 
-/// A mirror image counts if it has this many times the support.
-const FAR_BETTER: f32 = 2.0;
-const IN_A_MIRROR: Effort =
-    Effort { leaves: 4 * SCOUTS, scouts: 0, pictures_a_depth: 20_000, patience: 2, insists: false };
+/// A mirror image is sought with so many features, and this share of the object's size around it.
+const MIRRORED_FEATURES: usize = 800;
+const AROUND: f64 = 0.25;
+const PLENTY: usize = 200;
+/// It counts if it has more unambiguous points by so many deviations.
+const DEVIATIONS: f32 = 3.0;
 
 /// Few points are matched on an object at a steep slant. So each such candidate, from `first` on, is
 /// sought again as its pose would show it face on.
@@ -43,36 +43,42 @@ pub(super) fn face_on(viewer: &Viewer, first: usize, scene: &mut Scene) -> Resul
 }
 
 fn seek_face_on(viewer: &Viewer, old: &Candidate) -> Result<Option<Candidate>, Error> {
-    let reference = viewer.index.stored(old.picture)?;
-    let object = reference.portrait.outline();
+    let object = viewer.index.stored(old.picture)?.portrait.outline();
     let view = viewer.face_on(&object, &old.pose, FACE_ON_PIXELS, FACE_ON_FEATURES)?;
-    let view = view.encoded(viewer.index);
-    let clusters = cluster_exhaustively(old.picture, &reference, &view, &view.tokens())?;
-    let Some(proposal) = clusters.first().and_then(|best| best.proposal(&reference, &view)) else {
-        return Ok(None);
-    };
-    Ok(verify(&proposal, &view)?.and_then(|verified| compare(&verified, &viewer.pyramids)))
+    seek(viewer, old.picture, &view.encoded(viewer.index))
 }
 
-/// An object that only partly agrees may be a mirror image, so its place is searched for one.
-pub(super) fn in_a_mirror(
-    viewer: &Viewer,
-    view: &View,
-    scene: &mut Scene,
-    stage: &Stage,
-) -> Result<(), Error> {
-    let places: Vec<_> = scene.partial().map(|candidate| &candidate.outline).collect();
-    let view = view.within(&places, SCOUTS).mirrored();
-    let first = scene.candidates.len();
-    pass::run(viewer, &view, IN_A_MIRROR, scene, stage)?;
-    // A symmetrical solid from its other side, such as a cup, has the parts of its own mirror image.
-    // Only the points of its print tell the two apart.
-    let mut mirrored = scene.candidates.split_off(first);
-    mirrored.retain(|candidate| {
-        let upright = scene.partial().filter(|upright| upright.outline.is_near(&candidate.outline));
-        let support = upright.map(|upright| upright.points.support).fold(0.0, f32::max);
-        candidate.points.support > FAR_BETTER * support
-    });
+/// An object that only partly agrees may be a mirror image, so it is sought as one: in the first of
+/// the `views` that has plenty of features there, or else in the one with the most.
+pub(super) fn in_a_mirror(viewer: &Viewer, views: &[View], scene: &mut Scene) -> Result<(), Error> {
+    let mut mirrored = Vec::new();
+    for upright in scene.partial() {
+        let around = upright.outline.grown(AROUND * upright.outline.extent());
+        let there = views.iter().rev().map(|view| view.within(&around, MIRRORED_FEATURES));
+        let Some(view) = there.max_by_key(|view| view.count().min(PLENTY)) else { continue };
+        let view = view.mirrored().encoded(viewer.index);
+        // A symmetrical solid from its other side, such as a cup, has the parts of its own mirror
+        // image. Only its print tells the two apart, so this is a sign test on the points.
+        let is_better = |other: &Candidate| {
+            let [theirs, own] = [other, upright].map(|one| one.points.unambiguous);
+            theirs - own > DEVIATIONS * (theirs + own).sqrt()
+        };
+        mirrored.extend(seek(viewer, upright.picture, &view)?.filter(is_better));
+    }
     scene.candidates.append(&mut mirrored);
     Ok(())
+}
+
+/// The likeliest pose of one `picture` in `view`.
+fn seek(
+    viewer: &Viewer,
+    picture: PictureId,
+    view: &ViewFeatures,
+) -> Result<Option<Candidate>, Error> {
+    let reference = viewer.index.stored(picture)?;
+    let clusters = cluster_exhaustively(picture, &reference, view, &view.tokens())?;
+    let Some(proposal) = clusters.first().and_then(|best| best.proposal(&reference, view)) else {
+        return Ok(None);
+    };
+    Ok(verify(&proposal, view)?.and_then(|verified| compare(&verified, &viewer.pyramids)))
 }

@@ -100,26 +100,26 @@ fn search<'a>(
     let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
     let mut scene = Scene::default();
+    let mut taken = Vec::new();
     while let Some(Look { views, effort }) = plan.next_look(&scene)? {
-        for view in &views {
+        for view in views {
             let first = scene.candidates.len();
-            pass::run(&viewer, view, effort, &mut scene, &plan.stage)?;
+            pass::run(&viewer, &view, effort, &mut scene, &plan.stage)?;
             if params.mirrored {
                 pass::run(&viewer, &view.mirrored(), effort, &mut scene, &plan.stage)?;
             }
-            if !scene.has_present_from(first) {
-                continue;
-            }
-            follow_up::face_on(&viewer, first, &mut scene)?;
-            let partial_before = scene.partial().count();
-            scene.decide(index)?;
-            if !params.mirrored && scene.partial().count() > partial_before {
-                follow_up::in_a_mirror(&viewer, view, &mut scene, &plan.stage)?;
+            if scene.has_present_from(first) {
+                follow_up::face_on(&viewer, first, &mut scene)?;
                 scene.decide(index)?;
             }
+            taken.push(view);
         }
     }
     plan.stage.advance(1)?;
     scene.decide(index)?;
+    if !params.mirrored {
+        follow_up::in_a_mirror(&viewer, &taken, &mut scene)?;
+        scene.decide(index)?;
+    }
     Searched::new(index, params, limits, scene)
 }

@@ -80,12 +80,12 @@ fn is_explained(candidate: &Candidate, leaders: &[&Leader]) -> bool {
     explained > EXPLAINED_SHARE * candidate.agreement.agreeing
 }
 
-/// Whether another picture of its object, such as a second snapshot, has already named it.
+/// Whether another view of its object, such as a second snapshot or its mirror image, has already named it.
 fn is_named(candidate: &Candidate, label: &Label, leaders: &[&Leader]) -> bool {
     leaders.iter().any(|leader| {
         let (own, theirs) = (&candidate.outline, &leader.candidate.outline);
-        let is_other_view =
-            leader.label.id == label.id && leader.candidate.picture != candidate.picture;
+        let is_other_view = leader.label.id == label.id
+            && !leader.candidate.is_of(candidate.picture, candidate.is_mirrored);
         let is_same_copy = || own.share_within(theirs).max(theirs.share_within(own)) > SAME_COPY;
         is_other_view && leader.is_believed() && is_same_copy()
     })

@@ -52,6 +52,11 @@ impl View {
         encoded
     }
 
+    /// The number of its features.
+    pub(crate) fn count(&self) -> usize {
+        self.features.frames.len()
+    }
+
     /// As a mirror would show it.
     pub(crate) fn mirrored(&self) -> Self {
         let mirror =
@@ -63,20 +68,14 @@ impl View {
         }
     }
 
-    /// With only the `count` strongest features within each of `places` in the photo.
-    pub(crate) fn within(&self, places: &[&Polygon], count: usize) -> Self {
-        let mut room = vec![count; places.len()];
+    /// With only the `count` strongest features within `place` in the photo.
+    pub(crate) fn within(&self, place: &Polygon, count: usize) -> Self {
+        let all = self.features.frames.iter().zip(&self.features.descriptors);
+        let is_within = |(frame, _): &(&Frame, _)| {
+            place.contains(self.to_photo.apply([frame.x.into(), frame.y.into()]))
+        };
         let mut features = Features::default();
-        for (frame, descriptor) in self.features.frames.iter().zip(&self.features.descriptors) {
-            let at = self.to_photo.apply([frame.x.into(), frame.y.into()]);
-            let has_room =
-                |(place, room): &(&&Polygon, &mut usize)| **room > 0 && place.contains(at);
-            if let Some((_, room)) = places.iter().zip(&mut room).find(has_room) {
-                *room -= 1;
-                features.frames.push(*frame);
-                features.descriptors.push(*descriptor);
-            }
-        }
+        (features.frames, features.descriptors) = all.filter(is_within).take(count).unzip();
         Self { features, ..*self }
     }
 }
