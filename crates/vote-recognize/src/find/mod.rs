@@ -112,14 +112,12 @@ fn search<'a>(
                 follow_up::face_on(&viewer, first, &mut scene)?;
                 scene.decide(index)?;
             }
-            taken.push(view);
+            taken.extend((!params.mirrored).then_some(view));
         }
     }
-    plan.stage.advance(1)?;
     scene.decide(index)?;
-    if !params.mirrored {
-        follow_up::in_a_mirror(&viewer, &taken, &mut scene)?;
-        scene.decide(index)?;
-    }
+    follow_up::in_a_mirror(&viewer, &taken, &mut scene, &plan.stage)?;
+    scene.decide(index)?;
+    plan.stage.advance(1)?;
     Searched::new(index, params, limits, scene)
 }

@@ -42,8 +42,8 @@ const BEYOND_DOUBT: f32 = 0.95;
 /// A picture is not re-ranked for a place of which it already covers this share.
 const SETTLED: f64 = 0.7;
 const RERANKING: Budget = Budget { patience: 1, candidates: 3 };
-/// How many pictures of a view are sought again by their unambiguous matches.
-const REPHASED: usize = 2;
+/// A pose on a pattern may have slipped by this share of the object's size.
+const MAX_SLIP: f64 = 0.25;
 
 /// Pictures match equally if each has this share of the other's support. More are sought if a candidate
 /// has so many equals, and this share of it agrees.
@@ -169,17 +169,26 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// The best pictures that were matched on a repeating pattern are sought again by what does not repeat.
+    /// What was matched on a repeating pattern is sought again by what does not repeat: each copy that
+    /// is present, and the best that is not, since a slipped pose may be why.
     fn rephase(&mut self) -> Result<(), Error> {
-        let new = self.scene.candidates[self.first..].iter();
-        let mut patterned: Vec<&Candidate> = new.filter(|one| one.is_on_a_pattern()).collect();
-        patterned.sort_by(|a, b| b.points.support.total_cmp(&a.points.support));
-        let mut seen = BTreeSet::new();
-        let pictures = patterned.iter().map(|one| one.picture).filter(|&one| seen.insert(one));
-        for picture in Vec::from_iter(pictures.take(REPHASED)) {
-            let reference = self.viewer.index.stored(picture)?;
-            if let Some(proposal) = propose_unambiguously(picture, &reference, self.view)?
-                && let Some(verified) = verify(&proposal, self.view)?
+        let (view, new) = (self.view, &self.scene.candidates[self.first..]);
+        let best = (0..new.len()).max_by(|&a, &b| new[a].rank().total_cmp(&new[b].rank()));
+        let positions: BTreeSet<usize> = foremost(new).into_iter().chain(best).collect();
+        for position in positions {
+            let old = &self.scene.candidates[self.first + position];
+            if !old.is_on_a_pattern() {
+                continue;
+            }
+            self.stage.check()?;
+            let around = old.outline.grown(MAX_SLIP * old.outline.extent());
+            let mut tokens = view.tokens();
+            tokens.retain(|&token| around.contains(view.place(token)));
+            let reference = self.viewer.index.stored(old.picture)?;
+            if let Some(proposal) = propose_unambiguously(old.picture, &reference, view, &tokens)?
+                && let Some(verified) = verify(&proposal, view)?
+                && (verified.support > old.points.support
+                    || verified.unambiguous as f32 > old.points.unambiguous)
             {
                 self.scene.candidates.extend(compare(&verified, &self.viewer.pyramids));
             }
@@ -196,8 +205,8 @@ impl Pass<'_> {
                 && other.points.support > EQUAL_SUPPORT * own.points.support
                 && other.outline.share_within(&own.outline) > SAME_PLACE
         };
-        let equals = self.scene.candidates.iter().filter(is_equal).count();
-        if equals < MIN_EQUALS || own.share() < EQUAL_SHARE {
+        let equals = self.scene.candidates.iter().filter(is_equal).map(|other| other.picture);
+        if BTreeSet::from_iter(equals).len() < MIN_EQUALS || own.share() < EQUAL_SHARE {
             return Ok(());
         }
         let mut voters = view.tokens();

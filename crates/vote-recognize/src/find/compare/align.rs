@@ -52,6 +52,7 @@ pub(crate) fn compare(verified: &Verified, photo: &Pyramids) -> Option<Candidate
         outline,
         points: Points::of(verified, &pose, &parts, &agreement.parts),
         scale: parts.scale() as f32,
+        coarse_correlation: parts.coarse_correlation(),
         is_coarse: portrait.is_coarse(),
         agreement,
         parts,

@@ -28,6 +28,8 @@ pub(crate) struct Candidate {
     pub(crate) points: Points,
     /// Pixels of the photo for each pixel of the portrait.
     pub(crate) scale: f32,
+    /// Of all its parts in view.
+    pub(super) coarse_correlation: f32,
     /// Whether that portrait is of format 1.
     pub(super) is_coarse: bool,
     pub(crate) parts: PartGrid,

@@ -134,7 +134,7 @@ impl Candidate {
         let Composition { shading, detailing, colouring, colour_error } =
             Composition::of(&uncovered);
         let Tones { outer_error, blank_alike } = Tones::of(&uncovered, standings);
-        let Patches { largest: patch, island, crossing } = Patches::of(self, surroundings);
+        let Patches { largest: patch, island, crossing } = Patches::of(&uncovered, standings);
         let object = self.parts.list.iter().filter(|part| part.is_object);
         let on_object = object.clone().count().max(1) as f32;
         let chroma = object.map(|part| length([part.colour[1], part.colour[2]]));
@@ -195,7 +195,7 @@ impl Candidate {
         let Points { support, chance_support, exact, loose, matchable, reached, unmatched, .. } =
             self.points;
         let points = Evidence {
-            coarse_correlation: self.parts.coarse_correlation(),
+            coarse_correlation: self.coarse_correlation,
             support,
             chance_support,
             unambiguous: self.points.unambiguous,

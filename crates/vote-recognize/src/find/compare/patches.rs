@@ -1,10 +1,8 @@
 //! Where differences lie. Another word or symbol differs in one piece, where noise and glare are
 //! scattered. It is an island, where a hand or a band around the object comes in from an edge.
 
-use super::candidate::Candidate;
-use super::evidence::Surroundings;
 use super::part::{AROUND, PartGrid};
-use super::standing::{MIN_DETAIL, detail};
+use super::standing::{MIN_DETAIL, Standing, detail};
 
 /// Sums over the connected patches of parts that differ.
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,12 +16,10 @@ pub(super) struct Patches {
 }
 
 impl Patches {
-    pub(super) fn of(candidate: &Candidate, surroundings: &Surroundings) -> Self {
-        let (parts, standings) = (&candidate.parts, &candidate.agreement.parts);
+    pub(super) fn of(parts: &PartGrid, standings: &[Standing]) -> Self {
         let is_seen = |at: usize| parts.list[at].is_seen();
-        let is_in_sight = |at: usize| is_seen(at) && surroundings.covers(at) < 1.0;
         let contradicted = |at: usize| {
-            f32::from(standings[at].is_surrounded && is_in_sight(at)) * standings[at].differs
+            f32::from(standings[at].is_surrounded && is_seen(at)) * standings[at].differs
         };
         let unlike = |at: usize| {
             let part = &standings[at];
@@ -32,7 +28,7 @@ impl Patches {
         let is_off = |at: usize| {
             let part = &standings[at];
             let lost_detail = part.has_detail - detail(parts.list[at].seen_texture);
-            is_in_sight(at) && unlike(at).max((1.0 - part.agrees) * lost_detail) > MIN_DETAIL
+            is_seen(at) && unlike(at).max((1.0 - part.agrees) * lost_detail) > MIN_DETAIL
         };
         let is_at_an_edge =
             |&at: &usize| parts.around(at).filter(|&at| is_seen(at)).count() < AROUND;

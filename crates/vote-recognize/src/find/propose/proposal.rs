@@ -8,6 +8,6 @@ pub(crate) struct Proposal<'a> {
     pub(crate) reference: &'a Stored<'a>,
     /// From the reference to the view.
     pub(crate) pose: Homography,
-    /// Whether it is already good to a few pixels. Matching widely would only let it slip.
+    /// Whether it is already good to a few pixels. Its first fit is then a narrow one, so that it cannot slip.
     pub(crate) is_exact: bool,
 }

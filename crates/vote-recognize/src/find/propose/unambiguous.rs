@@ -14,13 +14,14 @@ use crate::index::{PictureId, Stored};
 /// How far a point may be from its place, in pixels of the view.
 const TOLERANCE: f64 = 3.0;
 
-/// The pose of `picture` that the tokens with just one match in it agree on.
+/// The pose of `picture` that those of the `tokens` with just one match in it agree on.
 pub(crate) fn propose_unambiguously<'a>(
     picture: PictureId,
     reference: &'a Stored<'a>,
     view: &ViewFeatures,
+    tokens: &[usize],
 ) -> Result<Option<Proposal<'a>>, StoreError> {
-    let matches = only_matches(reference, view, &view.tokens())?.map(Match::weighted);
+    let matches = only_matches(reference, view, tokens)?.map(Match::weighted);
     let clusters = PoseCluster::all_of(picture, reference, view, matches);
     let Some(best) = clusters.first() else { return Ok(None) };
     let places: Vec<_> = best.pairs.iter().map(|pair| [pair.known_at(), pair.seen_at()]).collect();

@@ -68,14 +68,14 @@ impl View {
         }
     }
 
-    /// With only the `count` strongest features within `place` in the photo.
-    pub(crate) fn within(&self, place: &Polygon, count: usize) -> Self {
+    /// With only the features within `place` in the photo.
+    pub(crate) fn within(&self, place: &Polygon) -> Self {
         let all = self.features.frames.iter().zip(&self.features.descriptors);
         let is_within = |(frame, _): &(&Frame, _)| {
             place.contains(self.to_photo.apply([frame.x.into(), frame.y.into()]))
         };
         let mut features = Features::default();
-        (features.frames, features.descriptors) = all.filter(is_within).take(count).unzip();
+        (features.frames, features.descriptors) = all.filter(is_within).unzip();
         Self { features, ..*self }
     }
 }
