@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use vote_core::Picture;
 use vote_io::picture;
 use vote_jobs::recognize::Shown;
-use vote_recognize::{Error, Index, IndexParams, Label, Reference};
+use vote_recognize::{Detection, Error, Index, IndexParams, Label, Reference};
 
 /// Reads or renders a picture when it is needed, so that a set need not fit in memory.
 pub(crate) type Lazy = Arc<dyn Fn() -> Result<Picture> + Send + Sync>;
@@ -19,10 +19,43 @@ pub(crate) struct LabelledSet {
     pub(crate) photos: Vec<(Shown, Lazy)>,
     /// Whether any two of its objects are look-alikes.
     pub(crate) is_series: bool,
+    /// For each photo, where its objects are. It is empty if that is not known.
+    pub(crate) places: Vec<Vec<Place>>,
+}
+
+/// One copy of an object in a photo.
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub(crate) id: String,
+    pub(crate) center: [f64; 2],
+    /// Its longer side.
+    pub(crate) size: f64,
+    /// Whether it must be found. One that is cut off or mostly hidden need not.
+    pub(crate) is_whole: bool,
+}
+
+impl Place {
+    /// Whether `found` is about here and about as large, whatever its name.
+    pub(crate) fn holds(&self, found: &Detection) -> bool {
+        const MAX_SIZE_RATIO: f64 = 2.0;
+        let apart = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]);
+        let corners = || found.outline.iter().copied();
+        let size = corners().flat_map(|a| corners().map(move |b| apart(a, b))).fold(0.0, f64::max);
+        let is_as_large = size.max(self.size) < MAX_SIZE_RATIO * size.min(self.size);
+        apart(found.center, self.center) <= self.size / 3.0 && is_as_large
+    }
+}
+
+/// What a photo with these `places` shows.
+pub(crate) fn shown_at(places: &[Place]) -> Shown {
+    let ids = |is_whole: bool| {
+        places.iter().filter(|one| one.is_whole == is_whole).map(|one| one.id.clone()).collect()
+    };
+    Shown { ids: ids(true), also_visible: ids(false) }
 }
 
 impl LabelledSet {
-    /// The references that have enough detail.
+    /// The references that are not blank.
     pub(crate) fn describe(&self) -> Result<Vec<(Label, Reference)>> {
         let index = Index::new(IndexParams::default())?;
         let describe = |(id, picture): &(String, Lazy)| match index.describe(&picture()?) {

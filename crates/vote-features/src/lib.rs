@@ -14,6 +14,9 @@ mod sift;
 
 #[cfg(feature = "edges")]
 pub use edges::{Channels, EdgeParams, color_edges, edge_pyramid, edges};
+#[cfg(feature = "edges")]
+#[doc(hidden)]
+pub use edges::{Crests, Edge, crest_pyramid};
 #[doc(hidden)]
 pub use homography::Sighting;
 pub use homography::{Fit, FitParams, Homography};

@@ -22,8 +22,10 @@ pub enum Error {
     /// A recipe's forest could not be trained.
     #[error(transparent)]
     Forest(ClassifyError),
-    /// A picture is too plain or too small to ever be recognised.
-    #[error("too little detail to recognise ({found} interest points, and {needed} are needed)")]
+    /// A picture is blank: it has too few edges, and too few interest points.
+    #[error(
+        "too little detail to recognise: it has no outline, and {found} of the {needed} interest points that would do instead"
+    )]
     TooPlain {
         /// The interest points that it has.
         found: usize,

@@ -47,4 +47,10 @@ pub struct Entry {
     pub size: [u32; 2],
     /// How many of its features are indexed.
     pub features: usize,
+    /// Whether it has so little texture that it is sought by its edges.
+    #[serde(default)]
+    pub is_plain: bool,
+    /// Whether an earlier release described it. Describing it again may find it more often.
+    #[serde(default)]
+    pub is_outdated: bool,
 }

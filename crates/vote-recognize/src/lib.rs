@@ -4,6 +4,7 @@ mod catalogue;
 mod code;
 mod detection;
 mod error;
+mod figure;
 mod find;
 mod index;
 mod label;
@@ -16,7 +17,9 @@ mod silhouette;
 
 pub use detection::Detection;
 pub use error::Error;
-pub use find::{Evidence, FindParams, Finding, Outcome, PartMap, PartState, SearchResults};
+pub use find::{
+    EdgeEvidence, Evidence, FindParams, Finding, Outcome, PartMap, PartState, SearchResults,
+};
 pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES};
 pub use label::{Entry, Label, Source};
 pub use reference::Reference;
@@ -26,5 +29,5 @@ pub use vote_features::Homography;
 /// The form of the verdict, for `cargo xtask fit-verdict`.
 #[doc(hidden)]
 pub mod verdict {
-    pub use crate::find::decide::{Effect, QUESTIONS, TERMS, Term, Topic, Verdict, Weights};
+    pub use crate::find::decide::{Effect, QUESTIONS, Term, Topic, Verdict, Weighed, Weights};
 }

@@ -7,7 +7,11 @@ use bytemuck::{Pod, Zeroable};
 use vote_features::Frame;
 
 use crate::code::Code;
+use crate::figure::Sketch;
 use crate::portrait::Portrait;
+
+/// The last format in which what is kept of a picture changed.
+pub(crate) const CURRENT_DESCRIPTION: u8 = 3;
 
 /// A picture as [`Index::describe`](crate::Index::describe) reduces it, ready to be added.
 #[derive(Debug, Clone)]
@@ -16,13 +20,17 @@ pub struct Reference {
     pub(crate) frames: Vec<PackedFrame>,
     pub(crate) codes: Vec<Code>,
     pub(crate) portrait: Box<Portrait>,
+    /// Only a plain picture has one.
+    pub(crate) sketch: Option<Box<Sketch>>,
+    /// The format of the release that described it.
+    pub(crate) described_in: u8,
     /// The fingerprint of the index that described it.
     pub(crate) described_by: u64,
     pub(crate) is_findable: bool,
 }
 
 impl Reference {
-    /// False for a picture, such as a bullseye, that was not found even in a turned copy of itself.
+    /// False for a picture, such as a fine pattern, that was not found even in a turned copy of itself.
     pub fn is_findable(&self) -> bool {
         self.is_findable
     }

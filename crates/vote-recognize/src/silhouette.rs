@@ -27,13 +27,12 @@ pub(crate) fn outline(picture: &Picture) -> Polygon {
     let is_object: Vec<bool> = match &picture.alpha {
         Some(alpha) => shrunk(alpha).into_iter().map(|alpha| alpha > 64).collect(),
         None => {
-            let Some(blank) = blank_shade(&picture.gray) else { return whole };
+            let Some([blank, chroma @ ..]) = backdrop(picture) else { return whole };
             let mut differs: Vec<bool> = shrunk(&picture.gray)
                 .into_iter()
                 .map(|shade| shade.abs_diff(blank) > NOISE)
                 .collect();
-            for plane in picture.chroma.iter().flatten() {
-                let blank = median(&mut border(plane)).expect("a picture has a border");
+            for (plane, blank) in picture.chroma.iter().flatten().zip(chroma) {
                 differs
                     .iter_mut()
                     .zip(shrunk(plane))
@@ -64,6 +63,13 @@ pub(crate) fn outline(picture: &Picture) -> Polygon {
     if is_margin && share > 0.0 { hull } else { whole }
 }
 
+/// The brightness, Cb and Cr of the margin, if the border suggests one.
+pub(crate) fn backdrop(picture: &Picture) -> Option<[u8; 3]> {
+    let [cb, cr] =
+        picture.chroma.as_ref().map_or([128; 2], |planes| planes.each_ref().map(usual_border));
+    Some([blank_shade(&picture.gray)?, cb, cr])
+}
+
 /// The shade of the margin, if the border suggests one.
 fn blank_shade(image: &GrayImage) -> Option<u8> {
     let border = border(image);
@@ -75,6 +81,10 @@ fn blank_shade(image: &GrayImage) -> Option<u8> {
     let blank_share = border.iter().filter(is_blank).count() as f64 / border.len() as f64;
     let blank_corners = corners.as_flattened().iter().filter(is_blank).count();
     (blank_corners >= 3 && blank_share >= MIN_BLANK_BORDER).then_some(blank)
+}
+
+pub(crate) fn usual_border(plane: &GrayImage) -> u8 {
+    median(&mut border(plane)).expect("a picture has a border")
 }
 
 fn border(image: &GrayImage) -> Vec<u8> {

@@ -68,6 +68,7 @@ pub(super) fn set_of(
         references: (0..pictures.len()).map(reference).collect(),
         photos: shown.enumerate().map(photo).collect(),
         is_series: false,
+        places: Vec::new(),
     }
 }
 

@@ -3,8 +3,10 @@
 
 mod camera;
 mod ink;
+mod plain;
 mod printed;
 mod series;
+mod stencil;
 mod things;
 
 use anyhow::Result;
@@ -31,5 +33,10 @@ pub(crate) fn sets(seed: u64) -> Result<Vec<LabelledSet>> {
         printed::forms(seed),
         printed::tiles(seed),
         printed::buttons(seed),
+        plain::icons(seed),
+        plain::parts(seed),
+        plain::shiny_parts(seed),
+        plain::signs(&gallery, seed),
+        plain::stickers(&gallery, seed),
     ])
 }

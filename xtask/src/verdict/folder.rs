@@ -1,13 +1,14 @@
 //! A labelled set on disk: `gallery/`, `photos/` and `truth.csv`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vote_io::picture::GalleryFile;
+use vote_io::table::{Table, TableOptions};
 
-use crate::labelled::{LabelledSet, on_disk, showing};
+use crate::labelled::{LabelledSet, Place, on_disk, showing, shown_at};
 use crate::{photos, rendered};
 
 /// The sets that `roots` are, or hold.
@@ -45,7 +46,10 @@ fn read(root: &Path, most: usize) -> Result<LabelledSet> {
         std::path::absolute(root)?.file_name().context("a set needs a name")?.display().to_string();
     let files = photos::list(&root.join("gallery"))?;
     let is_series = !root.join("truth.csv").exists();
-    let photos: Vec<_> = if is_series {
+    let placed = if is_series { None } else { read_places(root)?.map(Vec::from_iter) };
+    let photos: Vec<_> = if let Some(placed) = &placed {
+        placed.iter().map(|(path, places)| (shown_at(places), on_disk(path))).collect()
+    } else if is_series {
         let photo = |(file, number): (&GalleryFile, _)| {
             (showing([&file.id]), rendered::photographed(on_disk(&file.path), number))
         };
@@ -68,6 +72,32 @@ fn read(root: &Path, most: usize) -> Result<LabelledSet> {
     };
     let references = files.iter().map(reference).collect();
     let count = photos.len().min(most);
-    let photos = (0..count).map(|kept| photos[kept * photos.len() / count].clone()).collect();
-    Ok(LabelledSet { name, references, photos, is_series })
+    let kept = (0..count).map(|kept| kept * photos.len() / count);
+    let places =
+        placed.iter().flat_map(|placed| kept.clone().map(|at| placed[at].1.clone())).collect();
+    let photos = kept.map(|at| photos[at].clone()).collect();
+    Ok(LabelledSet { name, references, photos, is_series, places })
+}
+
+/// Each picture in `photos/` and its objects, if the truth has the columns `x`, `y`, `size` and `whole`.
+fn read_places(root: &Path) -> Result<Option<BTreeMap<PathBuf, Vec<Place>>>> {
+    let options = TableOptions { header: Some(true), ..TableOptions::default() };
+    let table = Table::read(root.join("truth.csv"), &options)?;
+    let columns = ["photo", "id", "x", "y", "size", "whole"].map(|name| table.column(name));
+    let [Ok(photo), Ok(id), Ok(x), Ok(y), Ok(size), Ok(whole)] = columns else { return Ok(None) };
+    let listed = photos::list(&root.join("photos"))?.into_iter();
+    let mut placed: BTreeMap<PathBuf, Vec<Place>> =
+        listed.map(|file| (file.path, Vec::new())).collect();
+    for row in (0..table.rows()).filter(|&row| !table.cell(row, id).is_empty()) {
+        let at = || format!("{}, row {}", root.join("truth.csv").display(), row + 1);
+        let number = |column: usize| table.cell(row, column).parse::<f64>().with_context(at);
+        let places = placed.get_mut(&root.join("photos").join(&*table.cell(row, photo)));
+        places.with_context(|| format!("{}: there is no such photo", at()))?.push(Place {
+            id: table.cell(row, id).into_owned(),
+            center: [number(x)?, number(y)?],
+            size: number(size)?,
+            is_whole: number(whole)? != 0.0,
+        });
+    }
+    Ok(Some(placed))
 }

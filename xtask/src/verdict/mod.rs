@@ -11,13 +11,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use vote_recognize::verdict::Verdict;
+use vote_recognize::verdict::Weighed;
+use vote_recognize::{EdgeEvidence, Evidence};
 
 use crate::datasets::in_repository;
 use crate::eval::print_table;
 use crate::photos::percent;
 use crate::rendered;
-use corpus::Search;
+use corpus::{Search, Verdicts};
 
 const CORPUS: &str = "datasets/verdict";
 const WEIGHTS: &str = "crates/vote-recognize/src/find/decide/weights.txt";
@@ -39,77 +40,130 @@ pub(crate) struct Args {
     check: bool,
 }
 
-/// Each set's name, and its evidence as a table.
-type Tables = BTreeMap<String, String>;
+const HEADING: &str =
+    "# Written by `cargo xtask fit-verdict`, from the evidence in datasets/verdict.
+# Each term, its typical value, and its weight in each question. The first is presence.";
+
+/// For the points and for the edges: each set's name, and its evidence as a table.
+type Tables = [BTreeMap<String, String>; 2];
+type Sets = BTreeMap<String, Vec<Search>>;
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let mut tables = corpus::tables_in(&in_repository(CORPUS))?;
+    let mut tables = committed_tables()?;
     if let Some(roots) = &args.data {
         let mut sets = folder::sets_in(roots, args.photos as usize)?;
         sets.extend(rendered::sets(RENDERING_SEED)?);
         for set in sets {
             eprintln!("searching {} photos of {}", set.photos.len(), set.name);
-            tables.insert(set.name.clone(), corpus::to_csv(&gather::searches(&set)?)?);
+            let searches = gather::searches(&set)?;
+            let own = [
+                corpus::to_csv::<Evidence>(&searches)?,
+                corpus::to_csv::<EdgeEvidence>(&searches)?,
+            ];
+            for (tables, own) in tables.iter_mut().zip(own) {
+                tables.remove(&set.name);
+                tables.extend(own.map(|table| (set.name.clone(), table)));
+            }
         }
     }
     // From the tables as they are saved, so that the repository alone gives the same weights.
     let sets = parsed(&tables)?;
-    let sets: Vec<&[Search]> = sets.iter().map(Vec::as_slice).collect();
-    let verdict = fit::fit(&sets);
-    print_table(&figures(&tables, &sets, &verdict));
+    let verdicts = fitted_on(&sets, &|_| true);
+    figures(&sets, &verdicts).iter().for_each(|table| print_table(table));
     if !args.check {
-        for (name, table) in &tables {
-            fs::write(in_repository(CORPUS).join(format!("{name}.csv")), table)?;
+        for (folder, tables) in folders().iter().zip(&tables) {
+            for name in corpus::tables_in(folder)?.keys() {
+                fs::remove_file(folder.join(format!("{name}.csv")))?;
+            }
+            for (name, table) in tables {
+                fs::write(folder.join(format!("{name}.csv")), table)?;
+            }
         }
-        fs::write(in_repository(WEIGHTS), verdict.to_string())?;
+        fs::write(in_repository(WEIGHTS), format!("{HEADING}\n\n{}\n{}", verdicts.0, verdicts.1))?;
         println!("wrote {WEIGHTS}");
     }
     Ok(())
 }
 
-fn parsed(tables: &Tables) -> Result<Vec<Vec<Search>>> {
-    tables.iter().map(|(name, table)| corpus::from_csv(table, name)).collect()
+fn folders() -> [PathBuf; 2] {
+    [Evidence::NAME, EdgeEvidence::NAME].map(|name| in_repository(CORPUS).join(name))
 }
 
-/// A row for each set: with the present weights, with the new `verdict`, and when it is left out of the fit.
-fn figures(tables: &Tables, sets: &[&[Search]], verdict: &Verdict) -> Vec<Vec<String>> {
-    let names: Vec<&str> = tables.keys().map(String::as_str).collect();
-    let of_set = |own: usize| {
-        let others = (0..sets.len()).filter(|&other| !are_related(names[own], names[other]));
-        let left_out = fit::fit(&Vec::from_iter(others.map(|other| sets[other])));
-        let tallies = [Verdict::fitted(), verdict, &left_out]
-            .map(|verdict| corpus::tally(sets[own], verdict));
-        let found = tallies.map(|tally| percent(tally.share_found()));
-        [found, tallies.map(|tally| percent(tally.share_unknown_named()))].concat()
+fn committed_tables() -> Result<Tables> {
+    let [points, edges] = folders();
+    Ok([corpus::tables_in(&points)?, corpus::tables_in(&edges)?])
+}
+
+fn parsed([points, edges]: &Tables) -> Result<Sets> {
+    let mut sets = Sets::new();
+    for (name, table) in points {
+        corpus::add_csv::<Evidence>(table, name, sets.entry(name.clone()).or_default())?;
+    }
+    for (name, table) in edges {
+        corpus::add_csv::<EdgeEvidence>(table, name, sets.entry(name.clone()).or_default())?;
+    }
+    Ok(sets)
+}
+
+fn fitted_on(sets: &Sets, is_in: &dyn Fn(&str) -> bool) -> Verdicts {
+    let sets =
+        Vec::from_iter(sets.iter().filter(|(name, _)| is_in(name)).map(|(_, set)| set.as_slice()));
+    let (by_points, by_edges) = rayon::join(|| fit::fit(&sets), || fit::fit(&sets));
+    Verdicts(by_points, by_edges)
+}
+
+/// A table for the sets of textured objects, and one for the plain. Each set has its figures with the
+/// present weights, with the new `verdicts`, and when it is left out of the fit.
+fn figures(sets: &Sets, verdicts: &Verdicts) -> [Vec<Vec<String>>; 2] {
+    let of_set = |(name, searches): (&String, &Vec<Search>)| {
+        let all = [
+            Verdicts::fitted(),
+            verdicts.clone(),
+            fitted_on(sets, &|other| !are_related(name, other)),
+        ];
+        let is_plain = is_plain(searches);
+        let found =
+            all.each_ref().map(|verdicts| percent(corpus::tally(searches, verdicts).share_found()));
+        let wrong = all.each_ref().map(|verdicts| match is_plain {
+            true => corpus::false_names(searches, verdicts),
+            false => percent(corpus::tally(searches, verdicts).share_unknown_named()),
+        });
+        (is_plain, (name.clone(), [found, wrong].concat()))
     };
-    let mut rows: Vec<(&str, Vec<f64>)> = tables
-        .keys()
-        .map(String::as_str)
-        .zip((0..sets.len()).into_par_iter().map(of_set).collect::<Vec<_>>())
-        .collect();
-    let mean = |column: usize| {
-        let real = rows.iter().filter(|(name, _)| !name.starts_with(rendered::PREFIX));
-        let values: Vec<f64> =
-            real.map(|(_, row)| row[column]).filter(|value| !value.is_nan()).collect();
-        values.iter().sum::<f64>() / values.len() as f64
-    };
-    let header = [
-        "set",
-        "found now, %",
-        "refitted",
-        "left out",
-        "unknowns named now, %",
-        "refitted",
-        "left out",
-    ];
-    rows.push(("mean of the real sets", (0..header.len() - 1).map(mean).collect()));
-    let text = |(name, values): (&str, Vec<f64>)| {
-        [name.to_owned()]
-            .into_iter()
-            .chain(values.iter().map(|value| format!("{value:.1}")))
-            .collect()
-    };
-    [header.map(String::from).into()].into_iter().chain(rows.into_iter().map(text)).collect()
+    let rows: Vec<(bool, (String, Vec<f64>))> = sets.par_iter().map(of_set).collect();
+    [(false, "unknowns named now, %", 1), (true, "false names a photo now", 2)].map(
+        |(is_plain, wrong, digits)| {
+            let mut rows = Vec::from_iter(
+                rows.iter().filter(|row| row.0 == is_plain).map(|row| row.1.clone()),
+            );
+            let mean = |column: usize| {
+                let real = rows.iter().filter(|(name, _)| !name.starts_with(rendered::PREFIX));
+                let values = Vec::from_iter(
+                    real.map(|(_, row)| row[column]).filter(|value| !value.is_nan()),
+                );
+                values.iter().sum::<f64>() / values.len() as f64
+            };
+            let header =
+                ["set", "found now, %", "refitted", "left out", wrong, "refitted", "left out"];
+            rows.push(("mean of the real sets".into(), (0..header.len() - 1).map(mean).collect()));
+            let text = |(name, values): (String, Vec<f64>)| {
+                let cells = values.into_iter().zip([1, 1, 1, digits, digits, digits]);
+                [name]
+                    .into_iter()
+                    .chain(cells.map(|(value, digits)| format!("{value:.digits$}")))
+                    .collect()
+            };
+            [header.map(String::from).into()]
+                .into_iter()
+                .chain(rows.into_iter().map(text))
+                .collect()
+        },
+    )
+}
+
+/// Whether it is a set of objects with places, where a wrong name is one at no such place.
+pub(crate) fn is_plain(searches: &[Search]) -> bool {
+    searches.iter().flat_map(|search| &search.by_edges).any(|suspect| suspect.id == gather::NOWHERE)
 }
 
 /// `covers-close-ups` shows the objects of `covers`, so they are left out together.
@@ -122,18 +176,22 @@ fn are_related(a: &str, b: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use vote_recognize::verdict::Verdict;
+
     use super::*;
+
+    fn numbers<E>(verdict: &Verdict<E>) -> impl Iterator<Item = f32> {
+        let of_terms =
+            verdict.terms.iter().flat_map(|term| term.slopes.into_iter().chain([term.typical]));
+        of_terms.chain(verdict.biases)
+    }
 
     #[test]
     fn the_committed_evidence_gives_the_committed_weights() {
-        let sets = parsed(&corpus::tables_in(&in_repository(CORPUS)).unwrap()).unwrap();
-        let refitted = fit::fit(&sets.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let numbers = |verdict: &Verdict| {
-            let of_terms =
-                verdict.terms.iter().flat_map(|term| term.slopes.into_iter().chain([term.typical]));
-            Vec::from_iter(of_terms.chain(verdict.biases))
-        };
-        for (new, old) in numbers(&refitted).into_iter().zip(numbers(Verdict::fitted())) {
+        let refitted = fitted_on(&parsed(&committed_tables().unwrap()).unwrap(), &|_| true);
+        let [new, old] = [&refitted, &Verdicts::fitted()]
+            .map(|both| Vec::from_iter(numbers(&both.0).chain(numbers(&both.1))));
+        for (new, old) in new.into_iter().zip(old) {
             assert!((new - old).abs() < 0.01, "{new} is not {old}; run `cargo xtask fit-verdict`");
         }
     }

@@ -3,8 +3,9 @@
 //! [`Dense`] stores every cell and suits small spaces that fill up. [`Sparse`] stores only cells with
 //! votes and suits spaces of many dimensions.
 //!
-//! The Hough transforms have three more, which are private. For lines, `sweep` keeps three rows at a
-//! time; for centres, `tile` counts in 16 bits; and `exemplars` remembers a shape for each cell.
+//! The Hough transforms have four more, which are private. For lines, `sweep` keeps three rows at a
+//! time; for centres, `tile` counts in 16 bits; `exemplars` remembers a shape for each cell; and for
+//! templates, `sliced` counts 512 cells at once.
 
 mod axis;
 pub(crate) mod bits;
@@ -16,6 +17,8 @@ mod grid;
 pub(crate) mod lanes;
 mod peaks;
 mod poses;
+#[cfg(feature = "hough")]
+pub(crate) mod sliced;
 mod sparse;
 #[cfg(feature = "hough")]
 pub(crate) mod sweep;

@@ -7,6 +7,7 @@
 //!
 //! The shapes are [`Line`], [`Segment`], [`Circle`] and [`Ellipse`] in the plane, and [`Plane`],
 //! [`Sphere`] and [`Cylinder`] in space. [`detect_in_pyramid`] also finds blurred and rough ones in a picture.
+//! The [`generalised`] transform finds any shape that is given as edges.
 //!
 //! ```
 //! use vote_core::hough::{HoughParams, Line, Tokens, detect};
@@ -28,6 +29,7 @@ mod chart;
 mod detect;
 mod edges;
 mod found;
+pub mod generalised;
 mod plain;
 mod points;
 mod pyramid;

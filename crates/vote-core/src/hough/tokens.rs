@@ -58,6 +58,12 @@ impl<const N: usize> Token<N> {
         self.normal.and_then(unit).is_none() && self.can_vote()
     }
 
+    /// Its unit normal, if it has one and can vote.
+    #[inline]
+    pub(super) fn direction(&self) -> Option<[f64; N]> {
+        self.normal.and_then(unit).filter(|_| self.can_vote())
+    }
+
     fn can_vote(&self) -> bool {
         let is_placed = self.at.iter().all(|value| value.abs() < 1e100);
         is_placed && self.weight > 0.0 && self.weight.is_finite()

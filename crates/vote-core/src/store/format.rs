@@ -1,7 +1,7 @@
 //! What a file says that it is.
 
 /// The format that this release writes. It reads all earlier ones too.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 /// What a file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -120,6 +120,12 @@ impl<'a> Channel<'a> {
         Self { stored, size, doublings }
     }
 
+    pub(super) fn resized(&self, size: [usize; 2]) -> Channel<'static> {
+        let [width, height] = size.map(|side| side.div_ceil(1 << self.doublings));
+        let stored = Cow::Owned(resize(&self.stored, width, height));
+        Channel { stored, size, doublings: self.doublings }
+    }
+
     /// An odd last row or column is left out.
     pub(super) fn halved(self) -> Self {
         let stored = match self.doublings {

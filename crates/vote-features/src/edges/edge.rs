@@ -1,8 +1,9 @@
 /// A crest of the gradient, in the pixels of one size of a picture.
-#[derive(Clone, Copy)]
-pub(super) struct Edge {
-    pub(super) at: [f32; 2],
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy)]
+pub struct Edge {
+    pub at: [f32; 2],
     /// A unit vector; in a grey picture, towards the brighter side.
-    pub(super) normal: [f32; 2],
-    pub(super) strength: f32,
+    pub normal: [f32; 2],
+    pub strength: f32,
 }

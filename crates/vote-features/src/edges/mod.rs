@@ -7,13 +7,15 @@ mod smoothing;
 mod strokes;
 mod threshold;
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use rayon::prelude::*;
 use vote_core::hough::{Pyramid, Token, Tokens};
 use vote_core::{GrayImage, ParamError, check_range};
 
 use channels::Channel;
 pub use channels::Channels;
-use edge::Edge;
+pub use edge::Edge;
 use gradients::Gradients;
 use strokes::join_strokes;
 use threshold::Sample;
@@ -81,14 +83,52 @@ pub fn edge_pyramid<'a>(
     let mut level = Level::first(picture.into(), params);
     let mut pyramid = Pyramid::from(level.tokens(params));
     while level.size().iter().all(|side| side / 2 >= LEAST_SIDE) {
-        level = Level {
-            channels: level.channels.into_iter().map(Channel::halved).collect(),
-            pitch: level.pitch.map(|pitch| 2.0 * pitch),
-            weight: 2.0 * level.weight,
-        };
+        level = level.halved();
         pyramid.push(level.tokens(params));
     }
     Ok(pyramid)
+}
+
+/// The edges of a picture at one size, in the pixels of that, before strokes are joined.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Crests {
+    pub edges: Vec<Edge>,
+    pub size: [usize; 2],
+    /// The width and height of its pixels, in those of the picture.
+    pub pitch: [f64; 2],
+}
+
+/// The crests of `picture`, and of it at each half octave down to a shorter side of `least_side`.
+#[doc(hidden)]
+pub fn crest_pyramid<'a>(
+    picture: impl Into<Channels<'a>>,
+    params: &EdgeParams,
+    least_side: usize,
+) -> Result<Vec<Crests>, ParamError> {
+    params.check()?;
+    let first = Level::first(picture.into(), params);
+    let is_large = |size: [usize; 2]| size[0].min(size[1]) >= least_side.max(2);
+    let octaves = |mut level: Level| {
+        let mut all = Vec::new();
+        loop {
+            all.push(Crests {
+                edges: level.crests(params),
+                size: level.size(),
+                pitch: level.pitch,
+            });
+            if !is_large(level.size().map(|side| side / 2)) {
+                return all;
+            }
+            level = level.halved();
+        }
+    };
+    let size = first.size().map(|side| (side as f64 * FRAC_1_SQRT_2).round() as usize);
+    let second = is_large(size).then(|| first.resized(size));
+    let (mut all, between) = rayon::join(|| octaves(first), || second.map(octaves));
+    all.extend(between.into_iter().flatten());
+    all.sort_by(|a, b| a.pitch[0].total_cmp(&b.pitch[0]));
+    Ok(all)
 }
 
 /// A picture at one size.
@@ -110,6 +150,23 @@ impl<'a> Level<'a> {
 
     fn size(&self) -> [usize; 2] {
         self.channels[0].size
+    }
+
+    fn halved(self) -> Self {
+        Self {
+            channels: self.channels.into_iter().map(Channel::halved).collect(),
+            pitch: self.pitch.map(|pitch| 2.0 * pitch),
+            weight: 2.0 * self.weight,
+        }
+    }
+
+    fn resized(&self, size: [usize; 2]) -> Level<'static> {
+        let shrink = [0, 1].map(|axis| self.size()[axis] as f64 / size[axis] as f64);
+        Level {
+            channels: self.channels.iter().map(|channel| channel.resized(size)).collect(),
+            pitch: [0, 1].map(|axis| self.pitch[axis] * shrink[axis]),
+            weight: self.weight * shrink[0],
+        }
     }
 
     fn tokens(&self, params: &EdgeParams) -> Tokens<2> {

@@ -25,9 +25,9 @@ pub use tally::{Shown, Tally};
 pub use testing::{Miss, Named, TestReport, WrongName, test};
 pub use truth::{LabelledPhoto, read_truth};
 pub use vote_recognize::{
-    Batch, Detection, Entry, Error as IndexError, Evidence, FindParams, Finding, Homography, Index,
-    IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState, Reference,
-    SearchResults, Source, recipe,
+    Batch, Detection, EdgeEvidence, Entry, Error as IndexError, Evidence, FindParams, Finding,
+    Homography, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState,
+    Reference, SearchResults, Source, recipe,
 };
 
 use crate::picture::Picture;

@@ -11,11 +11,12 @@ use crate::batch::{self, Failure};
 use crate::{Error, Progress, Watch};
 
 /// Brings `index` up to date with the added, changed, renamed and deleted files of `gallery`, and with
-/// its metadata. Only new contents are described.
+/// its metadata. Only new contents are described, and those that an earlier release described.
 ///
 /// Pictures from other folders stay. So does all that came from a folder that could not be wholly read.
 pub fn sync(gallery: &Gallery, index: &mut Index, watch: Watch) -> Result<Change, Error> {
-    let labels: Vec<Label> = index.entries()?.into_iter().map(|entry| entry.label).collect();
+    let entries = index.entries()?.into_iter().map(|entry| (entry.label, entry.is_outdated));
+    let (labels, is_outdated): (Vec<Label>, Vec<bool>) = entries.unzip();
     let mut old = Old::new(&labels, gallery);
     let mut files: Vec<File> = gallery.members.iter().map(|member| old.by_name(member)).collect();
     hash_touched(&mut files, watch)?;
@@ -27,7 +28,10 @@ pub fn sync(gallery: &Gallery, index: &mut Index, watch: Watch) -> Result<Change
     let (mut moved, mut fresh) = (Vec::new(), Vec::new());
     for file in files.iter().filter(|file| file.hash.is_some()) {
         let label = file.label(file.before.map(|position| &labels[position]));
-        match file.before.filter(|&position| old.has_hash(position, file.hash)) {
+        match file
+            .before
+            .filter(|&position| old.has_hash(position, file.hash) && !is_outdated[position])
+        {
             Some(position) if labels[position] == label => (),
             Some(position) => moved.push((position, label)),
             None => fresh.push((file.member, file.before, label)),

@@ -6,39 +6,64 @@ use vote_features::{Frame, Homography, Sift};
 use crate::code::{self, Code};
 use crate::detection::Detection;
 use crate::error::Error;
+use crate::figure::{Figure, Sketch};
 use crate::find::FindParams;
+use crate::find::plain::finds_itself;
 use crate::index::{Index, MIN_FEATURES};
 use crate::label::Label;
 use crate::portrait::Portrait;
 use crate::pyramid::Pyramids;
-use crate::reference::{PackedFrame, Reference};
+use crate::reference::{CURRENT_DESCRIPTION, PackedFrame, Reference};
 use crate::silhouette;
+
+/// A picture is plain if it has fewer features than this that are strong, and differ in more than so many bits.
+const ENOUGH: usize = 80;
+const ALIKE: u32 = 16;
+/// A feature is strong with this share of the strongest's strength, once so many are passed over.
+const STRONG: f32 = 0.1;
+const STRONGEST_BUT: usize = 2;
+/// A plain picture keeps so many, which leaves room for its sketch.
+const PLAIN_FEATURES: usize = 400;
+
+/// Its strength, its frame and its code.
+type Feature = (f32, (Frame, Code));
 
 impl Index {
     /// Reduces a picture to what the index keeps. This is the slow part of adding, and many threads
-    /// can do it at once. A blank margin and transparency are left out of the object.
+    /// can do it at once. A blank margin and transparency are left out of the object. Only a blank
+    /// picture is refused.
     pub fn describe(&self, picture: &Picture) -> Result<Reference, Error> {
-        let (frames, codes): (Vec<Frame>, Vec<Code>) =
-            self.features_of(picture)?.into_iter().unzip();
-        if frames.len() < MIN_FEATURES {
-            return Err(Error::TooPlain { found: frames.len(), needed: MIN_FEATURES });
+        let mut features = self.features_of(picture)?;
+        let outline = silhouette::outline(picture);
+        let sketch = is_plain(&features).then(|| Box::new(Sketch::of(picture, &outline)));
+        let figure = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next();
+        let sketch = sketch.filter(|_| figure.is_some());
+        if sketch.is_some() {
+            features.truncate(if features.len() < MIN_FEATURES { 0 } else { PLAIN_FEATURES });
+        } else if features.len() < MIN_FEATURES {
+            return Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES });
         }
+        let (frames, codes): (Vec<Frame>, Vec<Code>) =
+            features.into_iter().map(|(_, feature)| feature).unzip();
         let size = [picture.gray.width() as u32, picture.gray.height() as u32];
         let reference = Reference {
             size,
             frames: frames.iter().map(|frame| PackedFrame::new(frame, size)).collect(),
             codes,
-            portrait: Box::new(Portrait::of(picture, &silhouette::outline(picture))),
+            portrait: Box::new(Portrait::of(picture, &outline)),
+            sketch,
+            described_in: CURRENT_DESCRIPTION,
             described_by: self.fingerprint(),
             is_findable: true,
         };
-        let is_findable =
-            is_distinctive(&reference.codes) || self.finds_alone(&reference, picture)?;
+        let is_findable = figure.as_ref().map_or(Ok(false), finds_itself)?
+            || is_distinctive(&reference.codes)
+            || self.finds_alone(&reference, picture)?;
         Ok(Reference { is_findable, ..reference })
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.
-    fn features_of(&self, picture: &Picture) -> Result<Vec<(Frame, Code)>, Error> {
+    fn features_of(&self, picture: &Picture) -> Result<Vec<Feature>, Error> {
         let sift = Sift::new(self.params().features)?;
         let extract = |image: &GrayImage| {
             let features = sift.extract(image);
@@ -71,7 +96,7 @@ impl Index {
             features.sort_by(|a, b| b.0.total_cmp(&a.0));
             features.truncate(self.params().features.max_features);
         }
-        Ok(features.into_iter().map(|(_, feature)| feature).collect())
+        Ok(features)
     }
 
     /// Whether an index of just `reference` finds it in a turned copy of its `picture`.
@@ -126,4 +151,24 @@ fn is_distinctive(codes: &[Code]) -> bool {
         codes.iter().enumerate().all(|(other, code)| other == at || code::distance(own, code) > 16)
     };
     tried.iter().enumerate().filter(is_unlike_others).take(PLENTY).count() == PLENTY
+}
+
+/// Whether the strong `features` that are unlike the others are too few to rely on.
+fn is_plain(features: &[Feature]) -> bool {
+    let strongest =
+        features.get(STRONGEST_BUT).or(features.last()).map_or(0.0, |feature| feature.0);
+    let strong = features.iter().filter(|feature| feature.0 >= STRONG * strongest);
+    let mut distinct: Vec<&(Frame, Code)> = Vec::new();
+    for (_, own @ (frame, code)) in strong {
+        let is_like = |(other, theirs): &&(Frame, Code)| {
+            (frame.x, frame.y) == (other.x, other.y) || code::distance(code, theirs) <= ALIKE
+        };
+        if !distinct.iter().any(is_like) {
+            distinct.push(own);
+        }
+        if distinct.len() == ENOUGH {
+            return false;
+        }
+    }
+    true
 }

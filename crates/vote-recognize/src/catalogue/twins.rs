@@ -7,7 +7,9 @@ use vote_core::Progress;
 
 use super::overlap::poses_in;
 use crate::error::Error;
+use crate::figure::Figure;
 use crate::find::compare::are_twins;
+use crate::find::plain::twins_among;
 use crate::find::propose::neighbours::{self, Vote};
 use crate::index::{Index, PictureId};
 
@@ -25,13 +27,24 @@ impl Index {
     /// turned, saved again or slightly cropped. Groups and their ids are sorted.
     pub fn twins(&self, progress: Progress) -> Result<Vec<Vec<String>>, Error> {
         let pictures: Vec<PictureId> = self.pictures().collect();
-        let stage = progress.stage("comparing", pictures.len())?;
+        let (sketched, figures): (Vec<PictureId>, Vec<&Figure>) =
+            self.figures(false)?.into_iter().unzip();
+        let stage = progress.stage("comparing", pictures.len() + figures.len())?;
         let pairs = pictures.par_iter().map(|&picture| {
             stage.advance(1)?;
             self.twins_of(picture)
         });
+        let plain_pairs = (0..figures.len()).into_par_iter().map(|own| {
+            stage.advance(1)?;
+            let earlier = twins_among(figures[own], &figures[..own])?.into_iter();
+            let pairs = earlier
+                .map(|other| Ok([self.label(sketched[own])?.id, self.label(sketched[other])?.id]));
+            pairs.filter(|pair| !matches!(pair, Ok([a, b]) if a == b)).collect()
+        });
         let mut links: BTreeMap<String, Vec<String>> = BTreeMap::new();
-        for [a, b] in pairs.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten() {
+        for [a, b] in
+            pairs.chain(plain_pairs).collect::<Result<Vec<_>, Error>>()?.into_iter().flatten()
+        {
             links.entry(a.clone()).or_default().push(b.clone());
             links.entry(b).or_default().push(a);
         }

@@ -17,6 +17,8 @@ struct Slack {
 const OF_A_DETECTION: Slack = Slack { scale: 1.05, degrees: 3.0 };
 /// One point's frame is rough, and perspective turns and scales each part of an object differently.
 const OF_A_PAIR: Slack = Slack { scale: 1.6, degrees: 35.0 };
+/// A step of the voting for a figure.
+const OF_A_PLACEMENT: Slack = Slack { scale: 1.15, degrees: 15.0 };
 
 /// The limits of a [`FindParams`], for one photo.
 #[derive(Debug, Clone, Copy)]
@@ -98,11 +100,21 @@ impl Limits {
         self.admit_pose((a * d - b * c).sqrt(), (c - b).atan2(a + d).to_degrees(), OF_A_PAIR)
     }
 
+    /// Whether a figure that is voted for at this `scale`, and at these `degrees` if they are known, could be reported.
+    pub(crate) fn admit_placement(&self, scale: f64, degrees: Option<f64>) -> bool {
+        self.has_scale(scale, &OF_A_PLACEMENT)
+            && degrees.is_none_or(|degrees| self.has_angle(degrees, &OF_A_PLACEMENT))
+    }
+
+    pub(crate) fn admit_angle(&self, degrees: f64) -> bool {
+        self.has_angle(degrees, &OF_A_DETECTION)
+    }
+
     fn spans(&self) -> [[usize; 2]; 2] {
         self.within.unwrap_or(self.photo_size.map(|side| [0, side]))
     }
 
-    fn restrict_pose(&self) -> bool {
+    pub(crate) fn restrict_pose(&self) -> bool {
         self.scale.is_some() || self.angle.is_some()
     }
 
@@ -113,14 +125,20 @@ impl Limits {
     }
 
     fn admit_pose(&self, scale: f64, degrees: f64, slack: Slack) -> bool {
-        let has_scale = |[least, greatest]: [f64; 2]| {
+        self.has_scale(scale, &slack) && self.has_angle(degrees, &slack)
+    }
+
+    fn has_scale(&self, scale: f64, slack: &Slack) -> bool {
+        self.scale.is_none_or(|[least, greatest]| {
             (least / slack.scale..=greatest * slack.scale).contains(&scale)
-        };
-        let has_angle = |[from, to]: [f64; 2]| {
+        })
+    }
+
+    fn has_angle(&self, degrees: f64, slack: &Slack) -> bool {
+        self.angle.is_none_or(|[from, to]| {
             let arc = if from <= to { to - from } else { (to - from).rem_euclid(360.0) };
             (degrees - from + slack.degrees).rem_euclid(360.0) <= arc + 2.0 * slack.degrees
-        };
-        self.scale.is_none_or(has_scale) && self.angle.is_none_or(has_angle)
+        })
     }
 }
 

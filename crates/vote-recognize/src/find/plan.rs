@@ -55,6 +55,8 @@ pub(super) struct Plan<'a> {
     /// The fewest pixels of the photo that a picture covers, at the scales that are sought.
     smallest_sought: f64,
     last: Taken,
+    /// How many more looks it may take.
+    looks_left: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -82,10 +84,29 @@ impl<'a> Plan<'a> {
             None => 0.0,
         };
         let closer = &CLOSER_PIXELS[..count];
-        Ok(Self { viewer, stage, thorough, closer, smallest_sought, last: Taken::Nothing })
+        Ok(Self {
+            viewer,
+            stage,
+            thorough,
+            closer,
+            smallest_sought,
+            last: Taken::Nothing,
+            looks_left: usize::MAX,
+        })
+    }
+
+    /// To the first look, or to none; unless it is thorough.
+    pub(super) fn cut_short(&mut self, takes_first_look: bool) {
+        if !self.thorough {
+            self.looks_left = takes_first_look.into();
+        }
     }
 
     pub(super) fn next_look(&mut self, scene: &Scene) -> Result<Option<Look>, Error> {
+        if self.looks_left == 0 {
+            return Ok(None);
+        }
+        self.looks_left -= 1;
         match self.last {
             Taken::Nothing => {
                 self.last = Taken::Upright { next: 0, pixels: FIRST_PIXELS };

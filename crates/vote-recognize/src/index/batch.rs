@@ -21,8 +21,9 @@ impl Batch {
     pub fn push(&mut self, label: Label, reference: Reference) {
         // An index refuses so large a batch by its members, so the rest need not be kept.
         if self.members.len() < MAX_PICTURES {
+            let Reference { size, frames, portrait, sketch, described_in, .. } = &reference;
             let number =
-                self.draft.push(&label, reference.size, &reference.frames, &reference.portrait);
+                self.draft.push(&label, *size, frames, portrait, sketch.as_deref(), *described_in);
             self.arrivals
                 .ids
                 .extend((0..reference.codes.len()).map(|i| FeatureId::new(number, i).0));

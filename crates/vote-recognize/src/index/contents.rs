@@ -11,6 +11,7 @@ use super::params::IndexParams;
 use super::segment::{Segment, Stored};
 use crate::code::Projection;
 use crate::error::Error;
+use crate::figure::Figure;
 use crate::label::{Entry, Label};
 use crate::reference::Reference;
 
@@ -56,12 +57,16 @@ impl Index {
         let reference = |&position: &usize| {
             check_range("a picture's position", position.saturating_add(1), 1..=pictures.len())?;
             let stored = self.stored(pictures[position])?;
+            let (segment, number) =
+                (&self.segments[pictures[position].segment], pictures[position].number);
             let (frames, codes) = (stored.frames.to_vec(), stored.all_codes()?);
             Ok(Reference {
                 size: stored.size,
                 frames,
                 codes,
                 portrait: Box::new(*stored.portrait),
+                sketch: segment.sketches.of(number)?.copied().map(Box::new),
+                described_in: segment.described_in(number)?,
                 described_by,
                 is_findable: true,
             })
@@ -88,6 +93,45 @@ impl Index {
             let [width, height] = self.segments[segment].records.at(number as usize)?.size;
             Ok(fewest.min(f64::from(width) * f64::from(height)))
         })
+    }
+
+    /// Of any one picture.
+    pub(crate) fn most_features(&self) -> Result<usize, Error> {
+        self.pictures().try_fold(0, |most: usize, PictureId { segment, number }| {
+            Ok(most.max(self.segments[segment].records.at(number as usize)?.features as usize))
+        })
+    }
+
+    /// The figures of its plain pictures, or their mirror images.
+    pub(crate) fn figures(&self, is_mirrored: bool) -> Result<Vec<(PictureId, &Figure)>, Error> {
+        let mut all = Vec::new();
+        for (segment, own) in self.segments.iter().enumerate() {
+            let is_live =
+                |number: u32| (number as usize) < own.records.len() && own.is_live(number);
+            let figures = own
+                .sketches
+                .figures(is_mirrored, is_live)?
+                .iter()
+                .filter(|(number, _)| is_live(*number));
+            all.extend(
+                figures.map(|(number, figure)| (PictureId { segment, number: *number }, figure)),
+            );
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn is_plain(&self, picture: PictureId) -> Result<bool, Error> {
+        Ok(self.segments[picture.segment].sketches.position(picture.number)?.is_some())
+    }
+
+    /// How many of its pictures are plain.
+    pub(crate) fn plain_count(&self) -> Result<usize, Error> {
+        let live = |own: &Segment| {
+            Ok::<_, Error>(
+                own.sketches.pictures.all()?.iter().filter(|&&number| own.is_live(number)).count(),
+            )
+        };
+        self.segments.iter().map(live).sum()
     }
 
     /// An index with the same settings and no pictures.

@@ -9,8 +9,10 @@ use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Parts};
 use super::ids::FeatureId;
 use super::saved;
 use super::segment::{Portraits, Record, Segment};
+use super::sketches::Sketches;
 use crate::code::Code;
 use crate::error::Error;
+use crate::figure::Sketch;
 use crate::label::Label;
 use crate::portrait::Portrait;
 use crate::reference::PackedFrame;
@@ -29,6 +31,9 @@ pub(super) struct SegmentDraft {
     labels: Vec<u8>,
     portraits: Vec<Portrait>,
     frames: Vec<PackedFrame>,
+    described_in: Vec<u8>,
+    sketched: Vec<u32>,
+    sketches: Vec<Sketch>,
 }
 
 impl SegmentDraft {
@@ -39,7 +44,12 @@ impl SegmentDraft {
         size: [u32; 2],
         frames: &[PackedFrame],
         portrait: &Portrait,
+        sketch: Option<&Sketch>,
+        described_in: u8,
     ) -> u32 {
+        self.sketched.extend(sketch.map(|_| self.records.len() as u32));
+        self.sketches.extend(sketch);
+        self.described_in.push(described_in);
         let label = saved::encode_label(label);
         self.records.push(Record {
             size,
@@ -89,6 +99,8 @@ impl SegmentDraft {
             centers: centers.into(),
             codes: points.into(),
             owners,
+            described_in: self.described_in.into(),
+            sketches: Sketches::new(self.sketched.into(), self.sketches.into()),
             removed: BTreeSet::new(),
         })
     }
@@ -107,8 +119,16 @@ pub(super) fn merge(
         let mut numbers = vec![None; segment.records.len()];
         for picture in segment.live() {
             let (stored, label) = (segment.picture(picture)?, segment.label(picture)?);
-            numbers[picture as usize] =
-                Some(draft.push(&label, stored.size, stored.frames, &stored.portrait));
+            let (sketch, described_in) =
+                (segment.sketches.of(picture)?, segment.described_in(picture)?);
+            numbers[picture as usize] = Some(draft.push(
+                &label,
+                stored.size,
+                stored.frames,
+                &stored.portrait,
+                sketch,
+                described_in,
+            ));
         }
         numberings.push(move |id: u32| {
             let number = (*numbers.get(FeatureId(id).picture() as usize)?)?;

@@ -5,9 +5,10 @@ use std::path::Path;
 use vote_core::store::{self, Kind, Lock, Reader, Section, StoreError, Writer};
 
 use super::contents::Index;
-use super::saved::{HeaderV1, HeaderV2, SegmentFormat, SegmentV1, SegmentV2};
+use super::saved::{HeaderV1, HeaderV2, HeaderV3, SECTIONS, SegmentFormat, SegmentV3};
 use super::saved_array::SavedArray;
 use super::segment::{Portraits, Segment};
+use super::sketches::Sketches;
 use crate::code::Projection;
 use crate::error::Error;
 
@@ -42,7 +43,7 @@ impl Index {
         Ok(self.segments.iter().flat_map(Segment::arrays).try_for_each(SavedArray::verify)?)
     }
 
-    pub(super) fn read(file: &Reader, header: &HeaderV2) -> Result<Self, StoreError> {
+    pub(super) fn read(file: &Reader, header: &HeaderV3) -> Result<Self, StoreError> {
         header.params.check().map_err(|_| file.damaged("its settings are out of range"))?;
         let projection = Projection::from_bytes(file.array(header.projection)?.all()?)
             .ok_or_else(|| file.damaged("its projection has the wrong size"))?;
@@ -55,14 +56,15 @@ impl Index {
     }
 
     /// Writes a whole file, with zeros for what removed pictures still have in their segments.
-    pub(super) fn write_anew(&self, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
+    pub(super) fn write_anew(&self, writer: &mut Writer) -> Result<HeaderV3, StoreError> {
         let projection = writer.section(self.projection.as_bytes())?;
         let write = |segment: &Segment| {
-            let mut erased: [Vec<_>; 9] = Default::default();
+            let mut erased: [Vec<_>; SECTIONS] = Default::default();
             for &picture in &segment.removed {
                 segment
                     .traces(picture)?
                     .into_iter()
+                    .filter(|(_, bytes)| !bytes.is_empty())
                     .for_each(|(array, bytes)| erased[array].push(bytes));
             }
             let mut erased = erased.into_iter();
@@ -71,26 +73,30 @@ impl Index {
             })
         };
         let segments = self.segments.iter().map(write).collect::<Result<_, _>>()?;
-        Ok(HeaderV2 { params: self.params, projection, segments, retired: Vec::new() })
+        Ok(HeaderV3 { params: self.params, projection, segments, retired: Vec::new() })
     }
 }
 
-pub(super) fn read_header(file: &Reader) -> Result<HeaderV2, StoreError> {
+pub(super) fn read_header(file: &Reader) -> Result<HeaderV3, StoreError> {
     match file.version() {
-        1 => file.header::<HeaderV1>(Kind::Index).map(HeaderV2::from),
+        1 => file.header::<HeaderV1>(Kind::Index).map(|header| HeaderV2::from(header).into()),
+        2 => file.header::<HeaderV2>(Kind::Index).map(HeaderV3::from),
         _ => file.header(Kind::Index),
     }
 }
 
-pub(super) fn read_segment(
-    file: &Reader,
-    (format, saved): &SegmentV2,
-) -> Result<Segment, StoreError> {
+pub(super) fn read_segment(file: &Reader, saved: &SegmentV3) -> Result<Segment, StoreError> {
     let [records, labels, portraits, frames, slots, nodes, centers, codes, owners] = saved.sections;
+    let (described_in, sketches) = match saved.added {
+        Some([described_in, pictures, list]) => {
+            (file.array(described_in)?, Sketches::new(file.array(pictures)?, file.array(list)?))
+        }
+        None => (Vec::new().into(), Sketches::new(Vec::new().into(), Vec::new().into())),
+    };
     let segment = Segment {
         records: file.array(records)?,
         labels: file.array(labels)?,
-        portraits: match format {
+        portraits: match saved.format {
             SegmentFormat::V1 => Portraits::Thumbnails(file.array(portraits)?),
             SegmentFormat::V2 => Portraits::Whole(file.array(portraits)?),
         },
@@ -100,6 +106,8 @@ pub(super) fn read_segment(
         centers: file.array(centers)?,
         codes: file.array(codes)?,
         owners: file.array(owners)?,
+        described_in,
+        sketches,
         removed: saved.removed.clone(),
     };
     match segment.removed.last() {
@@ -113,9 +121,11 @@ pub(super) fn read_segment(
 pub(super) fn write_segment(
     segment: &Segment,
     write: impl FnMut(&dyn SavedArray) -> Result<Section, StoreError>,
-) -> Result<SegmentV2, StoreError> {
+) -> Result<SegmentV3, StoreError> {
     let sections: Vec<Section> =
         segment.arrays().into_iter().map(write).collect::<Result<_, _>>()?;
-    let sections = sections.try_into().expect("each array has a section");
-    Ok((segment.format(), SegmentV1 { sections, removed: segment.removed.clone() }))
+    let [sections @ .., described_in, pictures, list]: [Section; SECTIONS] =
+        sections.try_into().expect("each array has a section");
+    let added = Some([described_in, pictures, list]);
+    Ok(SegmentV3 { format: segment.format(), sections, added, removed: segment.removed.clone() })
 }

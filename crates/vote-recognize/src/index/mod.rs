@@ -12,6 +12,7 @@ mod params;
 mod saved;
 mod saved_array;
 mod segment;
+mod sketches;
 mod update;
 
 pub use batch::Batch;

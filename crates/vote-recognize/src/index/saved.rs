@@ -1,7 +1,8 @@
 //! An index's header and labels as each format has them. Nothing here may change.
 //!
 //! Format 2 has portraits in place of thumbnails, and sources in its labels. Each of its segments says
-//! which format it is in, so adding to a file in format 1 leaves what is there as it is.
+//! which format it is in, so adding to a file in format 1 leaves what is there as it is. Format 3 adds
+//! three sections to a segment, for plain pictures.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,17 +14,60 @@ use vote_trees::kmeans::KMeansParams;
 use super::params::IndexParams;
 use crate::label::{Label, Source};
 
+/// How many sections a segment has now.
+pub(super) const SECTIONS: usize = 12;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct HeaderV3 {
+    #[serde(with = "IndexParamsV1")]
+    pub(super) params: IndexParams,
+    pub(super) projection: Section,
+    pub(super) segments: Vec<SegmentV3>,
+    /// Segments of earlier states that still lie in the file, so that their pictures can be erased.
+    pub(super) retired: Vec<SegmentV3>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SegmentV3 {
+    pub(super) format: SegmentFormat,
+    /// Those of [`SegmentV1`].
+    pub(super) sections: [Section; 9],
+    /// The format that described each picture, the numbers of the plain ones, and their sketches.
+    pub(super) added: Option<[Section; 3]>,
+    pub(super) removed: BTreeSet<u32>,
+}
+
+impl SegmentV3 {
+    /// All that it has, in order.
+    pub(super) fn all_sections(&self) -> impl Iterator<Item = Section> + use<> {
+        self.sections.into_iter().chain(self.added.into_iter().flatten())
+    }
+}
+
+impl From<HeaderV2> for HeaderV3 {
+    fn from(HeaderV2 { params, projection, segments, retired }: HeaderV2) -> Self {
+        let upgraded = |(format, SegmentV1 { sections, removed })| SegmentV3 {
+            format,
+            sections,
+            added: None,
+            removed,
+        };
+        let [segments, retired] =
+            [segments, retired].map(|list| list.into_iter().map(upgraded).collect());
+        Self { params, projection, segments, retired }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct HeaderV2 {
     #[serde(with = "IndexParamsV1")]
     pub(super) params: IndexParams,
     pub(super) projection: Section,
-    pub(super) segments: Vec<SegmentV2>,
-    /// Segments of earlier states that still lie in the file, so that their pictures can be erased.
-    pub(super) retired: Vec<SegmentV2>,
+    segments: Vec<SegmentV2>,
+    retired: Vec<SegmentV2>,
 }
 
-pub(super) type SegmentV2 = (SegmentFormat, SegmentV1);
+type SegmentV2 = (SegmentFormat, SegmentV1);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum SegmentFormat {

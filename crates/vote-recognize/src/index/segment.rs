@@ -11,13 +11,18 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
-use super::saved::{self, SegmentFormat};
+use super::saved::{self, SECTIONS, SegmentFormat};
 use super::saved_array::SavedArray;
+use super::sketches::Sketches;
 use crate::code::Code;
+use crate::figure::Sketch;
 use crate::label::{Entry, Label};
 use crate::polygon::Polygon;
 use crate::portrait::{Portrait, Thumbnail};
-use crate::reference::PackedFrame;
+use crate::reference::{CURRENT_DESCRIPTION, PackedFrame};
+
+/// How many arrays have something that would give a picture away.
+pub(super) const TRACES: usize = 4;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Segment {
@@ -34,6 +39,9 @@ pub(crate) struct Segment {
     pub(super) codes: Array<u64>,
     /// For each code, its [`FeatureId`](super::FeatureId).
     pub(super) owners: Array<u32>,
+    /// For each picture, the format of the release that described it. A segment from before format 3 has none.
+    pub(super) described_in: Array<u8>,
+    pub(super) sketches: Sketches,
     /// Pictures that are gone, though their codes stay until the next merge.
     pub(super) removed: BTreeSet<u32>,
 }
@@ -151,7 +159,7 @@ impl Segment {
     }
 
     /// In the order of a file's sections.
-    pub(super) fn arrays(&self) -> [&dyn SavedArray; 9] {
+    pub(super) fn arrays(&self) -> [&dyn SavedArray; SECTIONS] {
         let portraits: &dyn SavedArray = match &self.portraits {
             Portraits::Whole(portraits) => portraits,
             Portraits::Thumbnails(thumbnails) => thumbnails,
@@ -166,12 +174,18 @@ impl Segment {
             &self.centers,
             &self.codes,
             &self.owners,
+            &self.described_in,
+            &self.sketches.pictures,
+            &self.sketches.list,
         ]
     }
 
-    /// What would give a picture away: its portrait, its frames and its label. Each is a position
-    /// among the [`arrays`](Self::arrays), and a range of bytes there.
-    pub(super) fn traces(&self, picture: u32) -> Result<[(usize, Range<usize>); 3], StoreError> {
+    /// What would give a picture away: its sketch, its portrait, its frames and its label. Each is a
+    /// position among the [`arrays`](Self::arrays), and a range of bytes there.
+    pub(super) fn traces(
+        &self,
+        picture: u32,
+    ) -> Result<[(usize, Range<usize>); TRACES], StoreError> {
         let record = self.records.at(picture as usize)?;
         let bytes = |first: u32, count: u32, size: usize| {
             first as usize * size..(first as usize + count as usize) * size
@@ -180,7 +194,9 @@ impl Segment {
             SegmentFormat::V1 => size_of::<Thumbnail>(),
             SegmentFormat::V2 => size_of::<Portrait>(),
         };
+        let sketch = self.sketches.position(picture)?;
         Ok([
+            (11, sketch.map_or(0..0, |position| bytes(position as u32, 1, size_of::<Sketch>()))),
             (2, bytes(picture, 1, portrait_size)),
             (3, bytes(record.first_feature, record.features, size_of::<PackedFrame>())),
             (1, record.label_start as usize..record.label_end as usize),
@@ -193,7 +209,18 @@ impl Segment {
             label: self.label(picture)?,
             size: record.size,
             features: record.features as usize,
+            is_plain: self.sketches.position(picture)?.is_some(),
+            is_outdated: self.described_in(picture)? < CURRENT_DESCRIPTION,
         })
+    }
+
+    /// The format of the release that described `picture`, or 0 if that was before format 3.
+    pub(super) fn described_in(&self, picture: u32) -> Result<u8, StoreError> {
+        if self.described_in.is_empty() {
+            Ok(0)
+        } else {
+            self.described_in.at(picture as usize).copied()
+        }
     }
 
     pub(super) fn format(&self) -> SegmentFormat {

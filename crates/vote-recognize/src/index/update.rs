@@ -7,9 +7,9 @@ use vote_core::store::{Kind, Lock, Reader, StoreError, Writer};
 
 use super::contents::Index;
 use super::file::{read_header, read_segment, write_segment};
-use super::saved::{HeaderV2, SegmentV2};
+use super::saved::{HeaderV3, SegmentV3};
 use super::saved_array::SavedArray;
-use super::segment::Segment;
+use super::segment::{Segment, TRACES};
 use crate::error::Error;
 
 impl Index {
@@ -17,7 +17,7 @@ impl Index {
     ///
     /// Other writers wait their turn, so none loses its change, and a kill at any moment leaves the
     /// index as it was before or after. What is new is appended; the file is rewritten only once a
-    /// fifth of it would be out of date. The labels and portraits of removed objects are erased.
+    /// fifth of it would be out of date. The labels, portraits and sketches of removed objects are erased.
     pub fn update<T>(
         path: impl AsRef<Path>,
         change: impl FnOnce(&mut Self) -> Result<T, Error>,
@@ -53,7 +53,7 @@ impl Index {
         let old = read_header(&file)?;
         let has_same_settings = self.params == old.params
             && file.array::<u8>(old.projection)?.all()? == self.projection.as_bytes();
-        let is_saved = |(segment, (_, saved)): (&Segment, &SegmentV2)| {
+        let is_saved = |(segment, saved): (&Segment, &SegmentV3)| {
             segment.records.section_in(&file) == Some(saved.sections[0])
                 && segment.removed == saved.removed
         };
@@ -73,20 +73,19 @@ impl Index {
         if file.version() == 1 {
             // That format does not list its retired segments, so no later removal could find them.
             let sections =
-                old.segments.iter().flat_map(|(_, saved)| saved.sections).chain([old.projection]);
+                old.segments.iter().flat_map(|saved| saved.sections).chain([old.projection]);
             lock.erase(&file, |eraser| eraser.erase_all_but(sections.collect()))?;
         }
         lock.append(&file, |writer| self.append_to(old, writer))
     }
 
-    fn append_to(&self, old: HeaderV2, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
+    fn append_to(&self, old: HeaderV3, writer: &mut Writer) -> Result<HeaderV3, StoreError> {
         let write = |segment| write_segment(segment, |array| array.write(writer));
-        let segments: Vec<SegmentV2> = self.segments.iter().map(write).collect::<Result<_, _>>()?;
-        let is_gone =
-            |(_, old): &SegmentV2| segments.iter().all(|(_, new)| new.sections != old.sections);
+        let segments: Vec<SegmentV3> = self.segments.iter().map(write).collect::<Result<_, _>>()?;
+        let is_gone = |old: &SegmentV3| segments.iter().all(|new| new.sections != old.sections);
         let retired =
             old.retired.into_iter().chain(old.segments.into_iter().filter(is_gone)).collect();
-        Ok(HeaderV2 { segments, retired, ..old })
+        Ok(HeaderV3 { segments, retired, ..old })
     }
 }
 
@@ -107,7 +106,9 @@ fn erase_removed(lock: &Lock, path: &Path) -> Result<(), StoreError> {
             if let Some(label) = segment.label_if_readable(picture)? {
                 dead.push((
                     label.id,
-                    segment.traces(picture)?.map(|(array, bytes)| (saved.1.sections[array], bytes)),
+                    segment
+                        .traces(picture)?
+                        .map(|(array, bytes)| (saved.all_sections().nth(array), bytes)),
                 ));
             }
         }
@@ -126,9 +127,11 @@ fn erase_removed(lock: &Lock, path: &Path) -> Result<(), StoreError> {
     }
     lock.erase(&file, |eraser| {
         // Labels go last, as the sign that the rest is gone.
-        for trace in 0..3 {
+        for trace in 0..TRACES {
             for (section, bytes) in dead.iter().map(|(_, traces)| &traces[trace]) {
-                eraser.erase(*section, bytes.start as u64..bytes.end as u64)?;
+                if let Some(section) = section {
+                    eraser.erase(*section, bytes.start as u64..bytes.end as u64)?;
+                }
             }
             eraser.flush()?;
         }

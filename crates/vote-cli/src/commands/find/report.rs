@@ -33,7 +33,9 @@ pub(super) fn to_json(path: &Path, answer: &Answer) -> Value {
     line
 }
 
-fn finding_json(Finding { detection, outcome, evidence, parts, .. }: &Finding) -> Value {
+fn finding_json(
+    Finding { detection, outcome, evidence, edge_evidence, parts, .. }: &Finding,
+) -> Value {
     let shares: Value =
         STATES.into_iter().map(|(state, name, _)| (name, parts.share(state))).collect();
     let (verdict, lost_to) = match outcome {
@@ -42,7 +44,7 @@ fn finding_json(Finding { detection, outcome, evidence, parts, .. }: &Finding) -
     };
     json!({
         "id": detection.label.id, "score": detection.score, "verdict": verdict, "lost_to": lost_to,
-        "outline": detection.outline, "parts": shares, "map": map_rows(parts), "evidence": evidence,
+        "outline": detection.outline, "parts": shares, "map": map_rows(parts), "evidence": edge_evidence.map_or_else(|| json!(evidence), |edges| json!(edges)),
     })
 }
 
@@ -76,7 +78,7 @@ pub(super) fn print(console: &Console, path: &Path, answer: &Answer) -> io::Resu
     }
     match answer.findings.as_deref() {
         None => Ok(()),
-        Some([]) => console.line("  No picture had enough points that agree on a pose."),
+        Some([]) => console.line("  No picture had enough points or edges that agree on a pose."),
         Some(findings) => print_findings(console, findings),
     }
 }

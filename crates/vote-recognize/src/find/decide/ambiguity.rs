@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use super::leader::Leader;
-use super::verdict::Verdict;
+use super::verdict::Weighed;
 use crate::error::Error;
-use crate::find::compare::{BY_CHANCE, Candidate, Surroundings, are_twins, ramp};
+use crate::find::compare::{BY_CHANCE, Candidate, Evidence, Surroundings, are_twins, ramp};
 use crate::index::Index;
 use crate::label::Label;
 
@@ -63,7 +63,7 @@ pub(super) fn hear_rivals<'a>(
         rival_support,
     };
     let evidence = candidate.evidence(&surroundings);
-    let score = Verdict::fitted().score(&evidence);
+    let score = Evidence::verdict().score(&evidence);
     Ok(Leader { candidate, label, evidence, score, surroundings, rivals, twins })
 }
 

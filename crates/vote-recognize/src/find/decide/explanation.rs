@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::leader::Leader;
 use super::terms::Topic;
-use super::verdict::Verdict;
+use super::verdict::Weighed;
 use crate::detection::Detection;
 use crate::error::Error;
-use crate::find::compare::{Candidate, Evidence, MIN_DETAIL, MOSTLY, Surroundings};
+use crate::find::compare::{Candidate, EdgeEvidence, Evidence, MIN_DETAIL, MOSTLY, Surroundings};
 use crate::find::params::{ACCEPTED, FindParams};
 use crate::index::Index;
 use crate::label::Label;
 use crate::portrait::CELL;
 
 /// How many of those that lost to a leader are listed.
-const RUNNERS_UP: usize = 3;
+pub(crate) const RUNNERS_UP: usize = 3;
 
 /// An object that was considered for a place in a photo, and what became of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,11 @@ pub struct Finding {
     pub detection: Detection,
     /// Whether it is named, or why not.
     pub outcome: Outcome,
-    /// What the score was made from.
+    /// What the score was made from. It is all 0 for a plain object.
     pub evidence: Evidence,
+    /// The same for a plain object, which was found by its edges.
+    #[serde(default)]
+    pub edge_evidence: Option<EdgeEvidence>,
     /// How each of its parts was judged.
     pub parts: PartMap,
 }
@@ -113,20 +116,28 @@ impl PartMap {
     }
 }
 
+impl Outcome {
+    /// Of the best candidate for a place, whose `evidence` gave it this `score`.
+    pub(crate) fn of<E: Weighed>(evidence: &E, score: f64, params: &FindParams) -> Self {
+        if score >= params.min_score {
+            Self::Named
+        } else if score >= ACCEPTED {
+            Self::BelowMinScore
+        } else {
+            match E::verdict().shortfall(evidence) {
+                Topic::Presence | Topic::Extent => Self::TooLittle,
+                Topic::Difference => Self::Contradicted,
+                Topic::Rivalry => Self::OnlyShared,
+            }
+        }
+    }
+}
+
 impl Leader {
     pub(crate) fn outcome(&self, params: &FindParams) -> Outcome {
-        if self.candidate.is_mirrored && !params.mirrored {
-            Outcome::Mirrored
-        } else if self.score >= params.min_score {
-            Outcome::Named
-        } else if self.score >= ACCEPTED {
-            Outcome::BelowMinScore
-        } else {
-            match Verdict::fitted().shortfall(&self.evidence) {
-                Topic::Presence | Topic::Extent => Outcome::TooLittle,
-                Topic::Difference => Outcome::Contradicted,
-                Topic::Rivalry => Outcome::OnlyShared,
-            }
+        match self.candidate.is_mirrored && !params.mirrored {
+            true => Outcome::Mirrored,
+            false => Outcome::of(&self.evidence, self.score, params),
         }
     }
 
@@ -141,6 +152,7 @@ impl Leader {
             detection: self.detection(index)?,
             outcome: self.outcome(params),
             evidence: self.evidence,
+            edge_evidence: None,
             parts: PartMap::of(&self.candidate, &self.surroundings),
         }];
         for rival in self.rivals.iter().take(RUNNERS_UP).map(|&rival| &candidates[rival]) {
@@ -148,6 +160,7 @@ impl Leader {
                 detection: detection_of(index, rival, index.label(rival.picture)?, 0.0)?,
                 outcome: Outcome::LostTo(self.label.id.clone()),
                 evidence: rival.evidence(&Surroundings::default()),
+                edge_evidence: None,
                 parts: PartMap::of(rival, &Surroundings::default()),
             });
         }

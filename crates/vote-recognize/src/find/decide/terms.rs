@@ -16,8 +16,8 @@ const DOUBT_BY_UNCONFIRMED: [f32; 2] = [0.05, 0.3];
 const DOUBT_BY_CONTRADICTED: [f32; 2] = [0.5, 3.0];
 
 /// A number that is made from the evidence.
-#[derive(Debug, Clone, Copy)]
-pub struct Term {
+#[derive(Debug)]
+pub struct Term<E> {
     /// Its row among the weights.
     pub name: &'static str,
     /// What it is about.
@@ -25,7 +25,7 @@ pub struct Term {
     /// Which way it may count.
     pub effect: Effect,
     /// Makes it.
-    pub value: fn(&Evidence) -> f32,
+    pub value: fn(&E) -> f32,
 }
 
 /// What a term is about, and so the reason for a refusal that it causes.
@@ -52,18 +52,18 @@ pub enum Effect {
     Either,
 }
 
-const fn term(
+pub(super) const fn term<E>(
     name: &'static str,
     topic: Topic,
     effect: Effect,
-    value: fn(&Evidence) -> f32,
-) -> Term {
+    value: fn(&E) -> f32,
+) -> Term<E> {
     Term { name, topic, effect, value }
 }
 
-/// Every term.
+/// Every term of an object that was found by its points.
 #[rustfmt::skip]
-pub const TERMS: &[Term] = &[
+pub(super) const TERMS: &[Term<Evidence>] = &[
     term("support", Presence, For, |e| (e.support + 2.0).ln()),
     term("loose", Presence, For, |e| (e.loose + 2.0).ln()),
     term("beyond_chance", Presence, For, |e| log_ratio(e.support, e.chance_support, 4.0)),

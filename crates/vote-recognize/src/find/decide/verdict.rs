@@ -5,25 +5,60 @@
 //! tells the search what is worth more work.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::LazyLock;
 
+use super::edge_terms::EDGE_TERMS;
 use super::terms::{TERMS, Term, Topic};
-use crate::find::compare::{Candidate, Evidence};
+use crate::find::compare::{Candidate, EdgeEvidence, Evidence};
 
 /// How many questions are asked, of which presence is the first.
 pub const QUESTIONS: usize = 16;
 /// The log odds of presence from which a candidate is more than chance, and so worth a rival's answer.
 const PRESENT: f32 = -2.7;
 
-static FITTED: LazyLock<Verdict> = LazyLock::new(|| Verdict::parse(include_str!("weights.txt")));
+const WEIGHTS: &str = include_str!("weights.txt");
+static BY_POINTS: LazyLock<Verdict<Evidence>> = LazyLock::new(|| Verdict::parse(WEIGHTS));
+static BY_EDGES: LazyLock<Verdict<EdgeEvidence>> = LazyLock::new(|| Verdict::parse(WEIGHTS));
 
-/// Every fitted number of the decision.
+/// A kind of evidence that has a verdict of its own.
+pub trait Weighed: Sized + 'static {
+    /// The heading of its weights.
+    const NAME: &'static str;
+    /// What is read from it.
+    const TERMS: &'static [Term<Self>];
+
+    /// The one that searches use. `cargo xtask fit-verdict` writes it.
+    fn verdict() -> &'static Verdict<Self>;
+}
+
+impl Weighed for Evidence {
+    const NAME: &'static str = "points";
+    const TERMS: &'static [Term<Self>] = TERMS;
+
+    fn verdict() -> &'static Verdict<Self> {
+        &BY_POINTS
+    }
+}
+
+impl Weighed for EdgeEvidence {
+    const NAME: &'static str = "edges";
+    const TERMS: &'static [Term<Self>] = EDGE_TERMS;
+
+    fn verdict() -> &'static Verdict<Self> {
+        &BY_EDGES
+    }
+}
+
+/// Every fitted number of the decision on one kind of evidence.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
+pub struct Verdict<E> {
     /// The log odds of each question for a typical true object.
     pub biases: [f32; QUESTIONS],
-    /// For each of the [`TERMS`].
+    /// For each of the [`TERMS`](Weighed::TERMS).
     pub terms: Vec<Weights>,
+    /// What it weighs.
+    pub evidence: PhantomData<E>,
 }
 
 /// How one term counts.
@@ -35,14 +70,9 @@ pub struct Weights {
     pub slopes: [f32; QUESTIONS],
 }
 
-impl Verdict {
-    /// The one that searches use. `cargo xtask fit-verdict` writes it.
-    pub fn fitted() -> &'static Self {
-        &FITTED
-    }
-
+impl<E: Weighed> Verdict<E> {
     /// From 0 to 1. It is a half where all questions together are as likely to be passed as not.
-    pub fn score(&self, evidence: &Evidence) -> f64 {
+    pub fn score(&self, evidence: &E) -> f64 {
         let against = self.log_odds(evidence, |_| true).map(|log_odds| f64::from(-log_odds).exp());
         let odds_against = against.into_iter().skip(1).map(f64::ln_1p).sum::<f64>().exp_m1();
         // The root keeps sure detections apart, so that the score still ranks them.
@@ -51,7 +81,7 @@ impl Verdict {
     }
 
     /// What the `evidence` lacks most, beside a typical true object's, in the question that it fails worst.
-    pub(super) fn shortfall(&self, evidence: &Evidence) -> Topic {
+    pub(super) fn shortfall(&self, evidence: &E) -> Topic {
         let all = self.log_odds(evidence, |_| true);
         let worst = (1..QUESTIONS).min_by(|&a, &b| all[a].total_cmp(&all[b])).unwrap_or(0);
         let with_only = |topic: &Topic| self.log_odds(evidence, |term| term.topic == *topic)[worst];
@@ -61,9 +91,9 @@ impl Verdict {
     }
 
     /// Of each question, if the terms that are not `heard` were typical.
-    fn log_odds(&self, evidence: &Evidence, heard: impl Fn(&Term) -> bool) -> [f32; QUESTIONS] {
+    fn log_odds(&self, evidence: &E, heard: impl Fn(&Term<E>) -> bool) -> [f32; QUESTIONS] {
         let mut sums = self.biases;
-        for (term, weights) in TERMS.iter().zip(&self.terms).filter(|(term, _)| heard(term)) {
+        for (term, weights) in E::TERMS.iter().zip(&self.terms).filter(|(term, _)| heard(term)) {
             let excess = (term.value)(evidence) - weights.typical;
             sums.iter_mut().zip(weights.slopes).for_each(|(sum, slope)| *sum += slope * excess);
         }
@@ -72,8 +102,10 @@ impl Verdict {
 
     /// A term that `text` lacks counts for nothing, so that a new one can be fitted.
     fn parse(text: &str) -> Self {
+        let heading = format!("[{}]", E::NAME);
         let row = |name: &str| {
-            let mut rows = text.lines().map(str::split_whitespace);
+            let own = text.lines().skip_while(|line| *line != heading);
+            let mut rows = own.take_while(|line| !line.is_empty()).map(str::split_whitespace);
             let cells = rows.find_map(|mut cells| (cells.next() == Some(name)).then_some(cells));
             let mut numbers =
                 cells.into_iter().flatten().map(|cell| cell.parse().expect("it is a number"));
@@ -82,24 +114,18 @@ impl Verdict {
         };
         Self {
             biases: row("bias").slopes,
-            terms: TERMS.iter().map(|term| row(term.name)).collect(),
+            terms: E::TERMS.iter().map(|term| row(term.name)).collect(),
+            evidence: PhantomData,
         }
     }
 }
 
 /// As `weights.txt` has it.
-impl fmt::Display for Verdict {
+impl<E: Weighed> fmt::Display for Verdict<E> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "# Written by `cargo xtask fit-verdict`, from the evidence in datasets/verdict."
-        )?;
-        writeln!(
-            out,
-            "# Each term, its typical value, and its weight in each question. The first is presence."
-        )?;
+        writeln!(out, "[{}]", E::NAME)?;
         let biases = Weights { typical: 0.0, slopes: self.biases };
-        let names = ["bias"].into_iter().chain(TERMS.iter().map(|term| term.name));
+        let names = ["bias"].into_iter().chain(E::TERMS.iter().map(|term| term.name));
         for (name, Weights { typical, slopes }) in
             names.zip([&biases].into_iter().chain(&self.terms))
         {
@@ -116,10 +142,10 @@ impl Candidate {
     pub(crate) fn presence(&self) -> f32 {
         let evidence = self.quick_evidence();
         let asked =
-            TERMS.iter().zip(&FITTED.terms).filter(|(term, _)| term.topic == Topic::Presence);
+            TERMS.iter().zip(&BY_POINTS.terms).filter(|(term, _)| term.topic == Topic::Presence);
         let gains =
             asked.map(|(term, own)| own.slopes[0] * ((term.value)(&evidence) - own.typical));
-        FITTED.biases[0] + gains.sum::<f32>()
+        BY_POINTS.biases[0] + gains.sum::<f32>()
     }
 
     pub(crate) fn is_present(&self) -> bool {
@@ -133,6 +159,6 @@ mod tests {
 
     #[test]
     fn the_weights_are_those_of_these_terms() {
-        assert_eq!(FITTED.to_string(), include_str!("weights.txt"));
+        assert!(WEIGHTS.ends_with(&format!("{}\n{}", *BY_POINTS, *BY_EDGES)));
     }
 }
