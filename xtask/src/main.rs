@@ -4,6 +4,7 @@ mod bench;
 mod datasets;
 mod eval;
 mod fetch;
+mod gears;
 mod history;
 mod labelled;
 mod manifest;
@@ -34,7 +35,7 @@ enum Task {
     FitVerdict(verdict::Args),
     /// Learn the projection from descriptors to codes afresh, from datasets/gallery
     Projection,
-    /// Render datasets/scenes and datasets/room.csv afresh
+    /// Render datasets/scenes, datasets/parts and datasets/room.csv afresh
     Scenes,
 }
 

@@ -74,13 +74,23 @@ impl<'a> Print<'a> {
     }
 }
 
-/// `prints`, later ones on top, over mirror images of `clutter`, which match no picture.
+/// A photo of a [`table`].
 pub(crate) fn scene(
     size: [u32; 2],
     prints: &[Print],
     clutter: &[&Picture],
     stream: &mut Stream,
 ) -> RgbImage {
+    photograph(&table(size, prints, clutter, stream), stream)
+}
+
+/// `prints`, later ones on top, over mirror images of `clutter`, which match no picture.
+pub(crate) fn table(
+    size: [u32; 2],
+    prints: &[Print],
+    clutter: &[&Picture],
+    stream: &mut Stream,
+) -> Rgb32FImage {
     let [width, height] = size.map(f64::from);
     let mut scene = Rgb32FImage::from_fn(size[0], size[1], |x, y| {
         let grain = (y as f32 / 5.0 + 3.0 * (x as f32 / 170.0 + y as f32 / 90.0).sin()).sin();
@@ -92,11 +102,11 @@ pub(crate) fn scene(
         Print::placed(picture, center, length, degrees, stream).paint(&mut scene, true);
     }
     prints.iter().for_each(|print| print.paint(&mut scene, false));
-    photograph(&scene, stream)
+    scene
 }
 
 /// Adds a lamp's falloff and tint, blur and sensor noise.
-fn photograph(scene: &Rgb32FImage, stream: &mut Stream) -> RgbImage {
+pub(crate) fn photograph(scene: &Rgb32FImage, stream: &mut Stream) -> RgbImage {
     let (width, height) = (f64::from(scene.width()), f64::from(scene.height()));
     let lamp = [stream.uniform(0.0, width), stream.uniform(0.0, height)];
     let tint = [1.0, stream.uniform(0.9, 1.0), stream.uniform(0.75, 1.0)];

@@ -7,8 +7,8 @@ use serde_json::json;
 use vote_core::Stream;
 use vote_io::picture::encode_jpeg;
 
-use crate::datasets;
 use crate::render::{self, Print};
+use crate::{datasets, gears};
 
 const SIZE: [u32; 2] = [1280, 960];
 
@@ -74,6 +74,7 @@ pub(crate) fn run() -> Result<()> {
         println!("rendered {image}");
     }
     fs::write(folder.join("truth.jsonl"), truth)?;
+    gears::write(picture(gears::COVER)?)?;
     Ok(fs::write(datasets::in_repository("datasets/room.csv"), room())?)
 }
 

@@ -15,6 +15,7 @@ use crate::datasets;
 use crate::labelled::LabelledSet;
 pub(crate) use camera::PREFIX;
 pub(crate) use series::photographed;
+pub(crate) use stencil::Stencil;
 
 /// Every set. Another `seed` gives other photos, and other pages and forms.
 pub(crate) fn sets(seed: u64) -> Result<Vec<LabelledSet>> {

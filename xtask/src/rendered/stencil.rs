@@ -24,7 +24,7 @@ enum Piece {
 
 /// Pieces within half a unit of the origin, each painted over those before it or, with no colour, cut out of them.
 #[derive(Clone, Default)]
-pub(super) struct Stencil(Vec<(Piece, Option<Colour>)>);
+pub(crate) struct Stencil(Vec<(Piece, Option<Colour>)>);
 
 impl Piece {
     fn disc(middle: Point, radius: f32) -> Self {
@@ -77,7 +77,7 @@ impl Stencil {
     }
 
     /// A gear, a washer, a rod or a bracket, by the remainder of `number`.
-    pub(super) fn part(number: usize, stream: &mut Stream) -> Self {
+    pub(crate) fn part(number: usize, stream: &mut Stream) -> Self {
         let mut between = |low: f64, high: f64| stream.uniform(low, high) as f32;
         let (solid, holes): (Vec<Piece>, Vec<Piece>) = match number % 4 {
             0 => {
@@ -159,7 +159,7 @@ impl Stencil {
     }
 
     /// Its colour `at` a place, times its opacity, and that opacity. An edge is blurred over `pixel` units.
-    pub(super) fn at(&self, at: Point, pixel: f32) -> (Colour, f32) {
+    pub(crate) fn at(&self, at: Point, pixel: f32) -> (Colour, f32) {
         self.0.iter().fold(([0.0; 3], 0.0), |(colour, opacity), &(piece, paint)| {
             let cover = (0.5 - piece.distance(at) / pixel).clamp(0.0, 1.0);
             let over = |under: f32, own: f32| under + cover * (own - under);
