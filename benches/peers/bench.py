@@ -32,7 +32,8 @@ class Row:
     job: str
     peer: str
     vote: Run
-    theirs: Run
+    # None where only vote is measured.
+    theirs: Run | None
     threads: int = CORES
 
 

@@ -20,6 +20,7 @@ import covers
 import cylinders
 import features
 import forests
+import plain
 import rounds
 import scans
 import series
@@ -32,6 +33,7 @@ JOBS = {
     "outlines": covers.compare_outlines,
     "series": series.compare_series,
     "match": series.compare_matching,
+    "plain": plain.compare,
     "lines": shapes.compare_lines,
     "circles": shapes.compare_circles,
     "colonies": rounds.compare_colonies,
@@ -51,9 +53,11 @@ JOBS = {
 
 def show(row: Row) -> None:
     ours, theirs = row.vote, row.theirs
-    beside = {name: f" v {value:.4g}" for name, value in theirs.quality.items()}
+    beside, times = {}, f"{ours.seconds:8.3f} {'':16}"
+    if theirs:
+        beside = {name: f" v {value:.4g}" for name, value in theirs.quality.items()}
+        times = f"{ours.seconds:8.3f} {theirs.seconds:8.3f} {theirs.seconds / ours.seconds:7.2f}"
     quality = (f"{name} {value:.4g}{beside.get(name, '')}" for name, value in ours.quality.items())
-    times = f"{ours.seconds:8.3f} {theirs.seconds:8.3f} {theirs.seconds / ours.seconds:7.2f}"
     print(f"{row.job:<40} {row.peer:<16} {row.threads:>7} {times} ", "; ".join(quality), flush=True)
 
 

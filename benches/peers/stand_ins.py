@@ -64,6 +64,50 @@ def covers(root: Path) -> None:
     pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
 
 
+def glyph(random: Random) -> Any:
+    """A made-up icon, black on white and 240 pixels square: strokes, a disc and a hole."""
+    icon, joints = np.full((240, 240), 255, "u1"), random.integers(50, 190, (6, 2)).tolist()
+    # It spans most of the square, whatever else is drawn.
+    joints[0][0], joints[1][0], joints[2][1], joints[3][1] = 45, 195, 45, 195
+    for start, end in zip(joints, joints[1:5], strict=False):
+        cv2.line(icon, start, end, (0,), int(random.integers(14, 30)), cv2.LINE_AA)
+    cv2.circle(icon, joints[5], int(random.integers(28, 42)), (0,), -1, cv2.LINE_AA)
+    cv2.circle(icon, joints[5], int(random.integers(10, 18)), (255,), -1, cv2.LINE_AA)
+    return icon
+
+
+def stamp(behind: Any, icon: Any, center: tuple[float, float], angle: float, scale: float) -> Any:
+    """The grey picture `behind`, with `icon` in dark grey at a pose. The angle is clockwise."""
+    fine, middle = 4, (np.array(icon.shape[::-1]) - 1) / 2
+    pose = cv2.getRotationMatrix2D(middle.tolist(), -angle, fine * scale)
+    pose[:, 2] += fine * np.add(center, 0.5) - 0.5 - middle
+    height, width = behind.shape
+    ink = cv2.warpAffine(255 - icon, pose, (fine * width, fine * height))
+    opacity = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA) / 255
+    return behind + opacity * (40 - behind)
+
+
+def plain(root: Path) -> None:
+    """Made-up icons, and one set in which six of them lie on a light table."""
+    random, rows = np.random.default_rng(0), []
+    for folder in ("icons", "shapes/gallery", "shapes/photos"):
+        (root / folder).mkdir(parents=True)
+    icons = [glyph(random) for _ in range(24)]
+    for number, icon in enumerate(icons):
+        cv2.imwrite(str(root / "icons" / f"{number}.png"), icon)
+    for number in range(6):
+        shutil.copy(root / "icons" / f"{number}.png", root / "shapes/gallery")
+    for name in (f"{number}.jpg" for number in range(8)):
+        table = np.full(SIZE[::-1], 210.0)
+        for cell, number in enumerate(random.integers(0, 6, 12).tolist()):
+            x, y = (random.uniform(70, 90, 2) + [cell % 4 * 160, cell // 4 * 160]).tolist()
+            scale = random.uniform(0.25, 0.55)
+            table = stamp(table, icons[number], (x, y), random.uniform(-180, 180), scale)
+            rows.append({"photo": name, "id": number, "x": x, "y": y, "size": 240 * scale})
+        write_soft(root / "shapes/photos" / name, table, 0.8, random)
+    pd.DataFrame(rows).assign(whole=1).to_csv(root / "shapes/truth.csv", index=False)
+
+
 def grids(root: Path) -> None:
     random, outlines = np.random.default_rng(0), {}
     for number in range(40):
