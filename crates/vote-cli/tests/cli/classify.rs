@@ -173,13 +173,14 @@ fn a_model_in_format_1_reads_its_columns_as_it_did() {
     assert_answers_as_saved(&sandbox, "spellings-1", "probe.csv");
 }
 
+const DATED_PROBE: &str = "size,colour,sold\n\
+    2,RED,01/02/2024 08:00\n16,green,03/04/2024 13:30\n,blue,05/06/2024 22:00\n9,mauve,\n";
+
 /// They have a category, and dates with the day first. The wide one has a subspace.
 #[test]
 fn models_in_format_2_still_answer() {
     let sandbox = Sandbox::new();
-    let rows =
-        "2,RED,01/02/2024 08:00\n16,green,03/04/2024 13:30\n,blue,05/06/2024 22:00\n9,mauve,\n";
-    sandbox.write("probe.csv", format!("size,colour,sold\n{rows}"));
+    sandbox.write("probe.csv", DATED_PROBE);
     for method in METHODS {
         assert_answers_as_saved(&sandbox, &format!("{method}-2"), "probe.csv");
     }
@@ -187,6 +188,18 @@ fn models_in_format_2_still_answer() {
         |row: usize| (0..160).map(|column| ((row * column) % 7).to_string()).collect::<Vec<_>>();
     sandbox.write("wide.csv", (1..5).map(|row| line(row).join(",") + "\n").collect::<String>());
     assert_answers_as_saved(&sandbox, "wide-2", "wide.csv");
+}
+
+/// Format 3 changed only the index: a model is as in format 2 but for the number, so two methods
+/// stand for all. They have a category, and dates with the day first.
+#[test]
+fn models_in_format_3_still_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("probe.csv", DATED_PROBE);
+    for name in ["forest-3", "knn-3"] {
+        assert_answers_as_saved(&sandbox, name, "probe.csv");
+        assert_eq!(sandbox.json("info m.vote")[0]["format"], 3);
+    }
 }
 
 #[test]
