@@ -1,12 +1,15 @@
 import dataclasses
+import json
 import multiprocessing
 import os
 import pickle
 import shutil
 import signal
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pytest
@@ -15,6 +18,7 @@ from PIL import Image
 
 CRAB, PETRA = "datasets/gallery/crab.jpg", "datasets/gallery/petra.jpg"
 SCENE = "datasets/scenes/table.jpg"
+GEAR, GEARS = "datasets/parts/gear.png", "datasets/scenes/gears.jpg"
 
 
 def ids(index, photo):
@@ -60,6 +64,36 @@ def test_changes():
         assert index.sync("folder").added == 1
     assert index.twins() == [["crab", "it"]]
     assert [known.sources for known in index.objects()] == [["crab.jpg"], [None]]
+
+
+def test_plain_parts_are_found_beside_a_cover_as_by_the_program(
+    program: Callable[..., list[Any]],
+) -> None:
+    index = vote.Index.build(CRAB, GEAR)
+    index.save("a.vote")
+    expected = program("find", "a.vote", GEARS)[0]["detections"]
+    for same in (index, vote.Index.open("a.vote"), pickle.loads(pickle.dumps(index))):
+        assert [dataclasses.asdict(found) for found in same.find(GEARS)] == expected
+    assert sorted(ids(index, GEARS)) == ["crab"] + ["gear"] * 4
+
+    poses = sorted(
+        [*found.center, found.angle] for found in index.find(GEARS) if found.id == "gear"
+    )
+    truth = json.loads(Path(GEARS).with_suffix(".json").read_text())
+    assert np.allclose(poses, sorted([*one["center"], one["angle"]] for one in truth), atol=0.1)
+
+
+def test_a_plain_part_is_added_from_an_array_and_removed() -> None:
+    index, gear = vote.Index.build(CRAB), np.asarray(Image.open(GEAR))
+    # Only its opacity has the shape.
+    cut_out = np.dstack([np.zeros((*gear.shape, 3), np.uint8), 255 - gear])
+    for picture in (gear, cut_out):
+        index.add(picture, "gear")
+        assert sorted(ids(index, GEARS)) == ["crab"] + ["gear"] * 4
+        index.remove("gear")
+        assert ids(index, GEARS) == ["crab"]
+    with pytest.raises(ValueError, match="no outline"):
+        index.add(np.full_like(gear, 200), "blank")
 
 
 @pytest.mark.parametrize(

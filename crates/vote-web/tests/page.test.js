@@ -6,6 +6,8 @@ import { inRepository, launch, serve, vote } from "./harness.js";
 
 const SCENE = inRepository("datasets/scenes/table.jpg");
 const COINS = inRepository("datasets/coins.png");
+const GEAR = inRepository("datasets/parts/gear.png");
+const GEARS = inRepository("datasets/scenes/gears.jpg");
 const OUT = inRepository("target/web-tests");
 const IN_SCENE = vote("find", inRepository("target/web/demo.vote"), SCENE, "--json")[0].detections;
 
@@ -120,4 +122,24 @@ test("a name stays text, and the program reads the saved index", () =>
     await page.getByRole("button", { name: "Save the index" }).click();
     await (await download).saveAs(`${OUT}/saved.vote`);
     assert.equal(vote("find", `${OUT}/saved.vote`, COINS, "--json")[0].detections[0].id, name);
+  }));
+
+test("a plain part is found beside a cover, saved for the program, and removed", () =>
+  onPage("plain", {}, async (page) => {
+    const all = ["crab", "gear", "gear", "gear", "gear"];
+    await page.setInputFiles("#add", GEAR);
+    await page.getByText("Known objects: 25").waitFor();
+    await page.setInputFiles("#choose", GEARS);
+    assert.deepEqual(await namesFound(page, all.length), all);
+
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Save the index" }).click();
+    await (await download).saveAs(`${OUT}/plain.vote`);
+    const { detections } = vote("find", `${OUT}/plain.vote`, GEARS, "--json")[0];
+    assert.deepEqual(detections.map(({ id }) => id).sort(), all);
+
+    await page.getByRole("button", { name: "Remove gear" }).click();
+    await page.getByText("Known objects: 24").waitFor();
+    await page.setInputFiles("#choose", GEARS);
+    assert.deepEqual(await namesFound(page, 1), ["crab"]);
   }));

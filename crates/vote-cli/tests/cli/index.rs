@@ -24,7 +24,7 @@ fn build_add_replace_remove_and_info() {
     let info = &sandbox.json("info a.vote")[0];
     assert_eq!(
         [&info["kind"], &info["pictures"], &info["format"]],
-        [&json!("index"), &json!(2), &json!(2)]
+        [&json!("index"), &json!(2), &json!(3)]
     );
 }
 

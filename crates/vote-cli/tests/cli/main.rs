@@ -5,6 +5,7 @@ mod find;
 mod hough;
 mod index;
 mod output;
+mod plain;
 mod sandbox;
 mod simd;
 mod streams;

@@ -76,3 +76,22 @@ fn it_brings_format_1_up_to_date() {
         [&json!({"title": "Volume 2"}), &json!(["2.jpg"])]
     );
 }
+
+/// That format does not say which pictures are plain, so even unchanged ones must be looked at.
+#[test]
+fn it_describes_the_pictures_of_format_2_again_just_once() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("../crates/vote-recognize/tests/formats/index-2.vote", "a.vote");
+    for name in ["gallery/colosseum.jpg", "gallery/crab.jpg", "scenes/table.jpg"] {
+        sandbox.copy(name, name);
+    }
+    let said = synced(&sandbox, "gallery");
+    assert!(said.starts_with("replaced 2 pictures;"), "{said}");
+    assert_eq!(sandbox.json("info a.vote")[0]["format"], 3);
+    let found = &sandbox.json("find a.vote scenes/table.jpg")[0]["detections"];
+    assert_eq!(ids(items(found)), ["colosseum", "crab"]);
+
+    let before = sandbox.read("a.vote");
+    let said = synced(&sandbox, "gallery");
+    assert!(said.starts_with("nothing changed") && sandbox.read("a.vote") == before, "{said}");
+}
