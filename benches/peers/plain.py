@@ -161,9 +161,10 @@ def guil(case: Case, zoom: float = 0.5) -> Pose | None:
     hough.setMinScale(SCALES[0])
     hough.setMaxScale(SCALES[1])
     hough.setScaleStep(0.05)
-    hough.setAngleThresh(1000)
-    hough.setScaleThresh(300)
-    hough.setPosThresh(20)
+    # Higher thresholds are faster, but lose shapes.
+    hough.setAngleThresh(100)
+    hough.setScaleThresh(30)
+    hough.setPosThresh(5)
     template, photo = (edges_of(shrunk(gray(path), zoom)) for path in (case.reference, case.photo))
     hough.setTemplate(template[0], template[1], template[2])
     places, votes = hough.detect(photo[0], photo[1], photo[2])
