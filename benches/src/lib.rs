@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use tensor_voting::classify::{Knn, TensorMetric, Tvbc1, Tvbc2};
 use tensor_voting::{Field, VotingParams};
 use vote_core::hough::{Circle, HoughParams, Line, Plane, Shape, Sphere, Tokens, detect};
-use vote_core::{Classifier, Rows, Stream};
+use vote_core::{Classifier, GrayImage, Rows, Stream};
 use vote_features::{EdgeParams, Sift, SiftParams, edges};
 use vote_io::cloud::Cloud;
 use vote_io::model::{Examples, Roles};
@@ -26,7 +26,7 @@ pub type Work = Box<dyn Fn() -> Result<()>>;
 pub type Setup = fn() -> Result<Work>;
 
 /// Every hot path, by name.
-pub const HOT_PATHS: [(&str, Setup); 21] = [
+pub const HOT_PATHS: [(&str, Setup); 22] = [
     ("read/jpeg", read_jpeg),
     ("read/csv", read_csv),
     ("read/ply", read_ply),
@@ -36,6 +36,7 @@ pub const HOT_PATHS: [(&str, Setup); 21] = [
     ("kmeans/search", search_kmeans),
     ("recognize/describe", describe),
     ("recognize/find", find),
+    ("recognize/find-plain", find_plain),
     ("hough/lines", || hough::<Line, 2>(inputs::edges("gallery/hawaMahal.jpg")?)),
     ("hough/circles", || hough::<Circle, 2>(inputs::edges("coins.png")?)),
     ("hough/planes", || hough::<Plane, 3>(Tokens::bare(&inputs::ball_on_floor(4000)))),
@@ -129,6 +130,23 @@ fn find() -> Result<Work> {
             .collect::<Result<Vec<_>>>()?,
     )?;
     let photo = inputs::picture("scenes/table.jpg", 400)?;
+    work(move || found_any(index.find(&photo, &FindParams::default())?))
+}
+
+fn find_plain() -> Result<Work> {
+    let (mut index, coins) =
+        (Index::new(IndexParams::default())?, picture::read(inputs::dataset("coins.png"))?);
+    let washer = |x: usize, y: usize| {
+        let radius = (x as f32 - 23.5).hypot(y as f32 - 23.5);
+        (255.0 * (0.5 + ((radius - 15.0).abs() - 6.0)).clamp(0.0, 1.0)) as u8
+    };
+    index.add(vec![(
+        Label::new("washer"),
+        index.describe(&GrayImage::from_fn(48, 48, washer).into())?,
+    )])?;
+    let with_washer =
+        |x: usize, y: usize| if x < 48 && y < 48 { washer(x, y) } else { coins.gray.row(y)[x] };
+    let photo = GrayImage::from_fn(coins.gray.width(), coins.gray.height(), with_washer).into();
     work(move || found_any(index.find(&photo, &FindParams::default())?))
 }
 

@@ -78,7 +78,8 @@ impl Figure {
         let picture = if is_mirrored { mirrored(&sketch.picture()) } else { sketch.picture() };
         let [_, _, width, height] = sketch.window.map(|pixels| pixels as f32);
         let frame = [0.0, 0.0, width / width.max(height), height / width.max(height)];
-        let drawing = Drawing { picture, backdrop: sketch.backdrop(), frame, has_rim: true };
+        let drawing =
+            Drawing { picture, backdrop: sketch.backdrop(), frame, has_rim: true, hull: None };
         let masked =
             drawing.picture.alpha.is_some().then(|| Drawing { has_rim: false, ..drawing.clone() });
         [drawing]
@@ -112,6 +113,10 @@ impl Figure {
             Homography([[-1.0, 0.0, 2.0 * left + width - 1.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]);
         let [_, _, across, down] = drawing.frame;
         drawing.frame = [-center[0], -center[1], across, down].map(|along| along / size as f32);
+        let length = (hull.extent() / size) as f32;
+        let hull =
+            Hull::new(hull.mapped(&Homography::similarity([0.0; 2], [0.0; 2], 1.0 / size, 0.0)));
+        drawing.hull = Some(hull.clone());
         let renditions: [OnceLock<Rendition>; STEPS] = Default::default();
         let at_step =
             |step: usize| cached(&renditions[step], || Rendition::new(&drawing, size_at(step)));
@@ -128,13 +133,8 @@ impl Figure {
         Some(Self {
             from_reference: if is_mirrored { mirror.then(&upright) } else { upright },
             finest,
-            length: (hull.extent() / size) as f32,
-            hull: Hull::new(hull.mapped(&Homography::similarity(
-                [0.0; 2],
-                [0.0; 2],
-                1.0 / size,
-                0.0,
-            ))),
+            length,
+            hull,
             symmetry,
             template: template.with_symmetry(symmetry),
             drawing,

@@ -6,6 +6,7 @@ use vote_core::{GrayImage, Picture};
 use vote_features::{Edge, resize};
 
 use super::edge_map::{EdgeMap, Sought};
+use super::hull::Hull;
 use super::ink::ink;
 use super::pose::{Vector, dot};
 
@@ -13,6 +14,9 @@ use super::pose::{Vector, dot};
 const PADDING: usize = 5;
 /// Edges count from the first of these shares of the usual strength, and in full from the second.
 const STRONG: [f32; 2] = [0.25, 0.6];
+/// The rim is a pixel and this share of the size deep. A figure has an inside if this share of its edges are deeper.
+const RIM: f32 = 0.03;
+const INSIDE: f32 = 0.3;
 /// A pixel is opaque from this opacity. An edge is clear of what is not, if so are those this far to each side.
 const OPAQUE: f32 = 128.0;
 const CLEAR: f32 = 1.5;
@@ -28,6 +32,8 @@ pub(super) struct Drawing {
     pub(super) frame: [f32; 4],
     /// Whether the rim of what is opaque is the object's own, as a cut-out's is and a mask's is not.
     pub(super) has_rim: bool,
+    /// Once it is known.
+    pub(super) hull: Option<Hull>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +43,8 @@ pub(crate) struct FigureEdge {
     pub(crate) strength: f32,
     /// Up to 1.
     pub(crate) weight: f32,
+    /// It is on the rim of a figure that has other edges, so which side is dark depends on what is behind.
+    pub(crate) may_flip: bool,
 }
 
 /// A pixel whose shade says something.
@@ -112,13 +120,33 @@ impl Rendition {
         };
         let known: Vec<&Edge> =
             own.map.edges.iter().filter(|edge| is_known(edge) && is_clear(edge)).collect();
-        let usual = usual_strength(known.iter().map(|edge| edge.strength).collect());
-        let strong = known.into_iter().filter(|edge| edge.strength >= STRONG[0] * usual);
-        let edges = strong.map(|&Edge { at, normal, strength }| FigureEdge {
+        let is_on_rim = |edge: &Edge| {
+            drawing
+                .hull
+                .as_ref()
+                .is_some_and(|hull| hull.beyond(own.place_of(edge.at)) > -RIM - 1.0 / size)
+        };
+        let all: Vec<(&Edge, bool)> =
+            known.into_iter().map(|edge| (edge, is_on_rim(edge))).collect();
+        let strengths = |with_rim: bool| {
+            all.iter().filter(move |(_, is_rim)| with_rim || !is_rim).map(|(edge, _)| edge.strength)
+        };
+        let mut usual = usual_strength(strengths(true).collect());
+        // The rim is as strong as the backdrop happened to make it, so it must not drown what is within.
+        let count = |with_rim: bool| {
+            strengths(with_rim).filter(|&strength| strength >= STRONG[0] * usual).count() as f32
+        };
+        let has_inside = count(false) >= INSIDE * count(true);
+        if has_inside {
+            usual = usual.min(usual_strength(strengths(false).collect()));
+        }
+        let strong = all.iter().filter(|(edge, _)| edge.strength >= STRONG[0] * usual);
+        let edges = strong.map(|&(&Edge { at, normal, strength }, is_rim)| FigureEdge {
             at: own.place_of(at),
             normal,
             strength,
             weight: (strength / (STRONG[1] * usual)).min(1.0),
+            may_flip: is_rim && has_inside,
         });
         (own.edges, own.strength) = (edges.collect(), usual);
         own

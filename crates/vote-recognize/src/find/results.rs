@@ -14,6 +14,8 @@ use crate::error::Error;
 use crate::index::Index;
 use crate::polygon::Polygon;
 
+/// With more support, points fix a pose better than the edges of a sketch do.
+const AMPLE_SUPPORT: f32 = 80.0;
 /// Two outlines are at one place if each has this share within the other.
 const SAME_PLACE: f64 = 0.25;
 
@@ -134,7 +136,8 @@ fn yields_to_edges(leader: &Leader, plain: &mut Vec<PlainAnswer>) -> bool {
     };
     let best =
         plain.iter().find(|answer| is_there(answer)).map(|answer| answer.leader.detection.score);
-    let yields = best.is_some_and(|score| score >= ACCEPTED.min(leader.score));
+    let is_sure = leader.is_believed() && leader.evidence.support > AMPLE_SUPPORT;
+    let yields = !is_sure && best.is_some_and(|score| score >= ACCEPTED.min(leader.score));
     if !yields && leader.is_believed() {
         plain.retain(|answer| !is_there(answer));
     }

@@ -26,6 +26,13 @@ fn a_repeating_pattern_is_aligned_by_what_does_not_repeat() {
         let ([x, y], [u, v]) = (found[0].pose.apply([75.0, 150.0]), truth.apply([75.0, 150.0]));
         assert!(found.len() == 1 && (x - u).hypot(y - v) < 1.0, "at {degrees} degrees: {found:?}");
     }
+    let truths = [pose([20.0, 60.0], 1.2, 4.0), pose([270.0, 70.0], 1.2, -5.0)];
+    let found =
+        index.find(&photo(&truths.map(|truth| (&sheet, truth))), &FindParams::default()).unwrap();
+    for [u, v] in truths.map(|truth| truth.apply([75.0, 150.0])) {
+        let mut places = found.iter().map(|one| one.pose.apply([75.0, 150.0]));
+        assert!(places.any(|[x, y]| (x - u).hypot(y - v) < 1.0), "of two copies: {found:?}");
+    }
 }
 
 #[test]

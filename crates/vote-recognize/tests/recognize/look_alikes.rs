@@ -88,6 +88,34 @@ fn a_mirror_image_is_named_only_when_asked_for() {
 }
 
 #[test]
+fn a_mirror_image_gets_no_name_though_much_of_it_is_symmetrical() {
+    let mut cover = art(1);
+    for row in cover.chunks_mut(WIDTH).take(HEIGHT * 6 / 10) {
+        (0..WIDTH / 2).for_each(|x| row[WIDTH - 1 - x] = row[x]);
+    }
+    let index = index_of([(0, cover.clone())]);
+    assert_eq!(ids_in(&index, &photo_of(&cover)), ["0"]);
+    assert_eq!(ids_in(&index, &photo_of(&mirrored(&cover))), [""; 0]);
+}
+
+#[test]
+fn a_band_across_an_object_is_told_from_an_island_in_it() {
+    let evidence = |columns: std::ops::Range<usize>| {
+        let (mut cover, other) = (art(1), art(2));
+        for start in (75..125).map(|row| row * WIDTH) {
+            let span = start + columns.start..start + columns.end;
+            cover[span.clone()].copy_from_slice(&other[span]);
+        }
+        let findings =
+            numbered(1..2).explain(&photo_of(&cover), &FindParams::default(), Progress::default());
+        findings.unwrap()[0].evidence
+    };
+    let (band, patch) = (evidence(0..WIDTH), evidence(45..105));
+    assert!(band.crossing > 4.0 * band.island, "{band:?}");
+    assert!(patch.island > 4.0 * patch.crossing, "{patch:?}");
+}
+
+#[test]
 fn twins_are_listed_and_reported() {
     let index =
         index_of([("a", art(1)), ("b", art(1)), ("c", art(2)), ("d", card(1)), ("e", card(2))]);

@@ -5,6 +5,8 @@ mod covers;
 mod finding;
 mod kinds;
 mod look_alikes;
+mod plain;
 mod recipes;
 mod references;
 mod saving;
+mod shapes;

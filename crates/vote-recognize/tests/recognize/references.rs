@@ -40,12 +40,14 @@ fn a_cut_out_is_found_on_light_and_on_dark() {
 }
 
 #[test]
-fn a_bullseye_is_called_unfindable() {
+fn a_bullseye_is_findable_and_a_straight_edge_is_not() {
     let ring = |x: usize, y: usize| {
         if (x as f32 - 200.0).hypot(y as f32 - 200.0) % 28.0 < 14.0 { 20 } else { 235 }
     };
     let index = numbered(0..0);
-    assert!(!index.describe(&GrayImage::from_fn(400, 400, ring).into()).unwrap().is_findable());
+    assert!(index.describe(&GrayImage::from_fn(400, 400, ring).into()).unwrap().is_findable());
+    let halves = GrayImage::from_fn(90, 90, |x, _| if x < 45 { 20 } else { 235 });
+    assert!(!index.describe(&halves.into()).unwrap().is_findable());
     assert!(index.describe(&picture(&art(1))).unwrap().is_findable());
 }
 

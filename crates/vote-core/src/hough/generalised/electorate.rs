@@ -23,7 +23,7 @@ pub struct Electorate {
 
 impl Electorate {
     /// Each of `levels` is the edges of a picture at one size, about a pixel apart, in its own pixels
-    /// from 0 to 65,000. Those with no direction are passed over, and weights are not used.
+    /// from 0 to 65,000; the largest first. Those with no direction are passed over, and weights are not used.
     pub fn new<Level: IntoIterator<Item = Token<2>>>(
         levels: impl IntoIterator<Item = Level>,
     ) -> Result<Self, ParamError> {

@@ -17,6 +17,9 @@ const BLOCKS: [usize; 2] = [TILE[0] / BLOCK + 2, TILE[1] / BLOCK + 2];
 const EMPTY_BAR: f32 = 13.0;
 const BAR_AN_EDGE: f32 = 0.07;
 const BARS: [f32; 2] = [17.0, 24.0];
+/// A later level has fewer cells for chance to fill, so its bar is lower.
+const RELIEF_A_LEVEL: f32 = 0.7;
+const MAX_RELIEF: f32 = 4.0;
 /// A cell with fewer edges in those blocks gets a bar that it cannot pass.
 const MIN_EDGES: u32 = 12;
 const NEVER: u8 = VOTERS as u8;
@@ -79,7 +82,7 @@ impl<'a> Stack<'a> {
                         .sum()
                 };
                 let of_blocks: [u8; TILE[0] / BLOCK] =
-                    std::array::from_fn(|block| bar(edges(block)));
+                    std::array::from_fn(|block| bar(edges(block), tile.level));
                 set_numbers(bars, bit, &std::array::from_fn(|cell| of_blocks[cell / BLOCK]));
                 *sought |= u8::from(of_blocks.iter().any(|&bar| bar < NEVER)) << bit;
             }
@@ -161,11 +164,12 @@ struct Trial<'a> {
 }
 
 /// The votes that a cell must beat, with so many `edges` in the blocks around it.
-fn bar(edges: u32) -> u8 {
+fn bar(edges: u32, level: usize) -> u8 {
     if edges < MIN_EDGES {
         return NEVER;
     }
-    (EMPTY_BAR + BAR_AN_EDGE * edges as f32).clamp(BARS[0], BARS[1]) as u8
+    let relief = (RELIEF_A_LEVEL * level as f32).min(MAX_RELIEF);
+    ((EMPTY_BAR + BAR_AN_EDGE * edges as f32).min(BARS[1]) - relief).max(BARS[0]) as u8
 }
 
 /// Sets each bit's neighbours, in place and in direction. That allows for the size of the cells.
@@ -199,4 +203,28 @@ fn widen_between(pair: &[u8], step: usize, wide: &mut [u8]) {
     }
     wide_even[step..].iter_mut().zip(odd).for_each(|(wide, before)| *wide |= before);
     wide_odd.iter_mut().zip(&even[step..]).for_each(|(wide, after)| *wide |= after);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    #[test]
+    fn widening_sets_just_the_neighbours_in_place_and_direction() {
+        let mut stream = Stream::new(0, 0);
+        for _ in 0..8 {
+            let (direction, x, y) =
+                (stream.below(DIRECTIONS), 2 + stream.below(150), 2 + stream.below(80));
+            let (mut fast, mut plain) =
+                (vec![0; DIRECTIONS * DIRECTION], vec![0; DIRECTIONS * DIRECTION]);
+            fast[position(direction, [x, y])] = 4;
+            widen(&mut fast);
+            for near in 0..27 {
+                let turned = (direction + DIRECTIONS - 1 + near / 9) % DIRECTIONS;
+                plain[position(turned, [x - 1 + near % 3, y - 1 + near / 3 % 3])] = 4;
+            }
+            assert!(fast == plain, "{direction}, {x}, {y}");
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     term("contrast", Presence, For, |e| e.contrast.clamp(2.0, 30.0).ln()),
     term("clutter", Presence, Against, |e| (e.clutter + 0.02).ln()),
     term("shading", Presence, For, |e| e.shading),
+    term("any_shading", Presence, For, |e| e.shading.max(e.inner_shading)),
     term("slant", Presence, Against, |e| (e.slant + 0.05).ln()),
 
     term("roughly_found", Extent, For, |e| e.roughly_found),
@@ -33,6 +34,7 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     term("missing_within", Extent, Against, |e| (e.found_on_the_rim - e.found_within).max(0.0)),
 
     term("flipped", Difference, Against, |e| e.flipped),
+    term("flipped_on_the_rim", Difference, Against, |e| e.flipped_on_the_rim),
     term("inverted", Difference, Against, |e| e.inverted),
     term("unevenness", Difference, Against, |e| (e.unevenness + 0.05).ln()),
     term("strays", Difference, Against, |e| (e.strays + 0.03).ln()),

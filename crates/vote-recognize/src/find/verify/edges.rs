@@ -40,6 +40,8 @@ const ROUGH_COSINE: f32 = 0.85;
 const FINE_COSINE: f32 = 0.9;
 /// What an edge counts for that is dark on the other side than most are.
 const WRONG_SIDE: f32 = 0.5;
+/// The say that an edge of the rim has in which side that is.
+const RIM_SAY: f32 = 0.3;
 /// How firmly a pose keeps to no slant, and to where it is, in edges.
 const STIFFNESS: f64 = 2.0;
 const DAMPING: f64 = 0.05;
@@ -192,16 +194,19 @@ fn step<'a, const N: usize>(
     tolerance: f32,
 ) -> Option<Matched> {
     let (mut normal_matrix, mut gradient) = ([[0.0f32; N]; N], [0.0f32; N]);
-    let (mut sums, mut whole, size) = (Matched::default(), 0.0, pose.size());
-    for &FigureEdge { at: at @ [x, y], normal, weight, .. } in edges {
+    let (mut sums, mut whole, mut polar, size) = (Matched::default(), 0.0, 0.0, pose.size());
+    for &FigureEdge { at: at @ [x, y], normal, weight, may_flip, .. } in edges {
+        let say_in_polarity = if may_flip { RIM_SAY } else { 1.0 };
         whole += weight;
+        polar += weight * say_in_polarity;
         let (place, normal) = (pose.apply(at), pose.normal(normal));
         let Some(seen) = level.matching(place, normal, sought) else { continue };
         let side = dot(seen.normal, normal).signum();
-        let weight = weight * if side * sought.polarity < 0.0 { WRONG_SIDE } else { 1.0 };
+        let weight =
+            weight * if side * sought.polarity < 0.0 && !may_flip { WRONG_SIDE } else { 1.0 };
         let miss = dot(normal, [seen.at[0] - place[0], seen.at[1] - place[1]]);
         sums.near += weight;
-        sums.polarity += weight * side;
+        sums.polarity += weight * side * say_in_polarity;
         sums.found += weight * ((LOST[1] - miss.abs()) / (LOST[1] - LOST[0])).clamp(0.0, 1.0);
         sums.miss += weight * (miss * miss).min(1.0);
 
@@ -251,7 +256,7 @@ fn step<'a, const N: usize>(
     is_sound.then(|| Matched {
         near: sums.near / whole,
         found: sums.found / whole,
-        polarity: sums.polarity / whole,
+        polarity: sums.polarity / polar,
         miss: (sums.miss / sums.near).sqrt(),
     })
 }

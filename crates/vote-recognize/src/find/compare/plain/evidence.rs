@@ -65,6 +65,8 @@ pub struct EdgeEvidence {
     pub shared: f32,
     /// Of what is found, the share that is dark on the wrong side.
     pub flipped: f32,
+    /// The same on a rim, where that depends on what is behind.
+    pub flipped_on_the_rim: f32,
     /// 1 if it is light where the reference is dark, and else 0.
     pub inverted: f32,
     /// The usual strength of its edges in the photo, in shades for each pixel.
@@ -136,7 +138,9 @@ impl Traced<'_> {
             sums.shared += weight * edge.found - found;
             sums.near += weight * edge.near * f32::from(!is_shared);
             sums.exact += found * f32::from(edge.miss < EXACT[0] && edge.cosine > EXACT[1]);
-            sums.flipped += found * f32::from(edge.cosine < 0.0);
+            let flipped =
+                if edge.may_flip { &mut sums.flipped_on_the_rim } else { &mut sums.flipped };
+            *flipped += found * f32::from(edge.cosine < 0.0);
             sums.unevenness +=
                 if found > 0.0 { found * (edge.gain / self.gain).ln().abs() } else { 0.0 };
             doubled = [doubled[0] + weight * (x * x - y * y), doubled[1] + weight * 2.0 * x * y];
@@ -179,7 +183,7 @@ impl Traced<'_> {
             in_sight: sums.in_sight / whole,
             roughly_found: self.aligned.rough_share,
             near: sums.near / whole,
-            found: hits / whole,
+            found: (hits / whole).min(1.0),
             exact: sums.exact / whole,
             found_in_the_rest: best_two_thirds(&sectors, whole),
             found_in_any_direction: directions.map(share).into_iter().fold(1.0, f32::min),
@@ -187,6 +191,7 @@ impl Traced<'_> {
             found_within: share(depths[1]),
             shared: sums.shared / whole,
             flipped: sums.flipped / hits,
+            flipped_on_the_rim: sums.flipped_on_the_rim / hits,
             inverted: f32::from(self.aligned.polarity < 0.0),
             contrast: self.gain * self.rendition.strength,
             unevenness: sums.unevenness / hits,

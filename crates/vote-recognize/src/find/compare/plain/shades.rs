@@ -165,7 +165,8 @@ impl Shades {
     pub(super) fn likeness(&self, polarity: f32) -> f32 {
         let unlike = self.other_hue.max(self.colour_lost / 2.0).max(self.colour_gained / 4.0);
         let side = if polarity < 0.0 { INVERTED } else { 1.0 };
-        side * self.shading.max(LEAST_SHADING).sqrt() * (1.0 - (1.0 - OTHER_HUE) * unlike)
+        side * self.shading.max(self.inner_shading).max(LEAST_SHADING).sqrt()
+            * (1.0 - (1.0 - OTHER_HUE) * unlike)
     }
 }
 

@@ -33,6 +33,7 @@ pub(crate) struct TracedEdge {
     pub(super) normal: Vector,
     pub(crate) weight: f32,
     pub(crate) is_in_view: bool,
+    pub(super) may_flip: bool,
     /// From 0 to 1: how far the photo has it near, and in its place.
     pub(super) near: f32,
     pub(crate) found: f32,
@@ -74,7 +75,7 @@ impl<'a> Traced<'a> {
         let pose = view.to_level(&aligned.pose, level);
         let rendition = figure.rendition(pose.size());
         let sought = Sought { polarity: aligned.polarity, ..SOUGHT };
-        let trace = |&FigureEdge { at, normal, strength, weight }: &FigureEdge| {
+        let trace = |&FigureEdge { at, normal, strength, weight, may_flip }: &FigureEdge| {
             let (pixel, normal) = (pose.apply(at), pose.normal(normal));
             let place = view.place(pixel, level);
             let own = TracedEdge {
@@ -82,6 +83,7 @@ impl<'a> Traced<'a> {
                 place,
                 normal,
                 weight,
+                may_flip,
                 is_in_view: level.shows(pixel),
                 ..Default::default()
             };
