@@ -88,7 +88,7 @@ impl Detection {
             outline: frame.mapped(&pose).0,
             center: pose.apply(middle),
             scale: (a * d - b * c).sqrt(),
-            angle: (c - b).atan2(a + d).to_degrees(),
+            angle: (c - b).atan2(a + d).to_degrees() + 0.0,
             pose,
             mirrored,
             twins: Vec::new(),

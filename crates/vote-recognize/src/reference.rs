@@ -30,7 +30,7 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// False for a picture, such as a fine pattern, that was not found even in a turned copy of itself.
+    /// False for a picture, such as a fine pattern, that was not found even in a copy of itself.
     pub fn is_findable(&self) -> bool {
         self.is_findable
     }

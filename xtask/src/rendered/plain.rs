@@ -19,6 +19,7 @@ const SIZE: [usize; 2] = [640, 480];
 const PHOTOS: usize = 24;
 
 /// A shape in a photo.
+#[derive(Clone, Copy)]
 struct Stamp {
     shape: usize,
     center: [f64; 2],
@@ -89,6 +90,46 @@ pub(super) fn parts(seed: u64) -> LabelledSet {
         let background =
             Box::new(move || painted(SIZE, |x, y| [table * (0.8 + (x + y) as f32 / 4000.0); 3]));
         Layout { stamps, background, blur: stream.uniform(1.2, 3.0) as f32, noise: 7.0 }
+    })
+}
+
+/// Simple blocks and parts on a clean table. Two in three have another shape over about a third of them.
+pub(super) fn covered(seed: u64) -> LabelledSet {
+    const BLOCKS: usize = 9;
+    let shape = |number: usize| match number {
+        ..BLOCKS => Stencil::block(number),
+        BLOCKS..KNOWN => Stencil::part(
+            4 * number + [2, 3, 2, 0][number % 4] - 4 * BLOCKS,
+            &mut Stream::new(seed, 680 + number as u64),
+        ),
+        _ => icon(seed + 2000, number as u64),
+    };
+    set_of("covered", (0..SHAPES).map(shape).collect(), [80, 120, 160], seed, |_, stream| {
+        let mut stamps = in_a_grid([3, 2], [0.0; 2], stream, |stamp, stream| Stamp {
+            shape: stamp.shape % KNOWN,
+            size: stream.uniform(50.0, 130.0),
+            angle: stream.uniform(-PI, PI),
+            ..stamp
+        });
+        for under in 0..stamps.len() * 2 / 3 {
+            let (own, (sin, cos)) = (stamps[under], stream.uniform(-PI, PI).sin_cos());
+            let (shape, ink) = match under % 2 {
+                0 => (
+                    KNOWN + stream.below(SHAPES - KNOWN),
+                    Some([stream.uniform(90.0, 170.0) as f32; 3]),
+                ),
+                _ => (BLOCKS + stream.below(KNOWN - BLOCKS), None),
+            };
+            let center =
+                [own.center[0] + 0.4 * own.size * cos, own.center[1] + 0.4 * own.size * sin];
+            stamps.push(Stamp { shape, ink, center, angle: stream.uniform(-PI, PI), ..own });
+        }
+        Layout {
+            stamps,
+            background: Box::new(|| painted(SIZE, |_, _| [220.0; 3])),
+            blur: 1.3,
+            noise: 3.0,
+        }
     })
 }
 

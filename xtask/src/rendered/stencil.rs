@@ -134,6 +134,18 @@ impl Stencil {
         Self(solid.chain(holes.into_iter().map(|piece| (piece, None))).collect())
     }
 
+    /// A disc, a polygon or a bar, by `number`.
+    pub(super) fn block(number: usize) -> Self {
+        let piece = match number {
+            0 => Piece::disc([0.0; 2], 0.48),
+            1..=4 => {
+                Piece::Regular([0.0; 2], [0.24, 0.35, 0.4, 0.42][number - 1], number as u8 + 2, 0.0)
+            }
+            _ => Piece::Block([0.0; 2], [0.46, 0.46 / [2.2, 4.5, 9.0, 17.0][number % 4]]),
+        };
+        Self(vec![(piece, Some(BLACK))])
+    }
+
     /// With no holes, as a coin is to a washer.
     pub(super) fn filled(mut self) -> Self {
         self.0.retain(|(_, paint)| paint.is_some());

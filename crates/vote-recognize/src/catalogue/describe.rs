@@ -22,6 +22,8 @@ const ALIKE: u32 = 16;
 /// A feature is strong with this share of the strongest's strength, once so many are passed over.
 const STRONG: f32 = 0.1;
 const STRONGEST_BUT: usize = 2;
+/// A figure of fewer pixels than this may never be found.
+const MIN_SIZE: f32 = 8.0;
 /// A plain picture keeps so many, which leaves room for its sketch.
 const PLAIN_FEATURES: usize = 400;
 
@@ -56,6 +58,7 @@ impl Index {
             described_by: self.fingerprint(),
             is_findable: true,
         };
+        let figure = figure.filter(|figure| figure.finest >= MIN_SIZE);
         let is_findable = figure.as_ref().map_or(Ok(false), finds_itself)?
             || is_distinctive(&reference.codes)
             || self.finds_alone(&reference, picture)?;

@@ -173,11 +173,11 @@ impl Rendition {
         self.map.matching(self.pixel_at(at), normal, OWN).is_some()
     }
 
-    /// How far its nearest such edge is, in pixels.
-    pub(super) fn distance_to_edge(&self, at: Vector, normal: Vector) -> Option<f32> {
+    /// How far along the `normal` its nearest such edge is, in pixels, if that is within two.
+    pub(super) fn way_to_edge(&self, at: Vector, normal: Vector) -> Option<f32> {
         let pixel = self.pixel_at(at);
-        let edge = self.map.matching(pixel, normal, OWN)?;
-        Some(dot([edge.at[0] - pixel[0], edge.at[1] - pixel[1]], normal).abs())
+        let edge = self.map.matching(pixel, normal, Sought { reach: 2, ..OWN })?;
+        Some(dot([edge.at[0] - pixel[0], edge.at[1] - pixel[1]], normal))
     }
 
     /// Whether it stands out from the ground `at` a place within its hull.

@@ -72,6 +72,17 @@ impl Limits {
         self.scale.map(|[least, _]| least)
     }
 
+    pub(crate) fn greatest_scale(&self) -> Option<f64> {
+        self.scale.map(|[_, greatest]| greatest)
+    }
+
+    /// Of the angles that are sought, in degrees from -180 to 180.
+    pub(crate) fn nearest_upright(&self) -> f64 {
+        let ends = self.angle.filter(|_| !self.admit_angle(0.0)).unwrap_or_default();
+        let [from, to] = ends.map(|end| (end + 180.0).rem_euclid(360.0) - 180.0);
+        if from.abs() < to.abs() { from } else { to }
+    }
+
     /// Whether there is one exact scale, as only a screen or a scan has.
     pub(crate) fn is_face_on(&self) -> bool {
         self.scale.is_some_and(|[least, greatest]| least == greatest)

@@ -50,8 +50,9 @@ use results::Searched;
 use scene::Scene;
 use view::Viewer;
 
-/// In a photo of a textured object, a plain one is sought down to this share of its reference's size.
-/// Else one blank cover among thousands would have every photo searched for 18 pixels.
+/// One blank cover among thousands must not have every photo searched for 18 pixels. So if fewer than one
+/// picture in so many is plain, beside a textured object they are sought only down to this scale.
+const RARE: usize = 200;
 const BESIDE_A_TEXTURED_OBJECT: f64 = 0.125;
 /// Once edges have found something, a plain picture needs so many features to be sought by those as well.
 const WORTH_A_LOOK: usize = 100;
@@ -113,8 +114,10 @@ fn search<'a>(
     let limits = Limits::new(params, [photo.gray.width(), photo.gray.height()])?;
     let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
+    let plain_count = index.plain_count()?;
     let by_edges = |stage: &Stage, textured: &[&Candidate]| {
-        let may_be_brief = !textured.is_empty() && !params.thorough;
+        let may_be_brief =
+            !textured.is_empty() && plain_count * RARE < index.len() && !params.thorough;
         let least_scale = limits.least_scale().unwrap_or(if may_be_brief {
             BESIDE_A_TEXTURED_OBJECT
         } else {
@@ -125,7 +128,7 @@ fn search<'a>(
         let is_taken = |at: Vector| textured.iter().any(|one| one.explains(at.map(f64::from)));
         plain_answers(index, &search, params, (!textured.is_empty()).then_some(&is_taken))
     };
-    let (scene, plain) = if index.plain_count()? == index.len() {
+    let (scene, plain) = if plain_count == index.len() {
         let plain = by_edges(&plan.stage, &[])?;
         let features = index.most_features()?;
         if features == 0

@@ -23,6 +23,11 @@ use crate::reference::{CURRENT_DESCRIPTION, PackedFrame};
 
 /// How many arrays have something that would give a picture away.
 pub(super) const TRACES: usize = 4;
+/// Their positions among a segment's arrays.
+const LABELS: usize = 1;
+const PORTRAITS: usize = 2;
+const FRAMES: usize = 3;
+const SKETCHES: usize = 11;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Segment {
@@ -196,10 +201,13 @@ impl Segment {
         };
         let sketch = self.sketches.position(picture)?;
         Ok([
-            (11, sketch.map_or(0..0, |position| bytes(position as u32, 1, size_of::<Sketch>()))),
-            (2, bytes(picture, 1, portrait_size)),
-            (3, bytes(record.first_feature, record.features, size_of::<PackedFrame>())),
-            (1, record.label_start as usize..record.label_end as usize),
+            (
+                SKETCHES,
+                sketch.map_or(0..0, |position| bytes(position as u32, 1, size_of::<Sketch>())),
+            ),
+            (PORTRAITS, bytes(picture, 1, portrait_size)),
+            (FRAMES, bytes(record.first_feature, record.features, size_of::<PackedFrame>())),
+            (LABELS, record.label_start as usize..record.label_end as usize),
         ])
     }
 

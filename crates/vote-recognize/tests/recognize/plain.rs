@@ -86,6 +86,20 @@ fn a_symmetrical_shape_is_reported_once_and_nearest_upright() {
 }
 
 #[test]
+fn symmetry_is_seen_in_a_reference_of_any_size() {
+    let triangle: Shape = |x, y| y < 0.24 && 0.866 * x.abs() - 0.5 * y < 0.24;
+    let photo = table(&[stamp(triangle, [200.0, 150.0], 110.0, 100.0)]);
+    for side in (36..130).step_by(7) {
+        let picture = stamped(
+            &blank([side; 2], [255; 3]),
+            &[stamp(triangle, [side as f64 / 2.0; 2], side as f64, 0.0)],
+        );
+        let found = found_in(&with_pictures(numbered(0..0), &[("triangle", picture)]), &photo);
+        assert!(found.len() == 1 && (found[0].angle + 20.0).abs() < 1.0, "of {side}: {found:?}");
+    }
+}
+
+#[test]
 fn the_outline_follows_the_shape() {
     let found = found_in(
         &index_of_shapes(&[("cross", CROSS)]),

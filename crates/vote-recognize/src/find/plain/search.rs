@@ -21,6 +21,8 @@ const AS_GOOD: f32 = 0.95;
 /// A view with a greater pitch is too coarse to finish in. A closer one reaches so many sizes from the centre.
 const COARSE: f32 = 1.3;
 const CLOSE_REACH: f32 = 1.0;
+/// Around a box, the photo is searched as far as the box is long, and at least so many pixels.
+const MIN_MARGIN: f32 = 128.0;
 /// A pose that scores less on its own is not worth polishing, and one that scores far less not worth keeping.
 const PROMISING: f64 = 0.15;
 const HOPELESS: f64 = 0.01;
@@ -68,14 +70,18 @@ impl EdgeSearch<'_> {
     fn view_for(&self, figures: &[&Figure]) -> EdgeView {
         // An object whose middle is in the box may reach out of it.
         let region = self.limits.region();
-        let margin = region[0].len().max(region[1].len()) as f32 / 2.0;
+        let sizes = |scale: f64| {
+            figures.iter().map(move |figure| (scale / figure.from_reference.0[1][1]) as f32)
+        };
+        let margin = match self.limits.greatest_scale() {
+            Some(scale) => CLOSE_REACH * sizes(scale).fold(0.0, f32::max),
+            None => (region[0].len().max(region[1].len()) as f32).max(MIN_MARGIN),
+        };
         let corners = [
             region.each_ref().map(|span| span.start as f32 - margin),
             region.map(|span| span.end as f32 + margin),
         ];
-        let sizes =
-            figures.iter().map(|figure| (self.least_scale / figure.from_reference.0[1][1]) as f32);
-        let pitch = sizes.fold(f32::INFINITY, f32::min) / size_at(1);
+        let pitch = sizes(self.least_scale).fold(f32::INFINITY, f32::min) / size_at(1);
         EdgeView::of(self.photo, corners, if pitch > COARSE { pitch } else { 1.0 })
     }
 
@@ -102,9 +108,10 @@ impl EdgeSearch<'_> {
             return (score >= HOPELESS).then_some(first);
         }
         let mut best = first.aligned;
+        let upright = self.limits.nearest_upright().to_radians() as f32;
         let is_round = figure.symmetry == ROUND;
         if figure.symmetry > 1 {
-            let start = if is_round { -best.pose.angle() } else { 0.0 };
+            let start = if is_round { upright - best.pose.angle() } else { 0.0 };
             let turn = |step: usize| {
                 let pose = best.pose.turned(start + TAU * step as f32 / figure.symmetry as f32);
                 let turned = best.at(pose);
@@ -125,8 +132,8 @@ impl EdgeSearch<'_> {
         }
         let mut polished = best.polished(figure, view).unwrap_or(best);
         // Nothing but noise turns a round figure.
-        if is_round && best.pose.angle().abs() < PI / ROUND as f32 {
-            polished.pose = polished.pose.turned(-polished.pose.angle());
+        if is_round && (best.pose.angle() - upright).abs() < PI / ROUND as f32 {
+            polished.pose = polished.pose.turned(upright - polished.pose.angle());
         }
         trace(polished)
     }

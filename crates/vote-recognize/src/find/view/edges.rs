@@ -6,6 +6,8 @@ use crate::figure::{EdgeMap, FigurePose, Vector};
 
 /// No level has a shorter side.
 const LEAST_SIDE: usize = 16;
+/// Nor a longer one than can vote.
+const MAX_SIDE: f32 = 60_000.0;
 
 pub(crate) struct EdgeView {
     /// The finest first.
@@ -30,6 +32,7 @@ impl EdgeView {
             spans.each_ref().map(|span| span.start as f32),
             spans.each_ref().map(ExactSizeIterator::len),
         );
+        let pitch = pitch.max(sides[0].max(sides[1]) as f32 / MAX_SIDE);
         let pixels = (sides[0] * sides[1]) as f64 / f64::from(pitch * pitch);
         let pyramid = |picture: &Picture| Self {
             levels: EdgeMap::pyramid(picture, pixels.ceil() as usize, LEAST_SIDE),
