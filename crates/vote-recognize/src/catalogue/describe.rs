@@ -19,6 +19,8 @@ use crate::silhouette;
 /// A picture is plain if it has fewer features than this that are strong, and differ in more than so many bits.
 const ENOUGH: usize = 80;
 const ALIKE: u32 = 16;
+/// With so many that are strong, however alike, it is plain only if they do not find it.
+const MANY: usize = 150;
 /// A feature is strong with this share of the strongest's strength, once so many are passed over.
 const STRONG: f32 = 0.1;
 const STRONGEST_BUT: usize = 2;
@@ -35,34 +37,47 @@ impl Index {
     /// can do it at once. A blank margin and transparency are left out of the object. Only a blank
     /// picture is refused.
     pub fn describe(&self, picture: &Picture) -> Result<Reference, Error> {
-        let mut features = self.features_of(picture)?;
-        let outline = silhouette::outline(picture);
-        let sketch = is_plain(&features).then(|| Box::new(Sketch::of(picture, &outline)));
-        let figure = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next();
-        let sketch = sketch.filter(|_| figure.is_some());
-        if sketch.is_some() {
-            features.truncate(if features.len() < MIN_FEATURES { 0 } else { PLAIN_FEATURES });
-        } else if features.len() < MIN_FEATURES {
-            return Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES });
-        }
-        let (frames, codes): (Vec<Frame>, Vec<Code>) =
-            features.into_iter().map(|(_, feature)| feature).unzip();
-        let size = [picture.gray.width() as u32, picture.gray.height() as u32];
-        let reference = Reference {
+        let features = self.features_of(picture)?;
+        let (outline, size) = (
+            silhouette::outline(picture),
+            [picture.gray.width(), picture.gray.height()].map(|side| side as u32),
+        );
+        let mut reference = Reference {
             size,
-            frames: frames.iter().map(|frame| PackedFrame::new(frame, size)).collect(),
-            codes,
+            frames: features.iter().map(|(_, (frame, _))| PackedFrame::new(frame, size)).collect(),
+            codes: features.iter().map(|(_, (_, code))| *code).collect(),
             portrait: Box::new(Portrait::of(picture, &outline)),
-            sketch,
+            sketch: None,
             described_in: CURRENT_DESCRIPTION,
             described_by: self.fingerprint(),
             is_findable: true,
         };
-        let figure = figure.filter(|figure| figure.finest >= MIN_SIZE);
-        let is_findable = figure.as_ref().map_or(Ok(false), finds_itself)?
-            || is_distinctive(&reference.codes)
-            || self.finds_alone(&reference, picture)?;
-        Ok(Reference { is_findable, ..reference })
+        let has_points = features.len() >= MIN_FEATURES;
+        let is_found_by_points = |reference: &Reference| {
+            Ok::<_, Error>(
+                has_points
+                    && (is_distinctive(&reference.codes)
+                        || self.finds_alone(reference, picture)?),
+            )
+        };
+        // A form has many strong points and few that differ, but those few find it.
+        let strong = strong_ones(&features);
+        let is_plain =
+            !are_varied(strong) && (strong.len() < MANY || !is_found_by_points(&reference)?);
+        let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline)));
+        let Some(figure) = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next()
+        else {
+            if !has_points {
+                return Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES });
+            }
+            return Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference });
+        };
+        let kept = if has_points { PLAIN_FEATURES } else { 0 };
+        reference.frames.truncate(kept);
+        reference.codes.truncate(kept);
+        let is_findable =
+            figure.finest >= MIN_SIZE && finds_itself(&figure)? || is_found_by_points(&reference)?;
+        Ok(Reference { sketch, is_findable, ..reference })
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.
@@ -156,22 +171,22 @@ fn is_distinctive(codes: &[Code]) -> bool {
     tried.iter().enumerate().filter(is_unlike_others).take(PLENTY).count() == PLENTY
 }
 
-/// Whether the strong `features` that are unlike the others are too few to rely on.
-fn is_plain(features: &[Feature]) -> bool {
+fn strong_ones(features: &[Feature]) -> &[Feature] {
     let strongest =
         features.get(STRONGEST_BUT).or(features.last()).map_or(0.0, |feature| feature.0);
-    let strong = features.iter().filter(|feature| feature.0 >= STRONG * strongest);
+    &features[..features.partition_point(|feature| feature.0 >= STRONG * strongest)]
+}
+
+/// Whether enough of the `features` are unlike the others to rely on.
+fn are_varied(features: &[Feature]) -> bool {
     let mut distinct: Vec<&(Frame, Code)> = Vec::new();
-    for (_, own @ (frame, code)) in strong {
+    features.iter().any(|(_, own @ (frame, code))| {
         let is_like = |(other, theirs): &&(Frame, Code)| {
             (frame.x, frame.y) == (other.x, other.y) || code::distance(code, theirs) <= ALIKE
         };
         if !distinct.iter().any(is_like) {
             distinct.push(own);
         }
-        if distinct.len() == ENOUGH {
-            return false;
-        }
-    }
-    true
+        distinct.len() == ENOUGH
+    })
 }

@@ -11,7 +11,7 @@ use crate::{ParamError, check_range};
 /// Fewer edges are no shape.
 const MIN_EDGES: usize = 8;
 /// A shape that reaches further is sought at twice as many angles, or its ends would miss.
-const LONG: f64 = 15.0;
+const LONG: f64 = 17.0;
 /// Two edges at right angles are as far apart as this share of the shape's radius.
 const RIGHT_ANGLE: f64 = 0.6;
 
