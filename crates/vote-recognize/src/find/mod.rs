@@ -51,9 +51,9 @@ use scene::Scene;
 use view::Viewer;
 
 /// One blank cover among thousands must not have every photo searched for 18 pixels. So if fewer than one
-/// picture in so many is plain, beside a textured object they are sought only down to this scale.
+/// picture in so many is plain, they are sought only down to this scale.
 const RARE: usize = 200;
-const BESIDE_A_TEXTURED_OBJECT: f64 = 0.125;
+const LEAST_RARE_SCALE: f64 = 0.125;
 /// Once edges have found something, a plain picture needs so many features to be sought by those as well.
 const WORTH_A_LOOK: usize = 100;
 
@@ -115,14 +115,9 @@ fn search<'a>(
     let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
     let plain_count = index.plain_count()?;
+    let is_brief = plain_count * RARE < index.len() && !params.thorough;
+    let least_scale = limits.least_scale().unwrap_or(if is_brief { LEAST_RARE_SCALE } else { 0.0 });
     let by_edges = |stage: &Stage, textured: &[&Candidate]| {
-        let may_be_brief =
-            !textured.is_empty() && plain_count * RARE < index.len() && !params.thorough;
-        let least_scale = limits.least_scale().unwrap_or(if may_be_brief {
-            BESIDE_A_TEXTURED_OBJECT
-        } else {
-            0.0
-        });
         let search =
             EdgeSearch { photo, pyramids: &viewer.pyramids, limits: &limits, least_scale, stage };
         let is_taken = |at: Vector| textured.iter().any(|one| one.explains(at.map(f64::from)));

@@ -5,6 +5,8 @@ use super::terms::Topic::{Difference, Extent, Presence, Rivalry};
 use super::terms::{Term, term};
 use crate::find::compare::{EdgeEvidence, ramp};
 
+/// Between these shares of other edges, something may be hiding a part of a figure.
+const HIDING: [f32; 2] = [0.05, 0.25];
 /// A rival comes to count between these shares of a figure's quality.
 const CLOSE_RIVAL: [f32; 2] = [0.6, 1.0];
 
@@ -33,6 +35,9 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     term("found_within", Extent, For, |e| (e.found_within + 0.1).ln()),
     term("missing_within", Extent, Against, |e| (e.found_on_the_rim - e.found_within).max(0.0)),
 
+    // What hides a part has edges of its own. With none, that part is just not there.
+    term("absent", Difference, Against, |e| (e.in_sight - e.near - e.strays).max(0.0)),
+    term("bare_patch", Difference, Against, |e| e.patch * (1.0 - ramp(e.strays, HIDING))),
     term("flipped", Difference, Against, |e| e.flipped),
     term("flipped_on_the_rim", Difference, Against, |e| e.flipped_on_the_rim),
     term("inverted", Difference, Against, |e| e.inverted),

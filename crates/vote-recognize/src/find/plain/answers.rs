@@ -15,6 +15,9 @@ use crate::label::Label;
 
 /// The score from which a plain object that is not named is still explained.
 pub(crate) const OF_INTEREST: f64 = 0.25;
+/// The verdict is fitted on catalogues of plain things. In one of mostly textured things, a plain one is
+/// less likely and the photos are full of rings and bars. So its odds fall by this power of their share.
+const PRIOR_POWER: f64 = 0.2;
 
 /// The best figure for one place, and the few that lost to it.
 pub(crate) struct PlainAnswer {
@@ -52,7 +55,9 @@ pub(crate) fn plain_answers(
     traced.retain(|one| known[&one.aligned.figure].is_some());
     let known =
         |one: &Traced| known[&one.aligned.figure].as_ref().expect("the others were dropped");
+    let prior = (index.plain_count()? as f64 / index.len() as f64).powf(PRIOR_POWER);
     let answer = |PlainLeader { traced, evidence, score, rivals, .. }: PlainLeader| {
+        let score = prior * score / (prior * score + 1.0 - score);
         let (label, size) = known(&traced);
         let mut detection = traced.detection(*size, label.clone(), score);
         let mut runners_up = Vec::new();

@@ -23,6 +23,8 @@ const COARSE: f32 = 1.3;
 const CLOSE_REACH: f32 = 1.0;
 /// Around a box, the photo is searched as far as the box is long, and at least so many pixels.
 const MIN_MARGIN: f32 = 128.0;
+/// A proposal may be too small by this factor.
+const SCALE_SLACK: f64 = 1.15;
 /// A pose that scores less on its own is not worth polishing, and one that scores far less not worth keeping.
 const PROMISING: f64 = 0.15;
 const HOPELESS: f64 = 0.01;
@@ -46,7 +48,11 @@ impl EdgeSearch<'_> {
         let view = &self.view_for(figures);
         let check = || Ok(self.stage.check()?);
         let rough = propose_by_edges(figures, view, self.limits, is_taken, &check, |proposal| {
-            align_roughly(&proposal, figures[proposal.figure], view)
+            let figure = figures[proposal.figure];
+            let scale = f64::from(proposal.pose.size() * proposal.level.pitch[0])
+                * figure.from_reference.0[1][1];
+            (scale * SCALE_SLACK >= self.least_scale)
+                .then(|| align_roughly(&proposal, figure, view))?
         })?;
         let rough = best_at_each_place(rough, figures);
         if view.pitch() > COARSE {

@@ -15,6 +15,9 @@ use crate::pyramid::Pyramids;
 
 /// A figure's picture is drawn at up to this size.
 const SIZE: f32 = 54.0;
+/// A figure needs no trial if its edges are so many sizes long, and its hull has this area.
+const USUAL_INTRICACY: std::ops::Range<f32> = 2.5..9.0;
+const STOUT: f64 = 0.5;
 /// A rival with this share of the leader's quality may be its twin.
 const AS_GOOD: f32 = 0.95;
 /// A twin has this quality, and no patch, slant, clutter or difference in colour beyond these.
@@ -26,6 +29,9 @@ const MAX_RECOLOURING: f32 = 0.1;
 
 /// Whether `figure` is named in its own picture, as a straight edge or a fine pattern is not.
 pub(crate) fn finds_itself(figure: &Figure) -> Result<bool, Error> {
+    if USUAL_INTRICACY.contains(&drawn(figure).intricacy()) && figure.hull.polygon.area() > STOUT {
+        return Ok(true);
+    }
     let is_named =
         |traced: &Traced| EdgeEvidence::verdict().score(&traced.evidence(&[], &[])) >= ACCEPTED;
     Ok(traced_in(&drawn(figure).picture, &[figure])?.iter().any(is_named))
