@@ -24,7 +24,7 @@ const MANY: usize = 150;
 /// A feature is strong with this share of the strongest's strength, once so many are passed over.
 const STRONG: f32 = 0.1;
 const STRONGEST_BUT: usize = 2;
-/// A figure of fewer pixels than this may never be found.
+/// A figure of fewer pixels than this is not sought.
 const MIN_SIZE: f32 = 8.0;
 /// A plain picture keeps so many, which leaves room for its sketch.
 const PLAIN_FEATURES: usize = 400;
@@ -72,12 +72,14 @@ impl Index {
             }
             return Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference });
         };
+        // A straight edge would be proposed all over every photo, and never named.
+        if figure.finest < MIN_SIZE || !finds_itself(&figure)? {
+            return Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference });
+        }
         let kept = if has_points { PLAIN_FEATURES } else { 0 };
         reference.frames.truncate(kept);
         reference.codes.truncate(kept);
-        let is_findable =
-            figure.finest >= MIN_SIZE && finds_itself(&figure)? || is_found_by_points(&reference)?;
-        Ok(Reference { sketch, is_findable, ..reference })
+        Ok(Reference { sketch, ..reference })
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.

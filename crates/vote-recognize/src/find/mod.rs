@@ -51,7 +51,7 @@ use scene::Scene;
 use view::Viewer;
 
 /// One blank cover among thousands must not have every photo searched for 18 pixels. So if fewer than one
-/// picture in so many is plain, they are sought only down to this scale.
+/// picture in so many is plain, they are sought only where no textured one is found, down to this scale.
 const RARE: usize = 200;
 const LEAST_RARE_SCALE: f64 = 0.125;
 /// Once edges have found something, a plain picture needs so many features to be sought by those as well.
@@ -139,7 +139,8 @@ fn search<'a>(
             textured
                 .extend((!index.is_plain(leader.candidate.picture)?).then_some(&leader.candidate));
         }
-        let plain = by_edges(&plan.stage, &textured)?;
+        let is_spared = is_brief && !textured.is_empty() && limits.least_scale().is_none();
+        let plain = if is_spared { Vec::new() } else { by_edges(&plan.stage, &textured)? };
         (scene, plain)
     };
     plan.stage.advance(1)?;

@@ -55,20 +55,12 @@ impl EdgeSearch<'_> {
                 .then(|| align_roughly(&proposal, figure, view))?
         })?;
         let rough = best_at_each_place(rough, figures);
-        if view.pitch() > COARSE {
-            let closely = |one: Aligned| self.closely(one, figures[one.figure]);
-            return rough
-                .into_par_iter()
-                .map(|one| check().map(|()| closely(one)))
-                .filter_map(Result::transpose)
-                .collect();
-        }
         let fine = rough.into_par_iter().filter_map(|one| one.refined(figures[one.figure], view));
         let fine = best_at_each_place(fine.collect(), figures);
         check()?;
         Ok(fine
             .into_par_iter()
-            .filter_map(|one| self.finished(one, figures[one.figure], view))
+            .filter_map(|one| self.finished(one, figures[one.figure], view, false))
             .collect())
     }
 
@@ -91,13 +83,13 @@ impl EdgeSearch<'_> {
         EdgeView::of(self.photo, corners, if pitch > COARSE { pitch } else { 1.0 })
     }
 
-    /// What a coarse view proposed is finished in a finer one of its own place.
+    /// What is promising in a coarse view is finished in a finer one of its own place.
     fn closely<'f>(&self, rough: Aligned, figure: &'f Figure) -> Option<Traced<'f>> {
         let size = rough.pose.size();
         let corners =
             [-1.0, 1.0].map(|side| rough.pose.center.map(|at| at + side * CLOSE_REACH * size));
         let view = EdgeView::of(self.photo, corners, (size / figure.finest).max(1.0));
-        self.finished(rough.refined(figure, &view)?, figure, &view)
+        self.finished(rough.refined(figure, &view)?, figure, &view, true)
     }
 
     /// In the best of its turns, or the one nearest upright of those that are as good, and polished.
@@ -106,12 +98,16 @@ impl EdgeSearch<'_> {
         aligned: Aligned,
         figure: &'f Figure,
         view: &EdgeView,
+        is_close: bool,
     ) -> Option<Traced<'f>> {
         let trace = |aligned| Traced::new(aligned, figure, view, self.pyramids);
         let first = trace(aligned)?;
         let score = EdgeEvidence::verdict().score(&first.evidence(&[], &[]));
         if score < PROMISING {
             return (score >= HOPELESS).then_some(first);
+        }
+        if view.pitch() > COARSE && !is_close {
+            return self.closely(first.aligned, figure);
         }
         let mut best = first.aligned;
         let upright = self.limits.nearest_upright().to_radians() as f32;
