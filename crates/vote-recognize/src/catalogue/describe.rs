@@ -19,7 +19,8 @@ use crate::silhouette;
 /// A picture is plain if it has fewer features than this that are strong, and differ in more than so many bits.
 const ENOUGH: usize = 80;
 const ALIKE: u32 = 16;
-/// With so many that are strong, however alike, it is plain only if they do not find it.
+/// With so many that are strong, however alike, or with more in all than a plain picture keeps, it is
+/// plain only if they do not find it.
 const MANY: usize = 150;
 /// A feature is strong with this share of the strongest's strength, once so many are passed over.
 const STRONG: f32 = 0.1;
@@ -60,10 +61,11 @@ impl Index {
                         || self.finds_alone(reference, picture)?),
             )
         };
-        // A form has many strong points and few that differ, but those few find it.
+        // A form has many strong points and few that differ, and a retina many faint ones within a strong
+        // rim. Their outlines are shared with all their kind, and their points are not.
         let strong = strong_ones(&features);
-        let is_plain =
-            !are_varied(strong) && (strong.len() < MANY || !is_found_by_points(&reference)?);
+        let has_few = strong.len() < MANY && features.len() <= PLAIN_FEATURES;
+        let is_plain = !are_varied(strong) && (has_few || !is_found_by_points(&reference)?);
         let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline)));
         let Some(figure) = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next()
         else {
