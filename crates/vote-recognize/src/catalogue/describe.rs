@@ -65,7 +65,11 @@ impl Index {
         // rim. Their outlines are shared with all their kind, and their points are not.
         let strong = strong_ones(&features);
         let has_few = strong.len() < MANY && features.len() <= PLAIN_FEATURES;
-        let is_plain = !are_varied(strong) && (has_few || !is_found_by_points(&reference)?);
+        // Under a low cap on features, a few say nothing of the picture.
+        let is_capped =
+            (self.params().features.max_features..PLAIN_FEATURES).contains(&features.len());
+        let is_plain =
+            !is_capped && !are_varied(strong) && (has_few || !is_found_by_points(&reference)?);
         let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline)));
         let Some(figure) = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next()
         else {
