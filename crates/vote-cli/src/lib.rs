@@ -34,7 +34,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let threads = cli.threads.map_or(0, |threads| threads.get().into());
     let run = || {
         interrupt::tidy_up_first()?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .start_handler(|_| vote_jobs::prefer_huge_pages())
+            .build()?;
         pool.install(|| console.watching(|watch| cli.run(&console, watch)))
     };
     console.finish(with_quiet_panics(run))

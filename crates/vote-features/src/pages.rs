@@ -18,8 +18,9 @@ mod huge {
     impl Pages {
         pub(crate) fn zeroed(bytes: usize) -> Self {
             const HUGE_PAGE: usize = 2 << 20;
+            // Clearing a huge page costs about as much as faulting in an eighth of it.
             let bytes =
-                if bytes > HUGE_PAGE / 2 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
+                if bytes > HUGE_PAGE / 8 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
             let pages = MmapMut::map_anon(bytes).expect("out of memory");
             // Only advice: a kernel that declines it is merely slower.
             drop(pages.advise(Advice::HugePage));

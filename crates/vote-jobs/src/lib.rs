@@ -25,7 +25,7 @@ pub mod shapes;
 mod watch;
 
 pub use error::{Error, Notice};
-pub use heap::keep_freed_memory;
+pub use heap::{keep_freed_memory, prefer_huge_pages};
 pub use vote_core::progress::{Progress, Report};
 pub use vote_core::{ParamError, Rows};
 #[cfg(feature = "features")]
