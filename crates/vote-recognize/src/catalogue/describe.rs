@@ -1,8 +1,11 @@
 //! Reducing a picture to what an index keeps of it.
 
+use std::cell::OnceCell;
+
 use vote_core::{GrayImage, Picture};
 use vote_features::{Frame, Homography, Sift};
 
+use super::texture::{Feature, PLAIN_FEATURES, Texture};
 use crate::code::{self, Code};
 use crate::detection::Detection;
 use crate::error::Error;
@@ -16,22 +19,8 @@ use crate::pyramid::Pyramids;
 use crate::reference::{CURRENT_DESCRIPTION, PackedFrame, Reference};
 use crate::silhouette;
 
-/// A picture is plain if it has fewer features than this that are strong, and differ in more than so many bits.
-const ENOUGH: usize = 80;
-const ALIKE: u32 = 16;
-/// With so many that are strong, however alike, or with more in all than a plain picture keeps, it is
-/// plain only if they do not find it.
-const MANY: usize = 150;
-/// A feature is strong with this share of the strongest's strength, once so many are passed over.
-const STRONG: f32 = 0.1;
-const STRONGEST_BUT: usize = 2;
 /// A figure of fewer pixels than this is not sought.
 const MIN_SIZE: f32 = 8.0;
-/// A plain picture keeps so many, which leaves room for its sketch.
-const PLAIN_FEATURES: usize = 400;
-
-/// Its strength, its frame and its code.
-type Feature = (f32, (Frame, Code));
 
 impl Index {
     /// Reduces a picture to what the index keeps. This is the slow part of adding, and many threads
@@ -54,38 +43,37 @@ impl Index {
             is_findable: true,
         };
         let has_points = features.len() >= MIN_FEATURES;
-        let is_found_by_points = |reference: &Reference| {
-            Ok::<_, Error>(
-                has_points
-                    && (is_distinctive(&reference.codes)
-                        || self.finds_alone(reference, picture)?),
-            )
-        };
-        // A form has many strong points and few that differ, and a retina many faint ones within a strong
-        // rim. Their outlines are shared with all their kind, and their points are not.
-        let strong = strong_ones(&features);
-        let has_few = strong.len() < MANY && features.len() <= PLAIN_FEATURES;
-        // Under a low cap on features, a few say nothing of the picture.
-        let is_capped =
-            (self.params().features.max_features..PLAIN_FEATURES).contains(&features.len());
-        let is_plain =
-            !is_capped && !are_varied(strong) && (has_few || !is_found_by_points(&reference)?);
-        let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline)));
-        let Some(figure) = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next()
-        else {
-            if !has_points {
-                return Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES });
+        let tried = OnceCell::new();
+        let is_found_by_points = |reference: &Reference| -> Result<bool, Error> {
+            if let Some(&is_found) = tried.get() {
+                return Ok(is_found);
             }
-            return Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference });
+            let is_found = has_points
+                && (is_distinctive(&reference.codes) || self.finds_alone(reference, picture)?);
+            Ok(*tried.get_or_init(|| is_found))
         };
-        // A straight edge would be proposed all over every photo, and never named.
-        if figure.finest < MIN_SIZE || !finds_itself(&figure)? {
-            return Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference });
+        let texture = Texture::of(&features, &outline, self.params().features.max_features);
+        let is_plain = match texture {
+            Texture::Rich => false,
+            Texture::Doubtful => !is_found_by_points(&reference)?,
+            Texture::Sparse | Texture::Bare => true,
+        };
+        let has_both = texture == Texture::Sparse && is_found_by_points(&reference)?;
+        let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline, has_both)));
+        let figure = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next();
+        match figure {
+            None if !has_points => {
+                Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES })
+            }
+            // A straight edge would be proposed all over every photo, and never named.
+            Some(figure) if figure.finest >= MIN_SIZE && finds_itself(&figure)? => {
+                let kept = if has_points { PLAIN_FEATURES } else { 0 };
+                reference.frames.truncate(kept);
+                reference.codes.truncate(kept);
+                Ok(Reference { sketch, ..reference })
+            }
+            _ => Ok(Reference { is_findable: is_found_by_points(&reference)?, ..reference }),
         }
-        let kept = if has_points { PLAIN_FEATURES } else { 0 };
-        reference.frames.truncate(kept);
-        reference.codes.truncate(kept);
-        Ok(Reference { sketch, ..reference })
     }
 
     /// Strongest first. A cut-out has those that it shows on white, and those that it shows on black.
@@ -177,24 +165,4 @@ fn is_distinctive(codes: &[Code]) -> bool {
         codes.iter().enumerate().all(|(other, code)| other == at || code::distance(own, code) > 16)
     };
     tried.iter().enumerate().filter(is_unlike_others).take(PLENTY).count() == PLENTY
-}
-
-fn strong_ones(features: &[Feature]) -> &[Feature] {
-    let strongest =
-        features.get(STRONGEST_BUT).or(features.last()).map_or(0.0, |feature| feature.0);
-    &features[..features.partition_point(|feature| feature.0 >= STRONG * strongest)]
-}
-
-/// Whether enough of the `features` are unlike the others to rely on.
-fn are_varied(features: &[Feature]) -> bool {
-    let mut distinct: Vec<&(Frame, Code)> = Vec::new();
-    features.iter().any(|(_, own @ (frame, code))| {
-        let is_like = |(other, theirs): &&(Frame, Code)| {
-            (frame.x, frame.y) == (other.x, other.y) || code::distance(code, theirs) <= ALIKE
-        };
-        if !distinct.iter().any(is_like) {
-            distinct.push(own);
-        }
-        distinct.len() == ENOUGH
-    })
 }

@@ -5,4 +5,5 @@ mod backgrounds;
 mod describe;
 mod edit;
 mod overlap;
+mod texture;
 mod twins;

@@ -64,6 +64,8 @@ pub(crate) struct Figure {
     pub(crate) symmetry: usize,
     /// It has the first [`VOTING_SIZES`] steps.
     pub(crate) template: Template,
+    /// Whether interest points can find it too.
+    pub(crate) has_points: bool,
     /// The longer side of the box around it.
     length: f32,
     drawing: Drawing,
@@ -133,6 +135,7 @@ impl Figure {
         Some(Self {
             from_reference: if is_mirrored { mirror.then(&upright) } else { upright },
             finest,
+            has_points: sketch.has_points(),
             length,
             hull,
             symmetry,

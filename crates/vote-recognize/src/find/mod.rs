@@ -50,10 +50,6 @@ use results::Searched;
 use scene::Scene;
 use view::Viewer;
 
-/// One blank cover among thousands must not have every photo searched for 18 pixels. So if fewer than one
-/// picture in so many is plain, they are sought only where no textured one is found, down to this scale.
-const RARE: usize = 200;
-const LEAST_RARE_SCALE: f64 = 0.125;
 /// Once edges have found something, a plain picture needs so many features to be sought by those as well.
 const WORTH_A_LOOK: usize = 100;
 
@@ -114,16 +110,18 @@ fn search<'a>(
     let limits = Limits::new(params, [photo.gray.width(), photo.gray.height()])?;
     let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
-    let plain_count = index.plain_count()?;
-    let is_brief = plain_count * RARE < index.len() && !params.thorough;
-    let least_scale = limits.least_scale().unwrap_or(if is_brief { LEAST_RARE_SCALE } else { 0.0 });
     let by_edges = |stage: &Stage, textured: &[&Candidate]| {
-        let search =
-            EdgeSearch { photo, pyramids: &viewer.pyramids, limits: &limits, least_scale, stage };
+        let search = EdgeSearch {
+            photo,
+            pyramids: &viewer.pyramids,
+            limits: &limits,
+            least_scale: limits.least_scale(),
+            stage,
+        };
         let is_taken = |at: Vector| textured.iter().any(|one| one.explains(at.map(f64::from)));
-        plain_answers(index, &search, params, (!textured.is_empty()).then_some(&is_taken))
+        plain_answers(index, search, params, (!textured.is_empty()).then_some(&is_taken))
     };
-    let (scene, plain) = if plain_count == index.len() {
+    let (scene, plain) = if index.plain_count()? == index.len() {
         let plain = by_edges(&plan.stage, &[])?;
         let features = index.most_features()?;
         if features == 0
@@ -139,8 +137,7 @@ fn search<'a>(
             textured
                 .extend((!index.is_plain(leader.candidate.picture)?).then_some(&leader.candidate));
         }
-        let is_spared = is_brief && !textured.is_empty() && limits.least_scale().is_none();
-        let plain = if is_spared { Vec::new() } else { by_edges(&plan.stage, &textured)? };
+        let plain = by_edges(&plan.stage, &textured)?;
         (scene, plain)
     };
     plan.stage.advance(1)?;

@@ -2,7 +2,7 @@
 
 use vote_core::Stream;
 use vote_recognize::{
-    FindParams, GrayImage, Homography, Index, Outcome, PartState, Picture, Progress,
+    FindParams, GrayImage, Homography, Index, Label, Outcome, PartState, Picture, Progress,
 };
 
 use crate::covers::*;
@@ -194,6 +194,29 @@ fn covers_and_plain_shapes_are_found_together_and_explained() {
 }
 
 #[test]
+fn a_plain_shape_is_found_beside_a_cover_among_hundreds() {
+    let mut index = with_pictures(numbered(1..2), &[("key", reference(KEY, DARK))]);
+    let (_, other) = described(&index, "", &art(2));
+    index
+        .add(Vec::from_iter((2..300).map(|id| (Label::new(id.to_string()), other.clone()))))
+        .unwrap();
+    let key = Stamp { ink: LIGHT, ..stamp(KEY, [80.0, 280.0], 90.0, 25.0) };
+    assert_eq!(ids_in(&index, &stamped(&photo_of(&art(1)), &[key])), ["1", "key"]);
+}
+
+#[test]
+fn the_grain_of_a_large_reference_is_no_texture() {
+    let clean = stamped(&blank([800; 2], LIGHT), &[stamp(KEY, [400.0; 2], 760.0, 0.0)]).gray;
+    let mut stream = Stream::new(0, 0);
+    let grain = Vec::from_iter((0..400 * 400).map(|_| stream.uniform(-8.0, 8.0)));
+    let grainy = GrayImage::from_fn(800, 800, |x, y| {
+        (f64::from(clean.row(y)[x]) + grain[y / 2 * 400 + x / 2]) as u8
+    });
+    let index = with_pictures(numbered(0..0), &[("key", grainy.into())]);
+    assert_eq!(ids_in(&index, &table(&[stamp(KEY, [200.0, 150.0], 70.0, 40.0)])), ["key"]);
+}
+
+#[test]
 fn limits_and_mirrors_hold_for_plain_shapes() {
     let index = index_of_shapes(&[("key", KEY)]);
     let photo =
@@ -228,10 +251,8 @@ fn plain_pictures_are_saved_merged_and_erased() {
     let has_the_key = || std::fs::read(&path).unwrap().windows(40).any(|run| run == [77; 40]);
     numbered(0..30).save(&path).unwrap();
     for (id, picture) in &pictures {
-        Index::update(&path, |index| {
-            index.add(vec![(vote_recognize::Label::new(*id), index.describe(picture)?)])
-        })
-        .unwrap();
+        Index::update(&path, |index| index.add(vec![(Label::new(*id), index.describe(picture)?)]))
+            .unwrap();
     }
     let photo =
         table(&[stamp(KEY, [100.0, 150.0], 120.0, 0.0), stamp(FLAG, [300.0, 150.0], 80.0, 90.0)]);

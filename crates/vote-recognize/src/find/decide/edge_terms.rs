@@ -9,6 +9,8 @@ use crate::find::compare::{EdgeEvidence, ramp};
 const HIDING: [f32; 2] = [0.05, 0.25];
 /// A rival comes to count between these shares of a figure's quality.
 const CLOSE_RIVAL: [f32; 2] = [0.6, 1.0];
+/// Chance knows no upright, but screens, pages and signs do. A figure comes to be turned between these degrees.
+const TURNED: [f32; 2] = [2.0, 6.0];
 
 #[rustfmt::skip]
 pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
@@ -22,6 +24,7 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     term("clutter", Presence, Against, |e| (e.clutter + 0.02).ln()),
     term("shading", Presence, For, |e| e.shading),
     term("any_shading", Presence, For, |e| e.shading.max(e.inner_shading)),
+    term("upright", Presence, For, |e| 1.0 - ramp(e.turning, TURNED)),
     term("slant", Presence, Against, |e| (e.slant + 0.05).ln()),
 
     term("roughly_found", Extent, For, |e| e.roughly_found),
@@ -54,7 +57,10 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     term("other_hue", Difference, Against, |e| e.other_hue),
     term("colour_lost", Difference, Against, |e| e.colour_lost),
     term("colour_gained", Difference, Against, |e| e.colour_gained),
+    term("colour_error", Difference, Against, |e| e.colour_error),
 
+    // A photo that shows one thing well would show this one as well.
+    term("outdone", Rivalry, Against, |e| (e.best_elsewhere - e.quality).max(0.0)),
     term("shared", Rivalry, Against, |e| e.shared),
     term("quality", Rivalry, For, |e| (e.quality + 0.05).ln()),
     // Rivals take nothing from a figure that is exact.

@@ -62,7 +62,13 @@ pub(crate) fn plain_leaders<'a>(
         let evidence =
             if others.is_empty() { own.evidence } else { own.traced.evidence(&better, &others) };
         let rivals = own.rivals.iter().filter(|rival| !are_twins(&own.traced, rival));
-        EdgeEvidence { rival_quality: rivals.map(Traced::quality).fold(0.0, f32::max), ..evidence }
+        let elsewhere =
+            leaders.iter().map(|other| &other.traced).filter(|other| !are_near(other, &own.traced));
+        EdgeEvidence {
+            rival_quality: rivals.map(Traced::quality).fold(0.0, f32::max),
+            best_elsewhere: elsewhere.map(Traced::quality).fold(0.0, f32::max),
+            ..evidence
+        }
     };
     let heard = Vec::from_iter(leaders.iter().enumerate().map(heard));
     for (leader, evidence) in leaders.iter_mut().zip(heard) {

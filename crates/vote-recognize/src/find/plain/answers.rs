@@ -18,6 +18,10 @@ pub(crate) const OF_INTEREST: f64 = 0.25;
 /// The verdict is fitted on catalogues of plain things. In one of mostly textured things, a plain one is
 /// less likely and the photos are full of rings and bars. So its odds fall by this power of their share.
 const PRIOR_POWER: f64 = 0.2;
+/// One sparse cover among thousands must not slow every search. Below this share, plain pictures are sought
+/// down to this scale, and where a textured object is found, those that points can find are left to them.
+const RARE: f64 = 0.005;
+const LEAST_RARE_SCALE: f64 = 0.125;
 
 /// The best figure for one place, and the few that lost to it.
 pub(crate) struct PlainAnswer {
@@ -28,13 +32,19 @@ pub(crate) struct PlainAnswer {
 /// By falling score. Nothing is sought at a place that `is_taken`.
 pub(crate) fn plain_answers(
     index: &Index,
-    search: &EdgeSearch,
+    mut search: EdgeSearch,
     params: &FindParams,
     is_taken: Option<&(dyn Fn(Vector) -> bool + Sync)>,
 ) -> Result<Vec<PlainAnswer>, Error> {
     let mut sought = index.figures(false)?;
     if params.mirrored {
         sought.extend(index.figures(true)?);
+    }
+    let plain_share = index.plain_count()? as f64 / index.len() as f64;
+    if plain_share < RARE && !params.thorough {
+        let has_textured_object = is_taken.is_some();
+        sought.retain(|(_, figure)| !(figure.has_points && has_textured_object));
+        search.least_scale.get_or_insert(LEAST_RARE_SCALE);
     }
     if sought.is_empty() {
         return Ok(Vec::new());
@@ -55,7 +65,7 @@ pub(crate) fn plain_answers(
     traced.retain(|one| known[&one.aligned.figure].is_some());
     let known =
         |one: &Traced| known[&one.aligned.figure].as_ref().expect("the others were dropped");
-    let prior = (index.plain_count()? as f64 / index.len() as f64).powf(PRIOR_POWER);
+    let prior = plain_share.powf(PRIOR_POWER);
     let answer = |PlainLeader { traced, evidence, score, rivals, .. }: PlainLeader| {
         let score = prior * score / (prior * score + 1.0 - score);
         let (label, size) = known(&traced);

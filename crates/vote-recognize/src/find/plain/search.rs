@@ -34,7 +34,7 @@ pub(crate) struct EdgeSearch<'a> {
     pub(crate) pyramids: &'a Pyramids<'a>,
     pub(crate) limits: &'a Limits,
     /// Nothing is sought that has fewer pixels for each of its reference's.
-    pub(crate) least_scale: f64,
+    pub(crate) least_scale: Option<f64>,
     pub(crate) stage: &'a Stage<'a>,
 }
 
@@ -51,7 +51,7 @@ impl EdgeSearch<'_> {
             let figure = figures[proposal.figure];
             let scale = f64::from(proposal.pose.size() * proposal.level.pitch[0])
                 * figure.from_reference.0[1][1];
-            (scale * SCALE_SLACK >= self.least_scale)
+            (self.least_scale.is_none_or(|least| scale * SCALE_SLACK >= least))
                 .then(|| align_roughly(&proposal, figure, view))?
         })?;
         let rough = best_at_each_place(rough, figures);
@@ -79,7 +79,8 @@ impl EdgeSearch<'_> {
             region.each_ref().map(|span| span.start as f32 - margin),
             region.map(|span| span.end as f32 + margin),
         ];
-        let pitch = sizes(self.least_scale).fold(f32::INFINITY, f32::min) / size_at(1);
+        let pitch =
+            sizes(self.least_scale.unwrap_or(0.0)).fold(f32::INFINITY, f32::min) / size_at(1);
         EdgeView::of(self.photo, corners, if pitch > COARSE { pitch } else { 1.0 })
     }
 

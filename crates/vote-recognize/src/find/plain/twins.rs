@@ -74,7 +74,7 @@ fn traced_in<'f>(picture: &Picture, figures: &[&'f Figure]) -> Result<Vec<Traced
     let limits =
         &Limits::new(&FindParams::default(), [picture.gray.width(), picture.gray.height()])?;
     let (pyramids, stage) = (&Pyramids::of(picture), &Progress::default().stage("comparing", 1)?);
-    EdgeSearch { photo: picture, pyramids, limits, least_scale: 0.0, stage }.trace(figures, None)
+    EdgeSearch { photo: picture, pyramids, limits, least_scale: None, stage }.trace(figures, None)
 }
 
 /// Whether nothing tells the `rendition` that it was traced in from the figure's own.

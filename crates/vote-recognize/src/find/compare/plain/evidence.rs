@@ -103,12 +103,18 @@ pub struct EdgeEvidence {
     pub colour_lost: f32,
     /// It has none, and the photo has one.
     pub colour_gained: f32,
+    /// How far single pixels are off in colour, from 0 to about 1.
+    pub colour_error: f32,
+    /// How far it is from upright, in degrees.
+    pub turning: f32,
     /// About the share by which it is foreshortened.
     pub slant: f32,
     /// From 0 to 1, how well it explains its place.
     pub quality: f32,
     /// The same for its best rival there, or 0.
     pub rival_quality: f32,
+    /// The best quality of any other place in the photo.
+    pub best_elsewhere: f32,
 }
 
 impl Traced<'_> {
@@ -214,9 +220,11 @@ impl Traced<'_> {
             other_hue,
             colour_lost,
             colour_gained,
+            colour_error: self.shades.colour_error,
+            turning: pose.angle().to_degrees().abs(),
             slant: pose.slant(),
             quality: self.quality(),
-            rival_quality: 0.0,
+            ..EdgeEvidence::default()
         }
     }
 }

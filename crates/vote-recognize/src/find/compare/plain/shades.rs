@@ -43,6 +43,7 @@ pub(super) struct Shades {
     pub(super) other_hue: f32,
     pub(super) colour_lost: f32,
     pub(super) colour_gained: f32,
+    pub(super) colour_error: f32,
 }
 
 /// A pixel of the figure, and what the photo has there.
@@ -155,6 +156,11 @@ impl Shades {
         let cosine = both / ((own * seen).sqrt() + 1e-3);
         self.same_hue = have_hues * ramp(cosine, SAME_HUE_COSINE);
         self.other_hue = have_hues * (1.0 - ramp(cosine, OTHER_HUE_COSINE));
+        let fading = ((seen + FAINT_CHROMA) / (own + FAINT_CHROMA)).sqrt();
+        let apart = |own: Vector, seen: Vector| {
+            (fading * own[0] - seen[0]).hypot(fading * own[1] - seen[1])
+        };
+        self.colour_error = mean(&apart) / (seen.sqrt() + COLOURED[1]);
         // In the shade, colours fade as the contrast does.
         let kept = (seen.sqrt() + 1.0) / (gain.min(1.0) * own.sqrt() + 1.0);
         self.colour_lost = is_coloured * (1.0 - ramp(kept, KEPT));
