@@ -37,6 +37,7 @@ pub(crate) fn sets(seed: u64) -> Result<Vec<LabelledSet>> {
         plain::icons(seed),
         plain::parts(seed),
         plain::shiny_parts(seed),
+        plain::blocks(seed),
         plain::covered(seed),
         plain::signs(&gallery, seed),
         plain::stickers(&gallery, seed),

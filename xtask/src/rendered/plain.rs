@@ -15,6 +15,7 @@ use crate::labelled::{LabelledSet, Place, lazy, shown_at};
 
 const SHAPES: usize = 24;
 const KNOWN: usize = 16;
+const BLOCKS: usize = 9;
 const SIZE: [usize; 2] = [640, 480];
 const PHOTOS: usize = 24;
 
@@ -93,9 +94,31 @@ pub(super) fn parts(seed: u64) -> LabelledSet {
     })
 }
 
+/// Discs, polygons, bars and washers, whole and on a clean table. The unknown ones are nearly the same.
+pub(super) fn blocks(seed: u64) -> LabelledSet {
+    let shape = |number: usize| match number {
+        ..BLOCKS => Stencil::block(number),
+        BLOCKS..KNOWN => Stencil::part(4 * (number - BLOCKS) + 1, &mut Stream::new(seed, 0)),
+        _ => Stencil::near_block(number - KNOWN),
+    };
+    set_of("blocks", (0..SHAPES).map(shape).collect(), [80, 100, 160], seed, |number, stream| {
+        let stamps = in_a_grid([4, 3], [0.0; 2], stream, |stamp, stream| Stamp {
+            size: stream.uniform(60.0, 140.0),
+            angle: stream.uniform(-PI, PI),
+            ..stamp
+        });
+        let background = Box::new(|| painted(SIZE, |_, _| [220.0; 3]));
+        Layout {
+            stamps,
+            background,
+            blur: 1.0 + 0.5 * (number % 2) as f32,
+            noise: 2.0 * (number % 3) as f64,
+        }
+    })
+}
+
 /// Simple blocks and parts on a clean table. Two in three have another shape over about a third of them.
 pub(super) fn covered(seed: u64) -> LabelledSet {
-    const BLOCKS: usize = 9;
     let shape = |number: usize| match number {
         ..BLOCKS => Stencil::block(number),
         BLOCKS..KNOWN => Stencil::part(

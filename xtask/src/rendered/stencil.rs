@@ -146,6 +146,16 @@ impl Stencil {
         Self(vec![(piece, Some(BLACK))])
     }
 
+    /// Much like one of the [`block`](Self::block)s: with more corners, round ends, or another width.
+    pub(super) fn near_block(number: usize) -> Self {
+        let piece = match number {
+            0..=2 => Piece::Regular([0.0; 2], 0.44, number as u8 + 7, 0.0),
+            3 => Piece::Bar([[-0.27, 0.0], [0.27, 0.0]], 0.2),
+            _ => Piece::Block([0.0; 2], [0.46, 0.46 / [1.5, 3.1, 6.4, 1.5][number % 4]]),
+        };
+        Self(vec![(piece, Some(BLACK))])
+    }
+
     /// With no holes, as a coin is to a washer.
     pub(super) fn filled(mut self) -> Self {
         self.0.retain(|(_, paint)| paint.is_some());

@@ -20,7 +20,7 @@ use crate::reference::{CURRENT_DESCRIPTION, PackedFrame, Reference};
 use crate::silhouette;
 
 /// A figure of fewer pixels than this is not sought.
-const MIN_SIZE: f32 = 8.0;
+const MIN_FIGURE_PIXELS: f32 = 8.0;
 
 impl Index {
     /// Reduces a picture to what the index keeps. This is the slow part of adding, and many threads
@@ -58,15 +58,15 @@ impl Index {
             Texture::Doubtful => !is_found_by_points(&reference)?,
             Texture::Sparse | Texture::Bare => true,
         };
-        let has_both = texture == Texture::Sparse && is_found_by_points(&reference)?;
-        let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline, has_both)));
+        let is_found_both_ways = texture == Texture::Sparse && is_found_by_points(&reference)?;
+        let sketch = is_plain.then(|| Box::new(Sketch::of(picture, &outline, is_found_both_ways)));
         let figure = sketch.iter().flat_map(|sketch| Figure::all_of(sketch, false)).next();
         match figure {
             None if !has_points => {
                 Err(Error::TooPlain { found: features.len(), needed: MIN_FEATURES })
             }
             // A straight edge would be proposed all over every photo, and never named.
-            Some(figure) if figure.finest >= MIN_SIZE && finds_itself(&figure)? => {
+            Some(figure) if figure.finest >= MIN_FIGURE_PIXELS && finds_itself(&figure)? => {
                 let kept = if has_points { PLAIN_FEATURES } else { 0 };
                 reference.frames.truncate(kept);
                 reference.codes.truncate(kept);

@@ -65,7 +65,7 @@ pub(crate) struct Figure {
     /// It has the first [`VOTING_SIZES`] steps.
     pub(crate) template: Template,
     /// Whether interest points can find it too.
-    pub(crate) has_points: bool,
+    pub(crate) is_found_by_points: bool,
     /// The longer side of the box around it.
     length: f32,
     drawing: Drawing,
@@ -135,7 +135,7 @@ impl Figure {
         Some(Self {
             from_reference: if is_mirrored { mirror.then(&upright) } else { upright },
             finest,
-            has_points: sketch.has_points(),
+            is_found_by_points: sketch.is_found_by_points(),
             length,
             hull,
             symmetry,
@@ -158,6 +158,11 @@ impl Figure {
             true => usize::from(self.length * size_at(1) < LEAST_LENGTH),
             false => SMALLEST_SIZES,
         }
+    }
+
+    /// Its size in pixels of the reference.
+    pub(crate) fn size_in_reference(&self) -> f64 {
+        self.from_reference.0[1][1].recip()
     }
 
     pub(crate) fn is_mirrored(&self) -> bool {

@@ -17,7 +17,7 @@ const HALF: u8 = 128;
 const HAS_BACKDROP: u8 = 1;
 const HAS_COLOUR: u8 = 2;
 const HAS_TRANSPARENCY: u8 = 4;
-const HAS_POINTS: u8 = 8;
+const FOUND_BY_POINTS: u8 = 8;
 
 /// Saved as it is, in format 3.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -37,8 +37,8 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    /// Of the part of `picture` around `outline`. It `has_points` if those can find it too.
-    pub(crate) fn of(picture: &Picture, outline: &Polygon, has_points: bool) -> Self {
+    /// Of the part of `picture` around `outline`. It may be found by its points too.
+    pub(crate) fn of(picture: &Picture, outline: &Polygon, is_found_by_points: bool) -> Self {
         let full = [picture.gray.width(), picture.gray.height()];
         let ([low, high], margin) = (outline.bounds(), MARGIN * outline.extent() + MARGIN_PIXELS);
         let [columns, rows] = [0, 1].map(|axis| {
@@ -59,7 +59,7 @@ impl Sketch {
         };
 
         let mut sketch = Self::zeroed();
-        sketch.flags = if has_points { HAS_POINTS } else { 0 };
+        sketch.flags = if is_found_by_points { FOUND_BY_POINTS } else { 0 };
         sketch.window = [columns.start, rows.start, columns.len(), rows.len()].map(|at| at as u32);
         sketch.size = [width, height].map(|side| side as u16);
         let mut shades = shrunk(&picture.gray, 0);
@@ -113,8 +113,8 @@ impl Sketch {
         self.has(HAS_BACKDROP).then_some(self.backdrop)
     }
 
-    pub(super) fn has_points(&self) -> bool {
-        self.has(HAS_POINTS)
+    pub(super) fn is_found_by_points(&self) -> bool {
+        self.has(FOUND_BY_POINTS)
     }
 
     fn has(&self, flag: u8) -> bool {

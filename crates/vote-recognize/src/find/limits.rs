@@ -117,6 +117,11 @@ impl Limits {
             && degrees.is_none_or(|degrees| self.has_angle(degrees, &OF_A_PLACEMENT))
     }
 
+    /// With no scale below `least`, unless it has a range of scales already.
+    pub(crate) fn or_from_scale(self, least: f64) -> Self {
+        Self { scale: self.scale.or(Some([least, f64::INFINITY])), ..self }
+    }
+
     pub(crate) fn admit_angle(&self, degrees: f64) -> bool {
         self.has_angle(degrees, &OF_A_DETECTION)
     }

@@ -111,13 +111,7 @@ fn search<'a>(
     let viewer = Viewer::new(index, photo, limits);
     let mut plan = Plan::new(&viewer, params.thorough, progress)?;
     let by_edges = |stage: &Stage, textured: &[&Candidate]| {
-        let search = EdgeSearch {
-            photo,
-            pyramids: &viewer.pyramids,
-            limits: &limits,
-            least_scale: limits.least_scale(),
-            stage,
-        };
+        let search = EdgeSearch { photo, pyramids: &viewer.pyramids, limits, stage };
         let is_taken = |at: Vector| textured.iter().any(|one| one.explains(at.map(f64::from)));
         plain_answers(index, search, params, (!textured.is_empty()).then_some(&is_taken))
     };

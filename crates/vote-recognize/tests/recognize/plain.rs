@@ -43,6 +43,15 @@ fn any_size_either_polarity_and_a_mild_slant_are_found() {
 }
 
 #[test]
+fn a_bar_is_found_at_any_angle() {
+    let bar: Shape = |x, y| x.abs() < 0.46 && y.abs() < 0.04;
+    let index = index_of_shapes(&[("bar", bar)]);
+    for degrees in [0.0, 20.0, 45.0, 90.0] {
+        assert_eq!(ids_in(&index, &table(&[stamp(bar, [200.0, 150.0], 150.0, degrees)])), ["bar"]);
+    }
+}
+
+#[test]
 fn a_hundred_copies_are_each_found_once() {
     let copy = |number: u8| {
         let center = [number % 10, number / 10].map(|at| 25.0 + 36.0 * f64::from(at));

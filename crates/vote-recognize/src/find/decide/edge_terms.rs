@@ -7,6 +7,8 @@ use crate::find::compare::{EdgeEvidence, ramp};
 
 /// Between these shares of other edges, something may be hiding a part of a figure.
 const HIDING: [f32; 2] = [0.05, 0.25];
+/// Between these, the strengths of its edges come to be uneven.
+const UNEVEN: [f32; 2] = [0.05, 0.15];
 /// A rival comes to count between these shares of a figure's quality.
 const CLOSE_RIVAL: [f32; 2] = [0.6, 1.0];
 /// Chance knows no upright, but screens, pages and signs do. A figure comes to be turned between these degrees.
@@ -41,6 +43,8 @@ pub(super) const EDGE_TERMS: &[Term<EdgeEvidence>] = &[
     // What hides a part has edges of its own. With none, that part is just not there.
     term("absent", Difference, Against, |e| (e.in_sight - e.near - e.strays).max(0.0)),
     term("bare_patch", Difference, Against, |e| e.patch * (1.0 - ramp(e.strays, HIDING))),
+    // Where edges are crisp, neither blur nor shine explains one that is out of place.
+    term("misshapen", Difference, Against, |e| (1.0 - e.exact / e.near.max(0.1)) * (1.0 - ramp(e.unevenness, UNEVEN))),
     term("flipped", Difference, Against, |e| e.flipped),
     term("flipped_on_the_rim", Difference, Against, |e| e.flipped_on_the_rim),
     term("inverted", Difference, Against, |e| e.inverted),

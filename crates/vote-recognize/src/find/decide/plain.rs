@@ -54,11 +54,11 @@ pub(crate) fn plain_leaders<'a>(
     let heard = |(at, own): (usize, &PlainLeader)| {
         let better = near(&leaders[..at], &own.traced, ACCEPTED);
         // Two parts that overlap each look doubtful until the other is allowed for.
-        let overlaps = |other: &&Traced| share_explained(other, &[&own.traced]) < SEPARATE;
+        let is_separate = |other: &&Traced| share_explained(other, &[&own.traced]) < SEPARATE;
         let mut others = [&leaders[..at], &leaders[at + 1..]]
             .map(|some| near(some, &own.traced, PLAUSIBLE))
             .concat();
-        others.retain(overlaps);
+        others.retain(is_separate);
         let evidence =
             if others.is_empty() { own.evidence } else { own.traced.evidence(&better, &others) };
         let rivals = own.rivals.iter().filter(|rival| !are_twins(&own.traced, rival));

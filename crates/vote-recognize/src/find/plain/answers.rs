@@ -43,8 +43,8 @@ pub(crate) fn plain_answers(
     let plain_share = index.plain_count()? as f64 / index.len() as f64;
     if plain_share < RARE && !params.thorough {
         let has_textured_object = is_taken.is_some();
-        sought.retain(|(_, figure)| !(figure.has_points && has_textured_object));
-        search.least_scale.get_or_insert(LEAST_RARE_SCALE);
+        sought.retain(|(_, figure)| !(figure.is_found_by_points && has_textured_object));
+        search.limits = search.limits.or_from_scale(LEAST_RARE_SCALE);
     }
     if sought.is_empty() {
         return Ok(Vec::new());

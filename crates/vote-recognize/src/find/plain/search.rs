@@ -23,8 +23,6 @@ const COARSE: f32 = 1.3;
 const CLOSE_REACH: f32 = 1.0;
 /// Around a box, the photo is searched as far as the box is long, and at least so many pixels.
 const MIN_MARGIN: f32 = 128.0;
-/// A proposal may be too small by this factor.
-const SCALE_SLACK: f64 = 1.15;
 /// A pose that scores less on its own is not worth polishing, and one that scores far less not worth keeping.
 const PROMISING: f64 = 0.15;
 const HOPELESS: f64 = 0.01;
@@ -32,9 +30,7 @@ const HOPELESS: f64 = 0.01;
 pub(crate) struct EdgeSearch<'a> {
     pub(crate) photo: &'a Picture,
     pub(crate) pyramids: &'a Pyramids<'a>,
-    pub(crate) limits: &'a Limits,
-    /// Nothing is sought that has fewer pixels for each of its reference's.
-    pub(crate) least_scale: Option<f64>,
+    pub(crate) limits: Limits,
     pub(crate) stage: &'a Stage<'a>,
 }
 
@@ -47,12 +43,8 @@ impl EdgeSearch<'_> {
     ) -> Result<Vec<Traced<'f>>, Error> {
         let view = &self.view_for(figures);
         let check = || Ok(self.stage.check()?);
-        let rough = propose_by_edges(figures, view, self.limits, is_taken, &check, |proposal| {
-            let figure = figures[proposal.figure];
-            let scale = f64::from(proposal.pose.size() * proposal.level.pitch[0])
-                * figure.from_reference.0[1][1];
-            (self.least_scale.is_none_or(|least| scale * SCALE_SLACK >= least))
-                .then(|| align_roughly(&proposal, figure, view))?
+        let rough = propose_by_edges(figures, view, &self.limits, is_taken, &check, |proposal| {
+            align_roughly(&proposal, figures[proposal.figure], view)
         })?;
         let rough = best_at_each_place(rough, figures);
         let fine = rough.into_par_iter().filter_map(|one| one.refined(figures[one.figure], view));
@@ -69,7 +61,7 @@ impl EdgeSearch<'_> {
         // An object whose middle is in the box may reach out of it.
         let region = self.limits.region();
         let sizes = |scale: f64| {
-            figures.iter().map(move |figure| (scale / figure.from_reference.0[1][1]) as f32)
+            figures.iter().map(move |figure| (scale * figure.size_in_reference()) as f32)
         };
         let margin = match self.limits.greatest_scale() {
             Some(scale) => CLOSE_REACH * sizes(scale).fold(0.0, f32::max),
@@ -79,8 +71,8 @@ impl EdgeSearch<'_> {
             region.each_ref().map(|span| span.start as f32 - margin),
             region.map(|span| span.end as f32 + margin),
         ];
-        let pitch =
-            sizes(self.least_scale.unwrap_or(0.0)).fold(f32::INFINITY, f32::min) / size_at(1);
+        let pitch = sizes(self.limits.least_scale().unwrap_or(0.0)).fold(f32::INFINITY, f32::min)
+            / size_at(1);
         EdgeView::of(self.photo, corners, if pitch > COARSE { pitch } else { 1.0 })
     }
 

@@ -18,6 +18,8 @@ const SIZE: f32 = 54.0;
 /// A figure needs no trial if its edges are so many sizes long, and its hull has this area.
 const USUAL_INTRICACY: std::ops::Range<f32> = 2.5..9.0;
 const STOUT: f64 = 0.5;
+/// Edges that all run one way give no place along it. The ends of a thin rod are enough.
+const MIN_VARIETY: f32 = 0.01;
 /// A rival with this share of the leader's quality may be its twin.
 const AS_GOOD: f32 = 0.95;
 /// A twin has this quality, and no patch, slant, clutter or difference in colour beyond these.
@@ -32,8 +34,10 @@ pub(crate) fn finds_itself(figure: &Figure) -> Result<bool, Error> {
     if USUAL_INTRICACY.contains(&drawn(figure).intricacy()) && figure.hull.polygon.area() > STOUT {
         return Ok(true);
     }
-    let is_named =
-        |traced: &Traced| EdgeEvidence::verdict().score(&traced.evidence(&[], &[])) >= ACCEPTED;
+    let is_named = |traced: &Traced| {
+        let evidence = traced.evidence(&[], &[]);
+        evidence.variety >= MIN_VARIETY && EdgeEvidence::verdict().score(&evidence) >= ACCEPTED
+    };
     Ok(traced_in(&drawn(figure).picture, &[figure])?.iter().any(is_named))
 }
 
@@ -72,9 +76,9 @@ fn drawn(figure: &Figure) -> &Rendition {
 
 fn traced_in<'f>(picture: &Picture, figures: &[&'f Figure]) -> Result<Vec<Traced<'f>>, Error> {
     let limits =
-        &Limits::new(&FindParams::default(), [picture.gray.width(), picture.gray.height()])?;
+        Limits::new(&FindParams::default(), [picture.gray.width(), picture.gray.height()])?;
     let (pyramids, stage) = (&Pyramids::of(picture), &Progress::default().stage("comparing", 1)?);
-    EdgeSearch { photo: picture, pyramids, limits, least_scale: None, stage }.trace(figures, None)
+    EdgeSearch { photo: picture, pyramids, limits, stage }.trace(figures, None)
 }
 
 /// Whether nothing tells the `rendition` that it was traced in from the figure's own.

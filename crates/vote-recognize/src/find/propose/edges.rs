@@ -41,7 +41,7 @@ pub(crate) fn propose_by_edges<'a, T: Send>(
     let is_sought = |&Placement { template, size, level, angle, .. }: &Placement| {
         let (figure, pitch) = (figures[template], view.levels[level].pitch[0]);
         let is_at_its_level = size >= figure.first_step(level == 0);
-        let scale = || f64::from(size_at(size) * pitch) * figure.from_reference.0[1][1];
+        let scale = || f64::from(size_at(size) * pitch) / figure.size_in_reference();
         // One angle of a symmetrical figure stands for several.
         let angle = (figure.symmetry == 1).then(|| angle.to_degrees());
         is_at_its_level && (!limits.restrict_pose() || limits.admit_placement(scale(), angle))
