@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub use vote_core::store::{Draft, Kind, StoreError, StoreProblem, abandon_writes};
+pub use vote_core::store::{Draft, Kind, StoreError, StoreProblem, abandon_writes, fitting_name};
 use vote_core::store::{Lock, Reader};
 
 use crate::Error;

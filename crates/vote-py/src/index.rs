@@ -4,8 +4,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use serde::Serialize;
 use serde_json::{Value, json};
-use vote_jobs::recognize::{self, Change, FindParams, Gallery, Label, Taken};
+use vote_jobs::recognize::{self, FindParams, Gallery, Label, SyncParams, Taken};
 use vote_jobs::table::{Table, TableOptions};
 use vote_jobs::{Error, Watch};
 
@@ -148,9 +149,17 @@ impl Index {
         self.change(py, move |index, watch| recognize::remove_from(index, &ids, watch.progress))
     }
 
-    fn sync(&self, py: Python, roots: Vec<PathBuf>, meta: Option<PathBuf>) -> PyResult<String> {
+    fn sync(
+        &self,
+        py: Python,
+        roots: Vec<PathBuf>,
+        meta: Option<PathBuf>,
+        prune: bool,
+        dry_run: bool,
+    ) -> PyResult<String> {
         self.change(py, move |index, watch| {
-            recognize::sync(&gallery(&roots, meta, None, watch)?, index, watch)
+            let gallery = gallery(&roots, meta, None, watch)?;
+            recognize::sync_with(&gallery, index, &SyncParams { prune, dry_run }, watch)
         })
     }
 }
@@ -168,10 +177,10 @@ impl Index {
         })
     }
 
-    fn change(
+    fn change<T: Serialize>(
         &self,
         py: Python,
-        work: impl FnOnce(&mut recognize::Index, Watch) -> Result<Change, Error> + Send + 'static,
+        work: impl FnOnce(&mut recognize::Index, Watch) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<String> {
         let shared = Arc::clone(&self.0);
         run_locking(py, move |job| {

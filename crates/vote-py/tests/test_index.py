@@ -61,7 +61,9 @@ def test_changes():
     shutil.copy(CRAB, "folder")
     Path("folder/cut.jpg").write_bytes(Path(PETRA).read_bytes()[:5000])
     with pytest.warns(UserWarning, match="cut.jpg"):
-        assert index.sync("folder").added == 1
+        planned = index.sync("folder", dry_run=True)
+        assert [step.action for step in planned.steps].count("added") == 1
+        assert index.sync("folder") == planned
     assert index.twins() == [["crab", "it"]]
     assert [known.sources for known in index.objects()] == [["crab.jpg"], [None]]
 

@@ -20,7 +20,8 @@ pub struct Label {
 pub struct Source {
     /// Its path below its gallery, with `/`: `books/003.jpg`.
     pub name: String,
-    /// A hash of the full path of that gallery, which tells one from another.
+    /// A hash of the full path of that gallery, which tells one from another. It is 0 once the file
+    /// is known to be gone from there.
     pub gallery: u64,
     /// Its size.
     pub bytes: u64,
@@ -28,6 +29,18 @@ pub struct Source {
     pub modified: u64,
     /// A hash of its contents.
     pub hash: u64,
+    /// A number that changes whenever the file is written or exchanged, or 0 if the system has none.
+    #[serde(default)]
+    pub stamp: u64,
+    /// A number that the gallery's folder keeps when it is moved, or 0 if the system has none.
+    #[serde(default)]
+    pub gallery_identity: u64,
+    /// The hash and the identity of each other gallery that had the same contents when last seen.
+    #[serde(default)]
+    pub other_galleries: Vec<[u64; 2]>,
+    /// Whether the object's id was given, and is not just this file's name.
+    #[serde(default)]
+    pub has_given_id: bool,
 }
 
 impl Label {

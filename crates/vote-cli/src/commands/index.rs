@@ -3,7 +3,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 use vote_jobs::Watch;
-use vote_jobs::recognize::{self, Change, Gallery, Index, Label, Object, Taken};
+use vote_jobs::recognize::{
+    self, Action, Change, Gallery, Index, Label, Object, Step, SyncParams, Taken,
+};
 use vote_jobs::table::{Encoding, Table, TableOptions};
 
 use crate::console::{Console, counted};
@@ -44,6 +46,12 @@ pub(crate) enum Command {
         index: PathBuf,
         #[command(flatten)]
         pictures: Pictures,
+        /// List what would be done to each picture, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Take these folders for all there is: remove the pictures from elsewhere too
+        #[arg(long)]
+        prune: bool,
     },
     /// List the objects that have the same picture, or nearly
     #[command(after_help = "Example:\n  vote index twins covers.vote")]
@@ -115,13 +123,9 @@ impl Command {
                     console,
                 );
             }
-            Self::Sync { index, pictures } => {
-                let gallery = pictures.list(None, watch)?;
-                report(
-                    Index::update_or(&index, |index| recognize::sync(&gallery, index, watch))?,
-                    &index,
-                    console,
-                );
+            Self::Sync { index, pictures, dry_run, prune } => {
+                let params = SyncParams { prune, dry_run };
+                sync(&pictures.list(None, watch)?, &index, &params, console, watch)?;
             }
             Self::Remove { index, ids } => {
                 report(recognize::remove(&ids, &index, watch.progress)?, &index, console)
@@ -143,7 +147,55 @@ impl Command {
     }
 }
 
+fn sync(
+    gallery: &Gallery,
+    path: &Path,
+    params: &SyncParams,
+    console: &Console,
+    watch: Watch,
+) -> Result<()> {
+    let sync = |index: &mut Index| recognize::sync_with(gallery, index, params, watch);
+    let change = if params.dry_run {
+        let synced = sync(&mut Index::open(path)?)?;
+        console.table(synced.steps.iter().map(row_of))?;
+        console
+            .note(format_args!("a dry run; it would have said: {}", summary(synced.change, path)));
+        synced.change
+    } else {
+        let change = Index::update_or(path, sync)?.change;
+        report(change, path, console);
+        change
+    };
+    if change.unmatched > 0 {
+        console.note(format_args!(
+            "kept {} that may be in other folders; sync those too, or use --prune if these are all there is",
+            counted(change.unmatched, "picture")
+        ));
+    }
+    Ok(())
+}
+
+fn row_of(step: &Step) -> Vec<String> {
+    let verb = match step.action {
+        Action::Added => "add",
+        Action::Replaced => "replace",
+        Action::Relabelled => "relabel",
+        Action::Removed => "remove",
+        Action::Unmatched => "keep",
+    };
+    let from_to = |old: &Option<String>, new: &str| match old {
+        Some(old) => format!("{old} -> {new}"),
+        None => new.to_owned(),
+    };
+    let file = step.file.as_deref().unwrap_or_default();
+    vec![verb.into(), from_to(&step.old_id, &step.id), from_to(&step.old_file, file)]
+}
+
 fn report(change: Change, index: &Path, console: &Console) {
+    console.note(summary(change, index));
+}
+
+fn summary(change: Change, index: &Path) -> String {
     let counts = [
         ("added", change.added),
         ("replaced", change.replaced),
@@ -157,13 +209,7 @@ fn report(change: Change, index: &Path, console: &Console) {
     let done = done
         .reduce(|all, next| format!("{all}, {next}"))
         .unwrap_or_else(|| "nothing changed".into());
-    console.note(format_args!("{done}; {} now has {}", index.display(), change.total));
-    if change.unmatched > 0 {
-        console.note(format_args!(
-            "kept {} not known to be from these folders",
-            counted(change.unmatched, "picture")
-        ));
-    }
+    format!("{done}; {} now has {}", index.display(), change.total)
 }
 
 fn list(path: &Path, json: bool, console: &Console) -> Result<()> {

@@ -1,3 +1,4 @@
+use std::fs::{self, File};
 use std::process::Stdio;
 
 use crate::sandbox::*;
@@ -80,4 +81,37 @@ fn errors_name_the_programs_own_options() {
     ] {
         sandbox.refused(arguments, &[words]);
     }
+}
+
+#[test]
+fn an_input_behind_a_redirection_is_not_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tables/iris.csv", "iris.csv");
+    let (before, input) = (sandbox.read("iris.csv"), File::open(sandbox.path("iris.csv")).unwrap());
+    let output = sandbox.command("tensor - -o iris.csv").stdin(input).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("both an input and the output"));
+    assert!(sandbox.read("iris.csv") == before);
+}
+
+#[test]
+fn every_photo_and_frame_gets_a_drawing_of_its_own() {
+    let sandbox = Sandbox::with_gallery();
+    let (photo, long) = (sandbox.read("gallery/animals/crab.jpg"), "é".repeat(124));
+    sandbox.write("photos/a.jpg", photo.repeat(2));
+    for stem in ["a.000001", &format!("{long}1"), &format!("{long}2")] {
+        sandbox.write(&format!("photos/{stem}.jpg"), &photo);
+    }
+    sandbox.ok("find gallery photos --draw drawn --crop crops");
+    for folder in ["drawn", "crops"] {
+        assert_eq!(fs::read_dir(sandbox.path(folder)).unwrap().count(), 5);
+    }
+}
+
+#[test]
+fn the_next_writer_clears_away_the_draft_of_a_killed_one() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tables/iris.csv", "iris.csv");
+    sandbox.write("out/.voted.csv.tmp", "half");
+    sandbox.ok("tensor iris.csv -o out/voted.csv");
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 1);
 }

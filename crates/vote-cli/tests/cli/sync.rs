@@ -95,3 +95,74 @@ fn it_describes_the_pictures_of_format_2_again_just_once() {
     let said = synced(&sandbox, "gallery");
     assert!(said.starts_with("nothing changed") && sandbox.read("a.vote") == before, "{said}");
 }
+
+fn listed(sandbox: &Sandbox) -> Vec<String> {
+    ids(&sandbox.json("index list a.vote")).into_iter().map(String::from).collect()
+}
+
+fn rename(sandbox: &Sandbox, from: &str, to: &str) {
+    fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+}
+
+#[test]
+fn a_name_never_makes_a_file_a_view_of_another_object() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("gallery/petra.jpg", "gallery/petra.jpg");
+    sandbox.write("meta.csv", "file,id\ncrab.jpg,sku\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    // The second wants the id that the first must keep.
+    rename(&sandbox, "gallery/petra.jpg", "gallery/sku.jpg");
+    rename(&sandbox, "gallery/colosseum.JPG", "gallery/petra.jpg");
+    synced(&sandbox, "gallery");
+    assert_eq!(listed(&sandbox), ["colosseum", "petra", "sku"]);
+
+    sandbox.copy("gallery/giraffe.jpg", "other/petra.jpg");
+    sandbox.copy("gallery/red_panda.jpg", "other/panda.jpg");
+    let said = synced(&sandbox, "other");
+    assert!(said.contains("petra.jpg: left out") && said.contains("added 1 picture;"), "{said}");
+}
+
+#[test]
+fn a_copied_folder_loses_nothing_until_it_is_pruned() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    sandbox.copy("gallery/crab.jpg", "copy/animals/crab.jpg");
+    assert!(synced(&sandbox, "copy").contains("kept 1 picture that may be in other folders"));
+    let before = sandbox.read("a.vote");
+    let planned = sandbox.ok("index sync a.vote copy --prune --dry-run").out;
+    assert!(planned == "remove  colosseum  colosseum.JPG\n" && sandbox.read("a.vote") == before);
+    assert!(synced(&sandbox, "copy --prune").starts_with("removed 1 picture"));
+}
+
+#[test]
+fn a_folder_within_the_gallery_can_be_synced_alone() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    sandbox.copy("gallery/petra.jpg", "gallery/animals/crab.jpg");
+    assert!(synced(&sandbox, "gallery/animals").starts_with("replaced 1 picture;"));
+    synced(&sandbox, "gallery");
+    assert_eq!(listed(&sandbox), ["animals/crab", "colosseum"]);
+}
+
+#[test]
+fn what_list_no_longer_shows_is_gone_from_the_bytes() {
+    let sandbox = Sandbox::new();
+    let gallery = dataset("gallery");
+    for file in fs::read_dir(gallery).unwrap() {
+        let name = format!("gallery/{}", file.unwrap().file_name().display());
+        sandbox.copy(&name, &name);
+    }
+    let holds = |text: &str| {
+        sandbox.read("a.vote").windows(text.len()).any(|bytes| bytes == text.as_bytes())
+    };
+    let table = |rows: &str| sandbox.write("meta.csv", format!("file,id,title\n{rows}"));
+    table("crab.jpg,A,first secret\npetra.jpg,B,second secret\ngiraffe.jpg,C,kept\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    table("crab.jpg,B,first secret\npetra.jpg,A,\n");
+    synced(&sandbox, "gallery --meta meta.csv");
+    assert!(holds("first secret") && !holds("second secret"));
+    sandbox.ok("index remove a.vote B");
+    sandbox.copy("coins.png", "coins.png");
+    sandbox.ok("index add a.vote coins.png --to C --replace");
+    assert!(!holds("first secret") && !holds("giraffe.jpg") && holds("kept"));
+}

@@ -23,6 +23,11 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreProblem> {
     decoded.ok_or(StoreProblem::Damaged { what: "a record cannot be decoded" })
 }
 
+/// The text that an encoded value begins with. The rest is not looked at.
+pub fn leading_text(bytes: &[u8]) -> Option<&str> {
+    bincode::serde::borrow_decode_from_slice(bytes, standard()).ok().map(|(text, _)| text)
+}
+
 fn within<T: DeserializeOwned, const LIMIT: usize>(bytes: &[u8]) -> Option<T> {
     let (value, used) =
         bincode::serde::borrow_decode_from_slice(bytes, standard().with_limit::<LIMIT>()).ok()?;

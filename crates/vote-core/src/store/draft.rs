@@ -3,29 +3,27 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::StoreProblem;
-use super::temporaries::{Temporary, uninterrupted};
+use super::names::beside;
+use super::temporaries::{Temporary, is_still_at, uninterrupted};
 
 /// A new file that takes the place of another only once it is whole, with that one's owner, group
-/// and permissions. Dropped before then, it leaves nothing behind.
+/// and permissions. Dropped before then, it leaves nothing behind. What a kill leaves is removed by
+/// the next draft for the same path.
 #[derive(Debug)]
 pub struct Draft {
-    file: File,
+    /// The file is removed first, and only then unlocked.
     temporary: Temporary,
+    file: File,
     target: PathBuf,
 }
 
 impl Draft {
-    /// Begins a file for `path`, which need not exist. A link is followed.
+    /// Begins a file for `path`, which need not exist, once any other draft for it is done. A link
+    /// is followed.
     pub fn new(path: &Path) -> Result<Self, StoreProblem> {
-        Self::named(follow_links(path)?, &format!("{}.tmp", std::process::id()))
-    }
-
-    pub(super) fn named(target: PathBuf, extension: &str) -> Result<Self, StoreProblem> {
+        let target = follow_links(path)?;
         let old = replaceable(&target)?;
-        let _whole = uninterrupted();
-        let temporary = Temporary::new(beside(&target, extension));
-        drop(fs::remove_file(temporary.path()));
-        let file = File::create_new(temporary.path())?;
+        let (temporary, file) = claim(&draft_path(&target))?;
         if let Some(old) = old {
             keep_owner(&file, &old);
             file.set_permissions(old.permissions())?;
@@ -40,15 +38,46 @@ impl Draft {
 
     /// Puts it in its place.
     pub fn commit(self) -> io::Result<()> {
-        drop(self.file);
         let _whole = uninterrupted();
-        fs::rename(self.temporary.path(), &self.target).map_err(|error| match error.kind() {
+        self.temporary.rename_to(&self.target).map_err(|error| match error.kind() {
             ErrorKind::PermissionDenied if cfg!(windows) => io::Error::new(
                 error.kind(),
                 "another program has it open; close that and try again",
             ),
             _ => error,
         })
+    }
+}
+
+/// A new file at `path`. It is locked, which tells it from one whose writer was killed. Where files
+/// cannot be locked, every other draft is taken for such a one.
+fn claim(path: &Path) -> io::Result<(Temporary, File)> {
+    loop {
+        let whole = uninterrupted();
+        match File::create_new(path) {
+            Ok(file) => {
+                drop(file.lock());
+                if is_still_at(&file, path) {
+                    return Ok((Temporary::new(path.to_owned()), file));
+                }
+            }
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                drop(whole);
+                remove_once_abandoned(path)?;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
+fn remove_once_abandoned(path: &Path) -> io::Result<()> {
+    let other = File::open(path).inspect(|other| drop(other.lock()));
+    if other.as_ref().is_ok_and(|other| !is_still_at(other, path)) {
+        return Ok(());
+    }
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed,
     }
 }
 
@@ -92,9 +121,7 @@ pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-/// `.name.extension`, in the folder of `path`.
-pub(super) fn beside(path: &Path, extension: &str) -> PathBuf {
-    let mut name = std::ffi::OsString::from(".");
-    name.push(path.file_name().unwrap_or_default());
-    path.with_file_name(name).with_added_extension(extension)
+/// The draft for `target` has one fixed name, so that killed writers cannot pile drafts up.
+pub(super) fn draft_path(target: &Path) -> PathBuf {
+    beside(target, "tmp")
 }

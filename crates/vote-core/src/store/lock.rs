@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::draft::{beside, follow_links, replaceable};
+use super::draft::{draft_path, follow_links, replaceable};
+use super::names::beside;
 use super::reader::read_preamble;
-use super::temporaries::{Temporary, uninterrupted};
+use super::temporaries::{Temporary, is_still_at, uninterrupted};
 use super::{Draft, Eraser, Kind, Reader, StoreError, StoreProblem, Writer};
-
-/// One fixed name, safe under the lock, so that killed writers cannot pile drafts up.
-const DRAFT: &str = "tmp";
 
 /// The sole right to write one saved file, until dropped.
 ///
@@ -38,7 +36,7 @@ impl Lock {
             kind_at(&target)?;
             let lock = beside(&target, "lock");
             let sidecar = take(&lock).map_err(|cause| StoreProblem::Unlockable { lock, cause })?;
-            drop(fs::remove_file(beside(&target, DRAFT)));
+            drop(fs::remove_file(draft_path(&target)));
             Ok(Self { name: name.to_owned(), holds: kind_at(&target)?, target, _sidecar: sidecar })
         };
         acquire().map_err(|problem: StoreProblem| problem.at(name))
@@ -62,8 +60,7 @@ impl Lock {
         write: impl FnOnce(&mut Writer) -> Result<H, StoreError>,
     ) -> Result<(), StoreError> {
         self.check_kind(kind)?;
-        let mut draft =
-            Draft::named(self.target.clone(), DRAFT).map_err(|problem| self.error(problem))?;
+        let mut draft = Draft::new(&self.target).map_err(|problem| self.error(problem))?;
         Writer::new(&self.name, draft.file(), None).run(kind, write)?;
         draft.commit().map_err(|error| self.error(error))?;
         // Makes the rename durable. Windows and some network file systems cannot sync a folder.
@@ -147,17 +144,4 @@ fn take(path: &Path) -> io::Result<(Option<Temporary>, File)> {
             return Ok((cfg!(unix).then(|| Temporary::new(path.to_owned())), file));
         }
     }
-}
-
-/// Whoever held the lock before has removed its file, unless they were killed.
-#[cfg(unix)]
-fn is_still_at(file: &File, path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let number = |file: io::Result<fs::Metadata>| file.ok().map(|file| file.ino());
-    number(file.metadata()) == number(path.metadata())
-}
-
-#[cfg(not(unix))]
-fn is_still_at(_: &File, _: &Path) -> bool {
-    true
 }

@@ -1,6 +1,6 @@
 //! Making, changing and listing a saved index.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub struct Change {
     pub relabelled: usize,
     /// Those that are gone.
     pub removed: usize,
-    /// Those that a sync left alone, since they are not known to be from its folders.
+    /// Those that a sync left alone, since they may be in a folder that it did not see.
     pub unmatched: usize,
     /// All that it has now.
     pub total: usize,
@@ -104,7 +104,7 @@ pub fn add_picture(
     progress: Progress,
 ) -> Result<Change, Error> {
     if label.meta.is_empty() {
-        label.meta = labels_by_id(index)?.remove(&label.id).map(|old| old.meta).unwrap_or_default();
+        label.meta = meta_of(&label.id, index)?;
     }
     let reference = index.describe(picture)?;
     insert(index, vec![(label, reference)].into(), taken, progress)
@@ -116,11 +116,10 @@ fn describe_for(
     taken: Taken,
     watch: Watch,
 ) -> Result<Batch, Error> {
-    let (known, mut gallery) = (labels_by_id(index)?, gallery.clone());
-    check_ids(gallery.ids(), |id| known.contains_key(id), taken)?;
+    count_known(gallery.ids(), index, taken)?;
+    let mut gallery = gallery.clone();
     for member in gallery.members.iter_mut().filter(|member| !member.has_meta) {
-        member.label.meta =
-            known.get(&member.label.id).map(|old| old.meta.clone()).unwrap_or_default();
+        member.label.meta = meta_of(&member.label.id, index)?;
     }
     gallery.describe(index, watch)
 }
@@ -131,9 +130,8 @@ fn insert(
     taken: Taken,
     progress: Progress,
 ) -> Result<Change, Error> {
-    let (before, pictures, known) = (index.len(), references.len(), labels_by_id(index)?);
-    check_ids(references.ids(), |id| known.contains_key(id), taken)?;
-    let successors = references.ids().filter(|&id| known.contains_key(id)).count();
+    let (before, pictures) = (index.len(), references.len());
+    let successors = count_known(references.ids(), index, taken)?;
     match taken {
         Taken::Replace => index.replace_with(references, progress)?,
         Taken::Refuse | Taken::Append => index.revise(&[], references, progress)?,
@@ -149,25 +147,25 @@ fn insert(
     })
 }
 
-fn labels_by_id(index: &Index) -> Result<HashMap<String, Label>, Error> {
-    Ok(index.entries()?.into_iter().map(|entry| (entry.label.id.clone(), entry.label)).collect())
+fn meta_of(id: &str, index: &Index) -> Result<BTreeMap<String, String>, Error> {
+    Ok(index.labels_of(id)?.pop().map(|label| label.meta).unwrap_or_default())
 }
 
-fn check_ids<'a>(
-    mut ids: impl Iterator<Item = &'a str>,
-    is_known: impl Fn(&str) -> bool,
+/// How many of `ids` the index has. It is an error if `taken` does not allow one.
+fn count_known<'a>(
+    ids: impl Iterator<Item = &'a str>,
+    index: &Index,
     taken: Taken,
-) -> Result<(), Error> {
-    let wrong = match taken {
-        Taken::Refuse => {
-            ids.find(|id| is_known(id)).map(|id| IndexError::IdTaken { id: id.into() })
+) -> Result<usize, Error> {
+    let mut known = 0;
+    for id in ids {
+        match (index.contains(id)?, taken) {
+            (true, Taken::Refuse) => return Err(IndexError::IdTaken { id: id.into() }.into()),
+            (false, Taken::Append) => return Err(IndexError::IdAbsent { id: id.into() }.into()),
+            (is_known, _) => known += usize::from(is_known),
         }
-        Taken::Append => {
-            ids.find(|id| !is_known(id)).map(|id| IndexError::IdAbsent { id: id.into() })
-        }
-        Taken::Replace => None,
-    };
-    wrong.map_or(Ok(()), |error| Err(error.into()))
+    }
+    Ok(known)
 }
 
 /// Removes the objects `ids` from the index at `path`, or nothing if one of them is absent.

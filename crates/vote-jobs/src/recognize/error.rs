@@ -16,6 +16,12 @@ pub enum GalleryError {
         /// The id.
         id: String,
     },
+    /// A new file is named like an object that it is not known to show.
+    #[error("another picture has the id \"{id}\"; rename the file, or give it an id in a table")]
+    IdOfAnother {
+        /// The id.
+        id: String,
+    },
     /// A row of the table could be about either of two files.
     #[error("\"{file}\" could be {} or {}; write more of its path", paths[0].display(), paths[1].display())]
     AmbiguousFile {

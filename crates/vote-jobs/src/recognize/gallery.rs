@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use twox_hash::XxHash3_64;
 use vote_core::check_range;
@@ -11,6 +10,7 @@ use vote_recognize::{
     Batch, Error as IndexError, Index, IndexParams, Label, MAX_PICTURES, Reference, Source,
 };
 
+use super::origin::Root;
 use super::{GalleryError, meta};
 use crate::batch::{self, Failure};
 use crate::picture::{self, Frames, GalleryFile, PictureProblem, pictures_in};
@@ -21,13 +21,14 @@ use crate::{Error, Notice, Watch};
 #[derive(Debug, Clone)]
 pub struct Gallery {
     pub(super) members: Vec<Member>,
-    /// The [`Source::gallery`] of each folder that was listed with nothing unreadable in it.
-    pub(super) whole_folders: Vec<u64>,
+    pub(super) roots: Vec<Root>,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Member {
     pub(super) path: PathBuf,
+    /// The position of the root that it was listed under, if it was listed.
+    pub(super) root: Option<usize>,
     /// Its source has no hash yet.
     pub(super) label: Label,
     /// Whether its metadata was given. If not, it keeps what an index has for it.
@@ -64,13 +65,12 @@ impl Gallery {
         meta: Option<&Table>,
         watch: Watch,
     ) -> Result<Self, Error> {
-        let (mut files, mut galleries, mut whole_folders) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut files, mut root_of, mut listed) = (Vec::new(), Vec::new(), Vec::new());
         for root in roots.iter().map(AsRef::as_ref) {
             let (found, is_whole) = pictures_in(root, watch)?;
-            let gallery = gallery_hash(root);
-            whole_folders.extend((is_whole && root.is_dir()).then_some(gallery));
             files.extend(found);
-            galleries.resize(files.len(), gallery);
+            root_of.resize(files.len(), listed.len());
+            listed.push(Root::of(root, is_whole));
         }
         check_range("the number of pictures", files.len(), 1..=MAX_PICTURES)?;
         let mut rows = match meta {
@@ -93,15 +93,17 @@ impl Gallery {
                 }
                 _ => (),
             }
-            let source = Some(source_of(&path, name, galleries[position]));
+            let root = root_of[position];
+            let source = Some(listed[root].source_of(&path, name, on_purpose));
             members.push(Member {
                 path,
+                root: Some(root),
                 label: Label { id, meta: row.meta, source },
                 has_meta,
                 has_id: on_purpose,
             });
         }
-        Ok(Self { members, whole_folders })
+        Ok(Self { members, roots: listed })
     }
 
     /// The file of each picture.
@@ -219,26 +221,11 @@ impl FromIterator<(PathBuf, Label)> for Gallery {
     fn from_iter<I: IntoIterator<Item = (PathBuf, Label)>>(pictures: I) -> Self {
         let member = |(path, label): (PathBuf, Label)| Member {
             path,
+            root: None,
             has_meta: !label.meta.is_empty(),
             has_id: true,
             label,
         };
-        Self { members: pictures.into_iter().map(member).collect(), whole_folders: Vec::new() }
+        Self { members: pictures.into_iter().map(member).collect(), roots: Vec::new() }
     }
-}
-
-/// Of the folder `root`, or of the folder that the file `root` is in.
-fn gallery_hash(root: &Path) -> u64 {
-    let full = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let folder = full.parent().filter(|_| !full.is_dir()).unwrap_or(&full);
-    XxHash3_64::oneshot(folder.as_os_str().as_encoded_bytes())
-}
-
-/// It is noted before the file is read, so that a change while it is read shows next time.
-fn source_of(path: &Path, name: String, gallery: u64) -> Source {
-    let file = path.metadata().ok();
-    let modified =
-        file.as_ref().and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-    let modified = modified.map_or(0, |since| since.as_nanos() as u64);
-    Source { name, gallery, bytes: file.map_or(0, |file| file.len()), modified, hash: 0 }
 }

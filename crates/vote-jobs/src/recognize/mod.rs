@@ -5,6 +5,7 @@ mod error;
 mod gallery;
 pub mod json;
 mod meta;
+mod origin;
 mod sync;
 mod tally;
 mod testing;
@@ -20,7 +21,7 @@ pub use catalogue::{
 pub use error::GalleryError;
 pub use gallery::Gallery;
 use recipe::Recognizer;
-pub use sync::sync;
+pub use sync::{Action, Step, SyncParams, Synced, sync, sync_with};
 pub use tally::{Shown, Tally};
 pub use testing::{Miss, Named, TestReport, WrongName, test};
 pub use truth::{LabelledPhoto, read_truth};

@@ -2,6 +2,7 @@
 
 mod cancelling;
 mod one_call;
+mod sync_model;
 
 use std::path::{Path, PathBuf};
 

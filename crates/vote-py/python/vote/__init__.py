@@ -5,7 +5,7 @@ pixels after any EXIF rotation, with x right and y down. Classifiers are in `vot
 """
 
 from ._features import Correspondence, Features, match, sift
-from ._index import Change, Detection, Index, KnownObject, SearchResults
+from ._index import Change, Detection, Index, KnownObject, SearchResults, Step
 from ._native import VERSION as __version__
 from ._points import Field, normals, tensor_vote
 from ._report import Miss, Named, Shares, Tally, TestReport, WrongName
@@ -45,6 +45,7 @@ __all__ = [
     "Segment",
     "Shape",
     "Shares",
+    "Step",
     "Tally",
     "TestReport",
     "WrongName",

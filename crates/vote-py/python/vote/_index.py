@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
@@ -65,6 +65,19 @@ class KnownObject:
 
 
 @dataclass(frozen=True)
+class Step:
+    """What a sync did with one picture."""
+
+    #: The name of the count of `Change` that it is part of.
+    action: str
+    id: str
+    file: str | None
+    #: What they were before, if they have changed.
+    old_id: str | None
+    old_file: str | None
+
+
+@dataclass(frozen=True)
 class Change:
     """What a change did to an index, in pictures."""
 
@@ -72,9 +85,11 @@ class Change:
     replaced: int
     relabelled: int
     removed: int
-    #: Those that a sync left alone, since they are not known to be from its folders.
+    #: Those that a sync left alone, since they may be in a folder that it did not see.
     unmatched: int
     total: int
+    #: Of a sync, one for each picture that is counted.
+    steps: tuple[Step, ...] = field(default=(), repr=False, compare=False)
 
 
 class Index:
@@ -206,9 +221,14 @@ class Index:
         """Removes objects, or raises `KeyError` and removes none."""
         return _change(self._native.remove(ids))
 
-    def sync(self, *galleries: Path, meta: Path | None = None) -> Change:
-        """Follows the added, changed, renamed and deleted files of folders."""
-        return _change(self._native.sync(galleries, meta))
+    def sync(
+        self, *galleries: Path, meta: Path | None = None, prune: bool = False, dry_run: bool = False
+    ) -> Change:
+        """Follows the added, changed, renamed and deleted files of folders.
+
+        `prune` removes the pictures from elsewhere too. A `dry_run` only says what it would do.
+        """
+        return _change(self._native.sync(galleries, meta, prune, dry_run))
 
     def objects(self) -> list[KnownObject]:
         """The known objects, in order of id."""
@@ -242,5 +262,7 @@ def _detections(found: list[dict[str, Any]]) -> list[Detection]:
     return [Detection(**fields) for fields in found]
 
 
-def _change(fields: str) -> Change:
-    return Change(**json.loads(fields))
+def _change(text: str) -> Change:
+    fields = json.loads(text)
+    steps = tuple(Step(**step) for step in fields.pop("steps", ()))
+    return Change(**fields, steps=steps)

@@ -1,8 +1,8 @@
 //! Adding, replacing and removing objects.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
-use vote_core::{Progress, check_range};
+use vote_core::Progress;
 
 use super::backgrounds::learn_backgrounds;
 use crate::error::Error;
@@ -21,11 +21,12 @@ impl Index {
         progress: Progress,
     ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
-        let ids = pictures.ids().collect();
-        match self.locate(&ids)?.0.into_iter().next() {
-            Some(id) => Err(Error::IdTaken { id }),
-            None => self.change(&[], pictures, progress),
+        for id in pictures.ids() {
+            if self.contains(id)? {
+                return Err(Error::IdTaken { id: id.to_owned() });
+            }
         }
+        self.change(&BTreeSet::new(), pictures, progress)
     }
 
     /// Adds pictures, in place of all those that already have their ids.
@@ -40,7 +41,7 @@ impl Index {
         progress: Progress,
     ) -> Result<(), Error> {
         let pictures: Batch = pictures.into();
-        let (_, old) = self.locate(&pictures.ids().collect())?;
+        let old = self.locate(&pictures)?;
         self.change(&old, pictures, progress)
     }
 
@@ -55,12 +56,14 @@ impl Index {
         ids: &[impl AsRef<str>],
         progress: Progress,
     ) -> Result<(), Error> {
-        let (present, old) = self.locate(&ids.iter().map(AsRef::as_ref).collect())?;
-        let present: HashSet<&str> = present.iter().map(String::as_str).collect();
-        match ids.iter().map(AsRef::as_ref).find(|id| !present.contains(id)) {
-            Some(id) => Err(Error::IdAbsent { id: id.to_owned() }),
-            None => self.change(&old, Batch::default(), progress),
+        let mut old = BTreeSet::new();
+        for id in ids.iter().map(AsRef::as_ref) {
+            match self.pictures_of(id)? {
+                own if own.is_empty() => return Err(Error::IdAbsent { id: id.to_owned() }),
+                own => old.extend(own),
+            }
         }
+        self.change(&old, Batch::default(), progress)
     }
 
     /// Removes the pictures at `positions` among the [`entries`](Self::entries) and adds `pictures`,
@@ -71,41 +74,32 @@ impl Index {
         pictures: impl Into<Batch>,
         progress: Progress,
     ) -> Result<(), Error> {
-        let (mut pictures, entries): (Batch, _) = (pictures.into(), self.entries()?);
-        let dropped: HashSet<usize> = positions.iter().copied().collect();
-        check_range(
-            "a picture's position",
-            dropped.iter().max().map_or(0, |last| last.saturating_add(1)),
-            0..=entries.len(),
-        )?;
+        let mut pictures: Batch = pictures.into();
+        let mut old = BTreeSet::from_iter(self.at_positions(positions)?);
         // An object's views go in together, so that they show each other what is background.
-        let ids: HashSet<&str> = pictures.ids().collect();
-        let has_new_view = |position: &usize| {
-            !dropped.contains(position) && ids.contains(entries[*position].label.id.as_str())
-        };
-        let moved: Vec<usize> = (0..entries.len()).filter(has_new_view).collect();
-        for (&position, reference) in moved.iter().zip(self.references(&moved)?) {
-            pictures.push(entries[position].label.clone(), reference);
+        for view in self.locate(&pictures)? {
+            if old.insert(view) {
+                pictures.push(self.label(view)?, self.reference(view)?);
+            }
         }
-        let all: Vec<PictureId> = self.pictures().collect();
-        let old: Vec<PictureId> = dropped.iter().chain(&moved).map(|&at| all[at]).collect();
         self.change(&old, pictures, progress)
     }
 
-    /// The pictures that have one of `ids`: the id of each, and where each is.
-    fn locate(&self, ids: &HashSet<&str>) -> Result<(Vec<String>, Vec<PictureId>), Error> {
-        let (mut present, mut pictures) = (Vec::new(), Vec::new());
-        for picture in self.pictures() {
-            let id = self.label(picture)?.id;
-            if ids.contains(id.as_str()) {
-                present.push(id);
-                pictures.push(picture);
-            }
+    /// The pictures that have the id of one of the `new`.
+    fn locate(&self, new: &Batch) -> Result<BTreeSet<PictureId>, Error> {
+        let mut pictures = BTreeSet::new();
+        for id in BTreeSet::from_iter(new.ids()) {
+            pictures.extend(self.pictures_of(id)?);
         }
-        Ok((present, pictures))
+        Ok(pictures)
     }
 
-    fn change(&mut self, old: &[PictureId], new: Batch, progress: Progress) -> Result<(), Error> {
+    fn change(
+        &mut self,
+        old: &BTreeSet<PictureId>,
+        new: Batch,
+        progress: Progress,
+    ) -> Result<(), Error> {
         if old.is_empty() && new.is_empty() {
             return Ok(());
         }

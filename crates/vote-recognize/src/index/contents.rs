@@ -1,6 +1,5 @@
 //! An index, and what can be read from it.
 
-use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use vote_core::check_range;
@@ -53,34 +52,57 @@ impl Index {
 
     /// The pictures at `positions` among the [`entries`](Self::entries), as they could be added again.
     pub fn references(&self, positions: &[usize]) -> Result<Vec<Reference>, Error> {
-        let (pictures, described_by) = (Vec::from_iter(self.pictures()), self.fingerprint());
-        let reference = |&position: &usize| {
-            check_range("a picture's position", position.saturating_add(1), 1..=pictures.len())?;
-            let stored = self.stored(pictures[position])?;
-            let (segment, number) =
-                (&self.segments[pictures[position].segment], pictures[position].number);
-            let (frames, codes) = (stored.frames.to_vec(), stored.all_codes()?);
-            Ok(Reference {
-                size: stored.size,
-                frames,
-                codes,
-                portrait: Box::new(*stored.portrait),
-                sketch: segment.sketches.of(number)?.copied().map(Box::new),
-                described_in: segment.described_in(number)?,
-                described_by,
-                is_findable: true,
-            })
-        };
-        positions.iter().map(reference).collect()
+        let pictures = self.at_positions(positions)?;
+        pictures.into_iter().map(|picture| self.reference(picture)).collect()
+    }
+
+    /// Whether it has the object `id`.
+    pub fn contains(&self, id: &str) -> Result<bool, Error> {
+        Ok(!self.pictures_of(id)?.is_empty())
+    }
+
+    /// The label of each picture of the object `id`, in the order of adding.
+    pub fn labels_of(&self, id: &str) -> Result<Vec<Label>, Error> {
+        self.pictures_of(id)?.into_iter().map(|picture| self.label(picture)).collect()
+    }
+
+    pub(crate) fn pictures_of(&self, id: &str) -> Result<Vec<PictureId>, Error> {
+        let mut pictures = Vec::new();
+        for (segment, own) in self.segments.iter().enumerate() {
+            let numbers = own.pictures_of(id)?.into_iter();
+            pictures.extend(numbers.map(|number| PictureId { segment, number }));
+        }
+        Ok(pictures)
+    }
+
+    /// The pictures at `positions` among the [`entries`](Self::entries).
+    pub(crate) fn at_positions(&self, positions: &[usize]) -> Result<Vec<PictureId>, Error> {
+        let needed = positions.iter().max().map_or(0, |last| last.saturating_add(1));
+        check_range("a picture's position", needed, 0..=self.len())?;
+        let pictures = Vec::from_iter(self.pictures().take(needed));
+        Ok(positions.iter().map(|&position| pictures[position]).collect())
+    }
+
+    pub(crate) fn reference(&self, picture: PictureId) -> Result<Reference, Error> {
+        let (stored, segment) = (self.stored(picture)?, &self.segments[picture.segment]);
+        Ok(Reference {
+            size: stored.size,
+            frames: stored.frames.to_vec(),
+            codes: stored.all_codes()?,
+            portrait: Box::new(*stored.portrait),
+            sketch: segment.sketches.of(picture.number)?.copied().map(Box::new),
+            described_in: segment.described_in(picture.number)?,
+            described_by: self.fingerprint(),
+            is_findable: true,
+        })
     }
 
     /// This index less the objects `ids`, to see what it makes of them as strangers. The two share
     /// their memory, and nothing is rebuilt. Ids that it lacks are passed over.
     pub fn without(&self, ids: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let ids: HashSet<&str> = ids.iter().map(AsRef::as_ref).collect();
         let mut segments = self.segments.clone();
-        for picture in self.pictures() {
-            if ids.contains(self.label(picture)?.id.as_str()) {
+        for id in ids {
+            for picture in self.pictures_of(id.as_ref())? {
                 segments[picture.segment].remove(picture.number);
             }
         }

@@ -102,6 +102,7 @@ impl SegmentDraft {
             described_in: self.described_in.into(),
             sketches: Sketches::new(self.sketched.into(), self.sketches.into()),
             removed: BTreeSet::new(),
+            id_table: Default::default(),
         })
     }
 }

@@ -109,6 +109,7 @@ pub(super) fn read_segment(file: &Reader, saved: &SegmentV3) -> Result<Segment, 
         described_in,
         sketches,
         removed: saved.removed.clone(),
+        id_table: Default::default(),
     };
     match segment.removed.last() {
         Some(&last) if last as usize >= segment.records.len() => {

@@ -1,5 +1,7 @@
 //! Taking in a new segment, and merging those that pile up.
 
+use std::collections::BTreeSet;
+
 use vote_core::{Progress, check_range};
 use vote_trees::kmeans::KMeansTree;
 
@@ -12,14 +14,14 @@ use crate::error::Error;
 
 /// Every segment costs each search a descent of its own tree.
 const MAX_SEGMENTS: usize = 3;
-/// A segment is merged into the one before it on reaching this fraction of its size.
+/// A segment is merged into the one before it on reaching this fraction of its size, at the latest.
 const MERGE_RATIO: usize = 8;
 
 impl Index {
     /// The segment of the `new` pictures, if there is room for them in place of the `old`.
     pub(crate) fn segment_for(
         &self,
-        old: &[PictureId],
+        old: &BTreeSet<PictureId>,
         new: Batch,
         progress: Progress,
     ) -> Result<Segment, Error> {
@@ -38,7 +40,7 @@ impl Index {
     /// Makes all of the change or, on an error, none of it.
     pub(crate) fn exchange(
         &mut self,
-        old: &[PictureId],
+        old: &BTreeSet<PictureId>,
         new: Segment,
         progress: Progress,
     ) -> Result<(), Error> {
@@ -72,9 +74,13 @@ fn first_to_merge(segments: &[&Segment]) -> Option<usize> {
     let littered = segments.iter().position(|s| s.removed_count() * MERGE_RATIO > s.live_count());
     let mut first = last;
     let mut size = segments[last].live_count();
+    // Equal steps from the newest to the whole index keep all segments but the first small.
+    let total: usize = segments.iter().map(|segment| segment.live_count()).sum();
+    let step = ((total / size) as f64).powf(1.0 / MAX_SEGMENTS as f64);
+    let ratio = MERGE_RATIO.max(step as usize);
     while first > 0 {
         let is_too_many = first >= MAX_SEGMENTS;
-        let rivals_the_one_before = size * MERGE_RATIO >= segments[first - 1].live_count();
+        let rivals_the_one_before = size * ratio >= segments[first - 1].live_count();
         let follows_litter = littered.is_some_and(|littered| littered < first);
         if !(is_too_many || rivals_the_one_before || follows_litter) {
             break;

@@ -2,8 +2,10 @@
 //! knows nothing of how a photo is searched.
 
 mod batch;
+mod by_id;
 mod contents;
 mod draft;
+mod erasure;
 mod file;
 mod ids;
 mod live;

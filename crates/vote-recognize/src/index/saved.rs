@@ -2,7 +2,7 @@
 //!
 //! Format 2 has portraits in place of thumbnails, and sources in its labels. Each of its segments says
 //! which format it is in, so adding to a file in format 1 leaves what is there as it is. Format 3 adds
-//! three sections to a segment, for plain pictures.
+//! three sections to a segment, for plain pictures, and more about its source to the end of a label.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -137,32 +137,53 @@ struct KMeansParamsV1 {
 }
 
 type LabelV1 = (String, BTreeMap<String, String>);
-/// With its source's name, gallery, size, time and hash.
-type LabelV2 = (String, BTreeMap<String, String>, Option<(String, u64, u64, u64, u64)>);
+type LabelV2 = (String, BTreeMap<String, String>, Option<SourceV2>);
+/// Its name, gallery, size, time and hash.
+type SourceV2 = (String, u64, u64, u64, u64);
+/// One with no source is as in format 2.
+type LabelV3 = (LabelV2, SourceV3);
+/// Its stamp, its gallery's identity, the other galleries, and whether the id was given.
+type SourceV3 = (u64, u64, Vec<[u64; 2]>, bool);
 
 pub(super) fn encode_label(Label { id, meta, source }: &Label) -> Vec<u8> {
-    let source = source.as_ref().map(|Source { name, gallery, bytes, modified, hash }| {
-        (name, gallery, bytes, modified, hash)
-    });
-    store::encode(&(id, meta, source)).expect("text can always be encoded")
+    let encoded = match source {
+        None => store::encode(&(id, meta, None::<SourceV2>)),
+        Some(own) => store::encode(&(
+            (id, meta, Some((&own.name, own.gallery, own.bytes, own.modified, own.hash))),
+            (own.stamp, own.gallery_identity, &own.other_galleries, own.has_given_id),
+        )),
+    };
+    encoded.expect("text can always be encoded")
 }
 
 pub(super) fn decode_label(bytes: &[u8], format: SegmentFormat) -> Option<Label> {
-    let (id, meta, source) = match format {
+    let (earlier, added): LabelV3 = match format {
         SegmentFormat::V1 => {
-            store::decode::<LabelV1>(bytes).map(|(id, meta)| (id, meta, None)).ok()?
+            let (id, meta) = store::decode::<LabelV1>(bytes).ok()?;
+            ((id, meta, None), SourceV3::default())
         }
-        SegmentFormat::V2 => store::decode::<LabelV2>(bytes).ok()?,
+        SegmentFormat::V2 => store::decode::<LabelV3>(bytes)
+            .ok()
+            .filter(|((_, _, source), _)| source.is_some())
+            .or_else(|| Some((store::decode(bytes).ok()?, SourceV3::default())))?,
     };
-    Some(Label {
-        id,
-        meta,
-        source: source.map(|(name, gallery, bytes, modified, hash)| Source {
-            name,
-            gallery,
-            bytes,
-            modified,
-            hash,
-        }),
-    })
+    let (id, meta, source) = earlier;
+    let (stamp, gallery_identity, other_galleries, has_given_id) = added;
+    let source = source.map(|(name, gallery, bytes, modified, hash)| Source {
+        name,
+        gallery,
+        bytes,
+        modified,
+        hash,
+        stamp,
+        gallery_identity,
+        other_galleries,
+        has_given_id,
+    });
+    Some(Label { id, meta, source })
+}
+
+/// A label of any format begins with it.
+pub(super) fn decode_id(label: &[u8]) -> Option<&str> {
+    store::leading_text(label)
 }

@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use vote_core::store::{Array, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
+use super::by_id::IdTable;
 use super::saved::{self, SECTIONS, SegmentFormat};
 use super::saved_array::SavedArray;
 use super::sketches::Sketches;
@@ -49,6 +50,7 @@ pub(crate) struct Segment {
     pub(super) sketches: Sketches,
     /// Pictures that are gone, though their codes stay until the next merge.
     pub(super) removed: BTreeSet<u32>,
+    pub(super) id_table: IdTable,
 }
 
 #[derive(Debug, Clone)]
@@ -128,7 +130,7 @@ impl Segment {
     pub(crate) fn picture(&self, number: u32) -> Result<Stored<'_>, StoreError> {
         let record = self.records.at(number as usize)?;
         let first_feature = record.first_feature as usize;
-        let frames = self.frames.get(first_feature..first_feature + record.features as usize)?;
+        let frames = self.frames_of(number)?;
         let portrait = match &self.portraits {
             Portraits::Whole(portraits) => Cow::Borrowed(portraits.at(number as usize)?),
             Portraits::Thumbnails(thumbnails) => {
@@ -139,6 +141,12 @@ impl Segment {
             return Err(self.records.damaged("a portrait is malformed"));
         }
         Ok(Stored { segment: self, first_feature, size: record.size, frames, portrait })
+    }
+
+    pub(super) fn frames_of(&self, picture: u32) -> Result<&[PackedFrame], StoreError> {
+        let record = self.records.at(picture as usize)?;
+        let first = record.first_feature as usize;
+        self.frames.get(first..first + record.features as usize)
     }
 
     /// Says that the object of a new `picture` is only what lies in `outline`.
@@ -158,9 +166,12 @@ impl Segment {
     }
 
     pub(super) fn label_if_readable(&self, picture: u32) -> Result<Option<Label>, StoreError> {
+        Ok(saved::decode_label(self.label_bytes(picture)?, self.format()))
+    }
+
+    pub(super) fn label_bytes(&self, picture: u32) -> Result<&[u8], StoreError> {
         let record = self.records.at(picture as usize)?;
-        let bytes = self.labels.get(record.label_start as usize..record.label_end as usize)?;
-        Ok(saved::decode_label(bytes, self.format()))
+        self.labels.get(record.label_start as usize..record.label_end as usize)
     }
 
     /// In the order of a file's sections.

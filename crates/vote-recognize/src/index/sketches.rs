@@ -33,6 +33,12 @@ impl Sketches {
         self.position(picture)?.map(|position| self.at(position)).transpose()
     }
 
+    /// Whether sound or half erased. There are none if `picture` has no sketch.
+    pub(super) fn bytes_of(&self, picture: u32) -> Result<&[u8], StoreError> {
+        let sketch = self.position(picture)?.map(|position| self.list.at(position)).transpose()?;
+        Ok(sketch.map_or(&[], bytemuck::bytes_of))
+    }
+
     fn at(&self, position: usize) -> Result<&Sketch, StoreError> {
         let sketch = self.list.at(position)?;
         if sketch.is_sound() { Ok(sketch) } else { Err(self.list.damaged("a sketch is malformed")) }

@@ -1,15 +1,15 @@
 //! Changing a saved index in place.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use vote_core::store::{Kind, Lock, Reader, StoreError, Writer};
 
 use super::contents::Index;
-use super::file::{read_header, read_segment, write_segment};
+use super::erasure::erase_removed;
+use super::file::{read_header, write_segment};
 use super::saved::{HeaderV3, SegmentV3};
 use super::saved_array::SavedArray;
-use super::segment::{Segment, TRACES};
+use super::segment::Segment;
 use crate::error::Error;
 
 impl Index {
@@ -17,7 +17,7 @@ impl Index {
     ///
     /// Other writers wait their turn, so none loses its change, and a kill at any moment leaves the
     /// index as it was before or after. What is new is appended; the file is rewritten only once a
-    /// fifth of it would be out of date. The labels, portraits and sketches of removed objects are erased.
+    /// fifth of it would be out of date. The labels, portraits and sketches that it no longer has are erased.
     pub fn update<T>(
         path: impl AsRef<Path>,
         change: impl FnOnce(&mut Self) -> Result<T, Error>,
@@ -87,54 +87,4 @@ impl Index {
             old.retired.into_iter().chain(old.segments.into_iter().filter(is_gone)).collect();
         Ok(HeaderV3 { segments, retired, ..old })
     }
-}
-
-/// Erases every picture whose id the index no longer has. An earlier picture of an object that is
-/// still there stays until the file is rewritten, since a reader may still be finding it by that.
-fn erase_removed(lock: &Lock, path: &Path) -> Result<(), StoreError> {
-    let file = Reader::open(path)?;
-    let header = read_header(&file)?;
-    let mut dead = Vec::new();
-    let mut live = Vec::new();
-    for (position, saved) in header.segments.iter().chain(&header.retired).enumerate() {
-        let (segment, is_retired) =
-            (read_segment(&file, saved)?, position >= header.segments.len());
-        for picture in (0..segment.records.len() as u32)
-            .filter(|&picture| is_retired || !segment.is_live(picture))
-        {
-            // One whose label is unreadable has been erased already.
-            if let Some(label) = segment.label_if_readable(picture)? {
-                dead.push((
-                    label.id,
-                    segment
-                        .traces(picture)?
-                        .map(|(array, bytes)| (saved.all_sections().nth(array), bytes)),
-                ));
-            }
-        }
-        live.extend((!is_retired).then_some(segment));
-    }
-    if dead.is_empty() {
-        return Ok(());
-    }
-    let labels = live
-        .iter()
-        .flat_map(|segment| segment.live().map(|picture| Ok(segment.label(picture)?.id)));
-    let ids: HashSet<String> = labels.collect::<Result<_, StoreError>>()?;
-    dead.retain(|(id, _)| !ids.contains(id));
-    if dead.is_empty() {
-        return Ok(());
-    }
-    lock.erase(&file, |eraser| {
-        // Labels go last, as the sign that the rest is gone.
-        for trace in 0..TRACES {
-            for (section, bytes) in dead.iter().map(|(_, traces)| &traces[trace]) {
-                if let Some(section) = section {
-                    eraser.erase(*section, bytes.start as u64..bytes.end as u64)?;
-                }
-            }
-            eraser.flush()?;
-        }
-        Ok(())
-    })
 }

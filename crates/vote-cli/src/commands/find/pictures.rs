@@ -8,7 +8,7 @@ use vote_jobs::picture::Picture;
 use super::answer::Answer;
 use super::drawing;
 use crate::canvas::Canvas;
-use crate::outputs::Folder;
+use crate::outputs::{Folder, frame_stem};
 
 pub(super) struct Pictures {
     drawings: Option<Folder>,
@@ -32,8 +32,7 @@ impl Pictures {
         answer: &Answer,
         stem: &str,
     ) -> Result<Option<PathBuf>> {
-        let stem =
-            answer.frame.map_or_else(|| stem.to_owned(), |frame| format!("{stem}.{frame:06}"));
+        let stem = answer.frame.map_or_else(|| stem.to_owned(), |frame| frame_stem(stem, frame));
         if let Some(crops) = &self.crops {
             for (number, found) in (1..).zip(&answer.detections) {
                 let name = format!("{stem}.{number}.{}.jpg", fit_for_a_file_name(&found.label.id));
