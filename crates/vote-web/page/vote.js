@@ -74,7 +74,7 @@ export class Index {
    * @returns {Promise<Index>}
    */
   static async create(wasm) {
-    wasm ??= await (await fetch(new URL("vote.wasm", import.meta.url))).arrayBuffer();
+    wasm ??= await fetchModule();
     return new Index((await WebAssembly.instantiate(wasm)).instance);
   }
 
@@ -152,6 +152,12 @@ export class Index {
     if (length < 0) throw new Error(new TextDecoder().decode(answer));
     return answer;
   }
+}
+
+async function fetchModule() {
+  const response = await fetch(new URL("vote.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`the server answered ${response.status} for vote.wasm`);
+  return response.arrayBuffer();
 }
 
 /** @param {Uint8Array} json */
