@@ -4,7 +4,7 @@
 
 const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
 const broken = new Promise((_, reject) =>
-  worker.addEventListener("error", () => reject(new Error("this browser cannot run the worker"))),
+  worker.addEventListener("error", () => reject(new Error("a script is missing, or this browser cannot run the worker"))),
 );
 
 /**

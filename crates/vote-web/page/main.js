@@ -1,27 +1,82 @@
 // Joins the page's controls to what they do.
 
-import { addPictures, openDemo, openIndex, saveIndex } from "./catalogue.js";
-import { element, onChosen } from "./status.js";
-import { showPhotos, toggleCamera } from "./viewer.js";
+import { addPictures, openDemo, openIndex, saveIndex, start, startEmpty, undo } from "./actions.js";
+import { toggleCamera } from "./camera.js";
+import { element } from "./dom.js";
+import { fetchFile } from "./files.js";
+import { forgetPhotos, searchPhotos } from "./photos.js";
+import { ignoreRepeatedPresses } from "./presses.js";
+import { catalogueLine } from "./status.js";
 
-onChosen(element("choose", HTMLInputElement), showPhotos);
-onChosen(element("add", HTMLInputElement), addPictures);
-onChosen(element("open", HTMLInputElement), openIndex);
-element("camera", HTMLButtonElement).addEventListener("click", toggleCamera);
-element("save", HTMLButtonElement).addEventListener("click", saveIndex);
-element("sample", HTMLButtonElement).addEventListener("click", async () => {
-  await showPhotos([new File([await (await fetch("sample.jpg")).blob()], "the sample")]);
-});
+const started = start();
+
+ignoreRepeatedPresses();
+onChosen("choose", searchFiles);
+onChosen("add", addPictures);
+onChosen("open", ([file]) => openIndex(file));
+onPressed("camera", () => toggleCamera(forgetPhotos));
+onPressed("sample", () => searchPhotos([{ name: "the sample", read: fetchedOnce("sample.jpg") }]));
+onPressed("save", saveIndex);
+onPressed("empty", startEmpty);
+onPressed("demo", openDemo);
+onPressed("undo", undo);
 
 addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
+addEventListener("drop", async (event) => {
   event.preventDefault();
   const files = [...(event.dataTransfer?.files ?? [])];
-  const catalogue = element("catalogue", HTMLElement);
-  if (files.length === 0) return;
-  if (files[0].name.endsWith(".vote")) openIndex(files.slice(0, 1));
-  else if (event.target instanceof Node && catalogue.contains(event.target)) addPictures(files);
-  else showPhotos(files);
+  const isOnCatalogue = event.target instanceof Node && element("catalogue", HTMLElement).contains(event.target);
+  if (await started) takeDropped(files, isOnCatalogue ? addPictures : searchFiles);
 });
 
-await openDemo();
+if (!(await started)) {
+  catalogueLine.say("The page cannot start. Reload it to try again.");
+  document.querySelectorAll("button, input").forEach((control) => control.toggleAttribute("disabled", true));
+}
+
+/**
+ * @param {File[]} files
+ * @param {(pictures: File[]) => unknown} takePictures
+ */
+function takeDropped(files, takePictures) {
+  const isIndex = (/** @type {File} */ { name }) => /\.vote$/i.test(name);
+  const [index, ...otherIndexes] = files.filter(isIndex);
+  const pictures = files.filter((file) => !isIndex(file));
+  if (index) openIndex(index);
+  if (pictures.length > 0) takePictures(pictures);
+  for (const { name } of otherIndexes) catalogueLine.complain(`${name}: not opened; open one index at a time`);
+}
+
+/** @param {File[]} files */
+function searchFiles(files) {
+  return searchPhotos(files.map((file) => ({ name: file.name, read: async () => file })));
+}
+
+/** @param {string} name */
+function fetchedOnce(name) {
+  /** @type {Promise<Blob> | undefined} */
+  let file;
+  return () => (file ??= fetchFile(name));
+}
+
+/**
+ * @param {string} id
+ * @param {() => unknown} act
+ */
+function onPressed(id, act) {
+  element(id, HTMLButtonElement).addEventListener("click", async () => (await started) && act());
+}
+
+/**
+ * @param {string} id
+ * @param {(files: File[]) => unknown} take
+ */
+function onChosen(id, take) {
+  const input = element(id, HTMLInputElement);
+  input.addEventListener("change", async () => {
+    const files = [...(input.files ?? [])];
+    // Otherwise the same file could not be chosen again.
+    input.value = "";
+    if (files.length > 0 && (await started)) take(files);
+  });
+}

@@ -1,70 +1,77 @@
-// What the page is doing, and what went wrong.
+// What the page is doing, what it did and what went wrong, in a bar that is always in view.
 
-/**
- * @template {HTMLElement} Kind
- * @param {string} id
- * @param {new () => Kind} kind
- */
-export function element(id, kind) {
-  const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
-  return found;
-}
+import { create, element, setText } from "./dom.js";
 
-const status = element("status", HTMLElement);
+const messages = element("messages", HTMLElement);
 const problems = element("problems", HTMLElement);
+const dismiss = element("dismiss", HTMLButtonElement);
 const bar = element("progress", HTMLProgressElement);
 
-/** @param {string} text */
-export function say(text) {
-  status.textContent = text;
-}
-
-/** @param {string} text */
-export function complain(text) {
-  problems.append(Object.assign(document.createElement("p"), { textContent: text }));
-}
-
-export function forgetProblems() {
-  problems.replaceChildren();
-}
-
 /**
- * Does `work` for each of `items` in turn, under a progress bar. One that fails is named, and the rest go on.
- * @template {{ name: string }} Item
- * @param {string} doing
- * @param {Item[]} items
- * @param {(item: Item) => Promise<unknown>} work
+ * The lines that are at work, each with the share that it has done, if that is known.
+ * @type {Map<StatusLine, number | undefined>}
  */
-export async function eachWithProgress(doing, items, work) {
-  forgetProblems();
-  bar.hidden = false;
-  for (const [done, item] of items.entries()) {
-    const text = `${doing} ${item.name}…`;
-    say(text);
-    if (items.length > 1) bar.value = done / items.length;
-    else bar.removeAttribute("value");
-    await work(item).catch((error) => complain(`${item.name}: ${error.message}`));
-    if (status.textContent === text) say("Ready.");
+const working = new Map();
+
+/** The messages of one kind of work, which other work going on beside it cannot wipe out. */
+class StatusLine {
+  #text;
+  /** @type {HTMLElement[]} */
+  #problems = [];
+
+  /** @param {string} id */
+  constructor(id) {
+    this.#text = element(id, HTMLElement);
   }
-  bar.hidden = true;
+
+  /**
+   * @param {string} text
+   * @param {number} [share]
+   */
+  progress(text, share) {
+    setText(this.#text, text);
+    working.set(this, share);
+    drawBar();
+  }
+
+  /** @param {string} text What came of the work, which is over. */
+  say(text) {
+    setText(this.#text, text);
+    working.delete(this);
+    drawBar();
+  }
+
+  /** @param {string} text */
+  complain(text) {
+    const problem = create("p", text);
+    this.#problems.push(problem);
+    problems.append(problem);
+    problems.scrollTop = problems.scrollHeight;
+    dismiss.hidden = false;
+  }
+
+  forgetProblems() {
+    this.#problems.splice(0).forEach((problem) => problem.remove());
+    dismiss.hidden = !problems.hasChildNodes();
+  }
 }
 
-/** @param {Blob} file */
-export function decode(file) {
-  return createImageBitmap(file).catch(() => {
-    throw new Error("this browser cannot read it as a picture; try JPEG or PNG");
-  });
+export const catalogueLine = new StatusLine("catalogue-status");
+export const searchLine = new StatusLine("search-status");
+
+/** @param {string} text Stays until it is replaced, and cannot be dismissed. */
+export function warn(text) {
+  setText(element("warning", HTMLElement), text);
 }
 
-/**
- * @param {HTMLInputElement} input
- * @param {(files: File[]) => unknown} take
- */
-export function onChosen(input, take) {
-  input.addEventListener("change", () => {
-    take([...(input.files ?? [])]);
-    // Otherwise the same file could not be chosen again.
-    input.value = "";
-  });
+function drawBar() {
+  bar.hidden = working.size === 0;
+  const share = [...working.values()].find((known) => known !== undefined);
+  if (share === undefined) bar.removeAttribute("value");
+  else bar.value = share;
 }
+
+dismiss.addEventListener("click", () => [catalogueLine, searchLine].forEach((line) => line.forgetProblems()));
+new ResizeObserver(() =>
+  document.documentElement.style.setProperty("--messages-height", `${messages.offsetHeight}px`),
+).observe(messages);

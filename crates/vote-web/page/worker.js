@@ -1,11 +1,16 @@
 // Holds the index, so that the page never waits for it.
 
 import { Index } from "./vote.js";
+import { reasonOf } from "./words.js";
 
 /** More than this is shrunk first, since phones refuse a larger canvas. */
 const MAX_PIXELS = 16_000_000;
 
-const ready = Index.create();
+const ready = Index.create().catch((error) => {
+  if (error instanceof TypeError) throw new Error("vote.wasm could not be fetched");
+  if (!(error instanceof WebAssembly.CompileError)) throw error;
+  throw new Error("vote.wasm is damaged, or this browser lacks WebAssembly SIMD");
+});
 
 /** @param {ImageBitmap} bitmap */
 function pixelsOf(bitmap) {
@@ -40,6 +45,8 @@ addEventListener("message", async ({ data: { job, inputs }, ports: [reply] }) =>
   try {
     reply.postMessage({ result: await Reflect.get(jobs, job)(...inputs) });
   } catch (error) {
-    reply.postMessage({ error: error instanceof Error ? error.message : String(error) });
+    const hasCrashed = error instanceof WebAssembly.RuntimeError;
+    const crash = "the recogniser stopped, perhaps for lack of memory; reload the page";
+    reply.postMessage({ error: hasCrashed ? crash : reasonOf(error) });
   }
 });

@@ -1,47 +1,18 @@
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
-import { after, test } from "node:test";
+import { copyFileSync, readFileSync } from "node:fs";
+import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { inRepository, launch, serve, vote } from "./harness.js";
+import { inRepository, vote } from "./harness.js";
+import { alerted, COINS, GEAR, namesFound, OUT, PHONE, press, said, save, SCENE, startBrowser } from "./steps.js";
 
-const SCENE = inRepository("datasets/scenes/table.jpg");
-const COINS = inRepository("datasets/coins.png");
-const GEAR = inRepository("datasets/parts/gear.png");
 const GEARS = inRepository("datasets/scenes/gears.jpg");
-const OUT = inRepository("target/web-tests");
 const IN_SCENE = vote("find", inRepository("target/web/demo.vote"), SCENE, "--json")[0].detections;
 
-mkdirSync(OUT, { recursive: true });
 copyFileSync(SCENE, `${OUT}/camera.mjpeg`);
-const server = await serve();
-const browser = await launch(
+const onPage = await startBrowser(
   "--use-fake-device-for-media-stream",
   `--use-file-for-fake-video-capture=${OUT}/camera.mjpeg`,
 );
-after(() => browser.close().finally(server.stop));
-
-/** Runs `steps` on a fresh page, which must ask nothing of any other address and throw nothing. */
-async function onPage(name, options, steps) {
-  const context = await browser.newContext(options);
-  const page = await context.newPage();
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  context.on("request", (request) => {
-    const isOwnFile = request.method() === "GET" && request.url().startsWith(server.address);
-    if (!isOwnFile && !request.url().startsWith("blob:")) faults.push(request.url());
-  });
-  await page.goto(server.address);
-  await page.getByText("Known objects: 24").waitFor();
-  await steps(page);
-  await page.screenshot({ path: `${OUT}/${name}.png` });
-  await context.close();
-  assert.deepEqual(faults, []);
-}
-
-async function namesFound(page, count) {
-  await page.getByText(`Found ${count}.`).waitFor();
-  return (await page.locator("#found li").allTextContents()).map((text) => text.split(" (")[0]).sort();
-}
 
 test("the module is under 1 MB gzipped", () => {
   assert.ok(gzipSync(readFileSync(inRepository("target/web/vote.wasm"))).length < 1e6);
@@ -118,10 +89,8 @@ test("a name stays text, and the program reads the saved index", () =>
     assert.deepEqual(await namesFound(page, 1), [name]);
     assert.equal(await page.locator("img").count(), 0);
 
-    const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: "Save the index" }).click();
-    await (await download).saveAs(`${OUT}/saved.vote`);
-    assert.equal(vote("find", `${OUT}/saved.vote`, COINS, "--json")[0].detections[0].id, name);
+    const saved = await save(page, "saved.vote");
+    assert.equal(vote("find", saved, COINS, "--json")[0].detections[0].id, name);
   }));
 
 test("a plain part is found beside a cover, saved for the program, and removed", () =>
@@ -132,14 +101,79 @@ test("a plain part is found beside a cover, saved for the program, and removed",
     await page.setInputFiles("#choose", GEARS);
     assert.deepEqual(await namesFound(page, all.length), all);
 
-    const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: "Save the index" }).click();
-    await (await download).saveAs(`${OUT}/plain.vote`);
-    const { detections } = vote("find", `${OUT}/plain.vote`, GEARS, "--json")[0];
+    const saved = await save(page, "plain.vote");
+    const { detections } = vote("find", saved, GEARS, "--json")[0];
     assert.deepEqual(detections.map(({ id }) => id).sort(), all);
 
     await page.getByRole("button", { name: "Remove gear" }).click();
     await page.getByText("Known objects: 24").waitFor();
-    await page.setInputFiles("#choose", GEARS);
     assert.deepEqual(await namesFound(page, 1), ["crab"]);
+  }));
+
+test("the photo on show is searched again after an add and an undo", () =>
+  onPage("again", {}, async (page) => {
+    await page.setInputFiles("#choose", COINS);
+    await said(page, "Nothing known.");
+    await page.setInputFiles("#add", COINS);
+    assert.deepEqual(await namesFound(page, 1), ["coins"]);
+    await said(page, "Added coins.");
+    await press(page, "Undo adding coins.png");
+    await said(page, "Nothing known.");
+    assert.equal(await page.locator("#found li").count(), 0);
+  }));
+
+test("each dropped photo gets an answer, which follows the catalogue", () =>
+  onPage("dropped", {}, async (page) => {
+    const photos = [["broken.jpg", ""], ["table.jpg", readFileSync(SCENE, "base64")], ["<b>.png", readFileSync(COINS, "base64")]];
+    const dataTransfer = await page.evaluateHandle((photos) => {
+      const dropped = new DataTransfer();
+      for (const [name, text] of photos) dropped.items.add(new File([Uint8Array.from(atob(text), (c) => c.charCodeAt(0))], name));
+      return dropped;
+    }, photos);
+    await page.dispatchEvent("#stage", "drop", { dataTransfer });
+    await said(page, "Searched 2 of 3 photos. Found 4.");
+    const [broken, table, coins] = await page.locator("#answers li").allTextContents();
+    assert.deepEqual([broken, coins], ["broken.jpg: not searched", "<b>.png: nothing known"]);
+    assert.deepEqual(table.split(/[:,] /).slice(1).sort(), IN_SCENE.map(({ id }) => id).sort());
+    assert.equal(await page.locator("#found li").count(), 4);
+
+    await press(page, coins);
+    await page.locator("#found li").first().waitFor({ state: "detached" });
+    await press(page, "Remove crab");
+    await said(page, "Searched 2 of 3 photos. Found 3.");
+  }));
+
+test("on a phone, a message is in view from the foot of the list", () =>
+  onPage("in-view", PHONE, async (page) => {
+    await page.locator("#known li").last().scrollIntoViewIfNeeded();
+    const cut = readFileSync(inRepository("target/web/demo.vote")).subarray(0, 5000);
+    await page.setInputFiles("#open", { name: "cut.vote", mimeType: "application/octet-stream", buffer: cut });
+    await said(page, "Nothing was opened");
+    for (const message of [page.getByRole("alert").getByText("cut.vote"), page.getByRole("status")]) {
+      const { y, height } = await message.boundingBox();
+      assert.ok(y >= 0 && y + height <= PHONE.viewport.height);
+    }
+    await press(page, "Dismiss");
+    assert.equal(await page.locator("#problems p").count(), 0);
+    assert.equal(await page.getAttribute("#open", "accept"), null);
+  }));
+
+test("a file that the server lacks is named", () =>
+  onPage("missing", {}, async (page) => {
+    const lose = (name) => page.context().route(`**/${name}`, (route) => route.fulfill({ status: 404 }));
+    await lose("sample.jpg");
+    await press(page, "Try a sample");
+    await alerted(page, "404 for sample.jpg");
+
+    await lose("demo.vote");
+    await page.reload();
+    await alerted(page, "404 for demo.vote");
+    await page.setInputFiles("#add", GEAR);
+    await said(page, "Added gear.");
+
+    await lose("vote.wasm");
+    await page.reload();
+    await alerted(page, "404 for vote.wasm");
+    await said(page, "The page cannot start.");
+    assert.equal(await page.locator("button:enabled, input:enabled").count(), 0);
   }));
