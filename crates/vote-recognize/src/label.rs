@@ -35,12 +35,23 @@ pub struct Source {
     /// A number that the gallery's folder keeps when it is moved, or 0 if the system has none.
     #[serde(default)]
     pub gallery_identity: u64,
-    /// The hash and the identity of each other gallery that had the same contents when last seen.
+    /// Where else the picture was when those galleries were last read.
     #[serde(default)]
-    pub other_galleries: Vec<[u64; 2]>,
+    pub copies: Vec<Sighting>,
     /// Whether the object's id was given, and is not just this file's name.
     #[serde(default)]
     pub has_given_id: bool,
+}
+
+/// A file in another gallery.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    /// As [`Source::gallery`].
+    pub gallery: u64,
+    /// As [`Source::gallery_identity`].
+    pub gallery_identity: u64,
+    /// A hash of its name there, without the extension.
+    pub stem: u64,
 }
 
 impl Label {

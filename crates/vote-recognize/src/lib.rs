@@ -21,7 +21,7 @@ pub use find::{
     EdgeEvidence, Evidence, FindParams, Finding, Outcome, PartMap, PartState, SearchResults,
 };
 pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES};
-pub use label::{Entry, Label, Source};
+pub use label::{Entry, Label, Sighting, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};
 pub use vote_features::Homography;

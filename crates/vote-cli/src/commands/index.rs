@@ -167,10 +167,13 @@ fn sync(
         change
     };
     if change.unmatched > 0 {
-        console.note(format_args!(
-            "kept {} that may be in other folders; sync those too, or use --prune if these are all there is",
-            counted(change.unmatched, "picture")
-        ));
+        let why = match params.prune {
+            true => "since something in these folders could not be read",
+            false => {
+                "that may be in other folders; sync those too, or use --prune if these are all there is"
+            }
+        };
+        console.note(format_args!("kept {} {why}", counted(change.unmatched, "picture")));
     }
     Ok(())
 }

@@ -166,3 +166,53 @@ fn what_list_no_longer_shows_is_gone_from_the_bytes() {
     sandbox.ok("index add a.vote coins.png --to C --replace");
     assert!(!holds("first secret") && !holds("giraffe.jpg") && holds("kept"));
 }
+
+/// The crab is `sku`, with a title, and `copy` has the same files as `gallery`.
+fn with_a_copy() -> Sandbox {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.write("meta.csv", "file,id,title\ncrab.jpg,sku,Crab\n");
+    sandbox.ok("index build gallery -o a.vote --meta meta.csv");
+    sandbox.copy("gallery/crab.jpg", "copy/animals/crab.jpg");
+    sandbox.copy("gallery/colosseum.jpg", "copy/colosseum.JPG");
+    sandbox
+}
+
+#[test]
+fn a_folder_and_its_copy_are_both_followed() {
+    let sandbox = with_a_copy();
+    for folders in ["copy", "gallery copy", "copy"] {
+        assert!(synced(&sandbox, folders).starts_with("nothing changed"));
+    }
+    sandbox.copy("gallery/petra.jpg", "gallery/animals/crab.jpg");
+    assert!(synced(&sandbox, "gallery").starts_with("replaced 1 picture;"));
+    sandbox.copy("gallery/giraffe.jpg", "gallery/colosseum.png");
+    assert!(synced(&sandbox, "gallery").contains("colosseum.png: left out"));
+    assert_eq!(listed(&sandbox), ["colosseum", "sku"]);
+}
+
+#[test]
+fn pruning_takes_a_copy_for_the_folder_itself() {
+    let sandbox = with_a_copy();
+    sandbox.copy("gallery/petra.jpg", "copy/animals/crab.jpg");
+    assert!(synced(&sandbox, "copy --prune").starts_with("replaced 1 picture;"));
+    assert_eq!(listed(&sandbox), ["colosseum", "sku"]);
+}
+
+#[test]
+fn a_new_folder_at_the_old_path_is_the_old_one_only_if_it_has_one_of_its_pictures() {
+    let sandbox = with_a_copy();
+    rename(&sandbox, "gallery", "archive");
+    sandbox.copy("gallery/petra.jpg", "gallery/animals/crab.jpg");
+    let can_tell = sandbox.path("gallery").metadata().unwrap().created().is_ok();
+    assert_eq!(synced(&sandbox, "gallery --dry-run").contains("kept 2 pictures"), can_tell);
+    sandbox.copy("gallery/colosseum.jpg", "gallery/colosseum.JPG");
+    assert!(synced(&sandbox, "gallery").starts_with("replaced 1 picture;"));
+}
+
+#[test]
+fn a_view_with_no_row_follows_its_objects_metadata() {
+    let sandbox = with_a_copy();
+    sandbox.ok("index add a.vote table.jpg --to sku");
+    sandbox.write("meta.csv", "file,id,title\ncrab.jpg,sku,\n");
+    assert!(synced(&sandbox, "gallery --meta meta.csv").starts_with("relabelled 2 pictures;"));
+}

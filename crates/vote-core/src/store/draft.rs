@@ -72,7 +72,12 @@ fn claim(path: &Path) -> io::Result<(Temporary, File)> {
 
 fn remove_once_abandoned(path: &Path) -> io::Result<()> {
     let other = File::open(path).inspect(|other| drop(other.lock()));
-    if other.as_ref().is_ok_and(|other| !is_still_at(other, path)) {
+    // Once its writer is done, the name may be a third writer's.
+    let is_done = match &other {
+        Ok(other) => !is_still_at(other, path),
+        Err(error) => error.kind() == ErrorKind::NotFound,
+    };
+    if is_done && !path.is_symlink() {
         return Ok(());
     }
     match fs::remove_file(path) {

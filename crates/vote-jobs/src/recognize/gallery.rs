@@ -22,6 +22,8 @@ use crate::{Error, Notice, Watch};
 pub struct Gallery {
     pub(super) members: Vec<Member>,
     pub(super) roots: Vec<Root>,
+    /// Two members whose names give one id. A sync may know them apart, and nothing else can.
+    namesakes: Option<[usize; 2]>,
 }
 
 #[derive(Debug, Clone)]
@@ -78,21 +80,26 @@ impl Gallery {
             None => HashMap::new(),
         };
 
-        let mut holders: HashMap<String, (PathBuf, bool)> = HashMap::new();
-        let mut members = Vec::new();
+        let mut holders: HashMap<String, usize> = HashMap::new();
+        let (mut members, mut namesakes): (Vec<Member>, _) = (Vec::new(), None);
         for (position, GalleryFile { path, id, name }) in files.into_iter().enumerate() {
             let has_meta = rows.contains_key(&position);
             let row = rows.remove(&position).unwrap_or_default();
             let given = object.map(str::to_owned).or(row.id);
             let on_purpose = given.is_some();
             let id = given.unwrap_or(id);
-            match holders.insert(id.clone(), (path.clone(), on_purpose)) {
-                Some((other, _)) if other == path => continue,
-                Some((other, also_on_purpose)) if !(on_purpose && also_on_purpose) => {
-                    return Err(GalleryError::SharedId { paths: [other, path], id }.into());
+            if let Some(&holder) = holders.get(&id) {
+                let other = &members[holder];
+                if other.path == path {
+                    continue;
                 }
-                _ => (),
+                if other.has_id != on_purpose {
+                    let paths = [other.path.clone(), path];
+                    return Err(GalleryError::SharedId { paths, id }.into());
+                }
+                namesakes = namesakes.or((!on_purpose).then_some([holder, members.len()]));
             }
+            holders.insert(id.clone(), members.len());
             let root = root_of[position];
             let source = Some(listed[root].source_of(&path, name, on_purpose));
             members.push(Member {
@@ -103,7 +110,7 @@ impl Gallery {
                 has_id: on_purpose,
             });
         }
-        Ok(Self { members, roots: listed })
+        Ok(Self { members, roots: listed, namesakes })
     }
 
     /// The file of each picture.
@@ -128,6 +135,7 @@ impl Gallery {
 
     /// The pictures, arranged by one of the chapter's recipes.
     pub fn by_recipe(&self, recipe: Recipe, seed: u64, watch: Watch) -> Result<Recognizer, Error> {
+        self.refuse_namesakes()?;
         let mut described = Vec::new();
         batch::run(
             "describing",
@@ -148,6 +156,7 @@ impl Gallery {
 
     /// The pictures, ready for `index`. Only one on each thread is in memory at a time.
     pub fn describe(&self, index: &Index, watch: Watch) -> Result<Batch, Error> {
+        self.refuse_namesakes()?;
         let mut references = Batch::default();
         let work = |member: &Member, _: crate::Progress| {
             let (bytes, label) = member.read().map_err(Failure::input)?;
@@ -173,6 +182,14 @@ impl Gallery {
             return Err(GalleryError::NothingIndexed.into());
         }
         Ok(references)
+    }
+
+    fn refuse_namesakes(&self) -> Result<(), GalleryError> {
+        let Some(both) = self.namesakes.map(|both| both.map(|at| &self.members[at])) else {
+            return Ok(());
+        };
+        let paths = both.map(|member| member.path.clone());
+        Err(GalleryError::SharedId { paths, id: both[0].label.id.clone() })
     }
 }
 
@@ -226,6 +243,10 @@ impl FromIterator<(PathBuf, Label)> for Gallery {
             has_id: true,
             label,
         };
-        Self { members: pictures.into_iter().map(member).collect(), roots: Vec::new() }
+        Self {
+            members: pictures.into_iter().map(member).collect(),
+            roots: Vec::new(),
+            namesakes: None,
+        }
     }
 }

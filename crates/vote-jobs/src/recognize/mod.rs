@@ -28,7 +28,7 @@ pub use truth::{LabelledPhoto, read_truth};
 pub use vote_recognize::{
     Batch, Detection, EdgeEvidence, Entry, Error as IndexError, Evidence, FindParams, Finding,
     Homography, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState,
-    Reference, SearchResults, Source, recipe,
+    Reference, SearchResults, Sighting, Source, recipe,
 };
 
 use crate::picture::Picture;

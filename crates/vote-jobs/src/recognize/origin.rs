@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use same_file::Handle;
 use twox_hash::XxHash3_64;
-use vote_recognize::Source;
+use vote_recognize::{Sighting, Source};
 
 /// A folder that was given, or the one that a given file is in.
 #[derive(Debug, Clone)]
@@ -18,7 +18,7 @@ pub(super) struct Root {
     pub(super) is_folder: bool,
     /// Whether nothing that was given failed to be listed.
     pub(super) is_whole: bool,
-    marks: [u64; 2],
+    marks: Marks,
 }
 
 impl Root {
@@ -26,12 +26,12 @@ impl Root {
         let is_folder = given.is_dir();
         let folder = if is_folder { given.to_owned() } else { given.with_file_name(".") };
         let folder = folder.canonicalize().unwrap_or(folder);
-        Self { marks: marks_of(&folder), folder, is_folder, is_whole }
+        Self { marks: Marks::of(&folder), folder, is_folder, is_whole }
     }
 
     /// All but the hash. It is noted before the file is read, so that a change meanwhile shows next time.
     pub(super) fn source_of(&self, path: &Path, name: String, has_given_id: bool) -> Source {
-        let [gallery, gallery_identity] = self.marks;
+        let Marks { path: gallery, identity: gallery_identity } = self.marks;
         let source = Source { name, gallery, gallery_identity, has_given_id, ..Source::default() };
         let Ok(file) = path.metadata() else { return source };
         let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
@@ -40,9 +40,30 @@ impl Root {
     }
 }
 
-/// The [`Source::gallery`] and the [`Source::gallery_identity`] of `folder`.
-pub(super) fn marks_of(folder: &Path) -> [u64; 2] {
-    [XxHash3_64::oneshot(folder.as_os_str().as_encoded_bytes()), identity(folder).unwrap_or(0)]
+/// What a folder is known by: its [`Source::gallery`] and its [`Source::gallery_identity`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Marks {
+    pub(super) path: u64,
+    pub(super) identity: u64,
+}
+
+impl Marks {
+    pub(super) fn of(folder: &Path) -> Self {
+        let path = XxHash3_64::oneshot(folder.as_os_str().as_encoded_bytes());
+        Self { path, identity: identity(folder).unwrap_or(0) }
+    }
+}
+
+impl From<Sighting> for Marks {
+    fn from(file: Sighting) -> Self {
+        Self { path: file.gallery, identity: file.gallery_identity }
+    }
+}
+
+pub(super) fn sighting(source: &Source) -> Sighting {
+    let stem = Path::new(&source.name).with_extension("");
+    let stem = XxHash3_64::oneshot(stem.as_os_str().as_encoded_bytes());
+    Sighting { gallery: source.gallery, gallery_identity: source.gallery_identity, stem }
 }
 
 /// A deleted folder's number goes to a later one, so only with its time of birth is it an identity.

@@ -12,7 +12,7 @@ use vote_features::{DescriptorKind, SiftParams};
 use vote_trees::kmeans::KMeansParams;
 
 use super::params::IndexParams;
-use crate::label::{Label, Source};
+use crate::label::{Label, Sighting, Source};
 
 /// How many sections a segment has now.
 pub(super) const SECTIONS: usize = 12;
@@ -142,16 +142,20 @@ type LabelV2 = (String, BTreeMap<String, String>, Option<SourceV2>);
 type SourceV2 = (String, u64, u64, u64, u64);
 /// One with no source is as in format 2.
 type LabelV3 = (LabelV2, SourceV3);
-/// Its stamp, its gallery's identity, the other galleries, and whether the id was given.
-type SourceV3 = (u64, u64, Vec<[u64; 2]>, bool);
+/// Its stamp, its gallery's identity, the copies, and whether the id was given.
+type SourceV3 = (u64, u64, Vec<[u64; 3]>, bool);
 
 pub(super) fn encode_label(Label { id, meta, source }: &Label) -> Vec<u8> {
     let encoded = match source {
         None => store::encode(&(id, meta, None::<SourceV2>)),
-        Some(own) => store::encode(&(
-            (id, meta, Some((&own.name, own.gallery, own.bytes, own.modified, own.hash))),
-            (own.stamp, own.gallery_identity, &own.other_galleries, own.has_given_id),
-        )),
+        Some(own) => {
+            let copies =
+                own.copies.iter().map(|copy| [copy.gallery, copy.gallery_identity, copy.stem]);
+            let added: SourceV3 =
+                (own.stamp, own.gallery_identity, copies.collect(), own.has_given_id);
+            let source = (&own.name, own.gallery, own.bytes, own.modified, own.hash);
+            store::encode(&((id, meta, Some(source)), added))
+        }
     };
     encoded.expect("text can always be encoded")
 }
@@ -168,7 +172,9 @@ pub(super) fn decode_label(bytes: &[u8], format: SegmentFormat) -> Option<Label>
             .or_else(|| Some((store::decode(bytes).ok()?, SourceV3::default())))?,
     };
     let (id, meta, source) = earlier;
-    let (stamp, gallery_identity, other_galleries, has_given_id) = added;
+    let (stamp, gallery_identity, copies, has_given_id) = added;
+    let sighting =
+        |[gallery, gallery_identity, stem]: [u64; 3]| Sighting { gallery, gallery_identity, stem };
     let source = source.map(|(name, gallery, bytes, modified, hash)| Source {
         name,
         gallery,
@@ -177,7 +183,7 @@ pub(super) fn decode_label(bytes: &[u8], format: SegmentFormat) -> Option<Label>
         hash,
         stamp,
         gallery_identity,
-        other_galleries,
+        copies: copies.into_iter().map(sighting).collect(),
         has_given_id,
     });
     Some(Label { id, meta, source })

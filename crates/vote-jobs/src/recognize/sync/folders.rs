@@ -7,15 +7,14 @@ use vote_recognize::Source;
 
 use crate::recognize::Gallery;
 use crate::recognize::gallery::Member;
-use crate::recognize::origin::marks_of;
-
-/// A folder's hash and its identity.
-pub(super) type Marks = [u64; 2];
+use crate::recognize::origin::{Marks, sighting};
 
 /// The folders of a gallery, those within them, and those around them.
 pub(super) struct Folders {
-    by_hash: HashMap<u64, PathBuf>,
+    by_path: HashMap<u64, PathBuf>,
     by_identity: HashMap<u64, PathBuf>,
+    /// Those whose marks mislead: each is at another path, or is not in sight.
+    exceptions: HashMap<Marks, Option<PathBuf>>,
     /// Those of which every file was read.
     whole: Vec<PathBuf>,
     /// Whether everything that was given was read.
@@ -28,20 +27,20 @@ impl Folders {
             gallery.members.iter().filter_map(|member| place_of(member, gallery)).collect();
         let parents: HashSet<&Path> = places.iter().filter_map(|place| place.parent()).collect();
         let all: HashSet<&Path> = parents.into_iter().flat_map(Path::ancestors).collect();
-        let (mut by_hash, mut by_identity) = (HashMap::new(), HashMap::new());
+        let (mut by_path, mut by_identity) = (HashMap::new(), HashMap::new());
         // A folder that a link leads to has two paths, and the last counts.
         let mut all = Vec::from_iter(all);
         all.sort_unstable();
         for folder in all {
-            let [hash, identity] = marks_of(folder);
-            by_hash.insert(hash, folder.to_owned());
+            let Marks { path, identity } = Marks::of(folder);
+            by_path.insert(path, folder.to_owned());
             by_identity.insert(identity, folder.to_owned());
         }
         by_identity.remove(&0);
         let whole = gallery.roots.iter().filter(|root| root.is_folder && root.is_whole);
         let whole = whole.map(|root| root.folder.clone()).collect();
         let are_all_read = gallery.roots.iter().all(|root| root.is_whole);
-        Self { by_hash, by_identity, whole, are_all_read }
+        Self { by_path, by_identity, exceptions: HashMap::new(), whole, are_all_read }
     }
 
     /// Notes that the file at `place` could not be read. It may be any picture, renamed.
@@ -52,7 +51,7 @@ impl Folders {
 
     /// Where the file of `source` would be now, if its folder is in sight.
     pub(super) fn place(&self, source: &Source) -> Option<PathBuf> {
-        Some(self.folder(marks(source))?.join(&source.name))
+        Some(self.folder(sighting(source).into())?.join(&source.name))
     }
 
     /// Whether all that is at or below `place` has been read.
@@ -65,13 +64,21 @@ impl Folders {
     }
 
     /// A folder is itself wherever it has been moved. Failing that, it is what is at its path.
-    fn folder(&self, [hash, identity]: Marks) -> Option<&PathBuf> {
-        self.by_identity.get(&identity).or_else(|| self.by_hash.get(&hash))
+    pub(super) fn folder(&self, marks: Marks) -> Option<&PathBuf> {
+        let usual = || self.by_identity.get(&marks.identity).or(self.by_path.get(&marks.path));
+        self.exceptions.get(&marks).map_or_else(usual, Option::as_ref)
     }
-}
 
-pub(super) fn marks(source: &Source) -> Marks {
-    [source.gallery, source.gallery_identity]
+    /// Whether another folder than the one with `marks` is now at its path, as after a copy.
+    pub(super) fn has_successor(&self, marks: Marks) -> bool {
+        let is_itself = marks.identity == 0 || self.by_identity.contains_key(&marks.identity);
+        !is_itself && self.by_path.contains_key(&marks.path)
+    }
+
+    /// Says where the folder with `marks` is, or that it is not in sight.
+    pub(super) fn correct(&mut self, marks: Marks, folder: Option<PathBuf>) {
+        self.exceptions.insert(marks, folder);
+    }
 }
 
 /// The full path of `member`, as [`Folders::place`] would give it.

@@ -4,20 +4,25 @@
 //! that no file is, is removed only when every folder that had it has been read without it.
 
 mod folders;
+mod ids;
 mod labels;
 mod pairing;
 mod report;
 mod revision;
 mod sides;
+mod successors;
 
-use vote_recognize::{Index, Label};
+use std::collections::HashMap;
+
+use vote_recognize::{Index, Label, Sighting};
 
 use super::gallery::Member;
 use super::{Change, Gallery, GalleryError};
 use crate::batch::{self, Failure};
 use crate::{Error, Notice, Progress, Watch};
 use folders::Folders;
-use pairing::Pairs;
+use labels::Labeller;
+use pairing::Role;
 pub use report::{Action, Step, Synced};
 use revision::Revision;
 use sides::{File, Picture};
@@ -47,46 +52,18 @@ pub fn sync_with(
     watch: Watch,
 ) -> Result<Synced, Error> {
     let mut folders = Folders::of(gallery);
-    let pictures: Vec<Picture> =
+    let mut pictures: Vec<Picture> =
         index.entries()?.into_iter().map(|entry| Picture::new(entry, &folders)).collect();
     let mut files = File::all_of(gallery, &pictures);
     hash_touched(&mut files, watch)?;
     for unreadable in files.iter().filter(|file| file.hash.is_none()) {
         folders.doubt(unreadable.place.as_deref());
     }
-
     let prunes = params.prune && folders.are_all_read;
-    let is_doomed = |picture: &Picture| prunes || picture.is_accounted_for(&folders);
-    let Pairs { picture_of, left } = pairing::pair(&files, &pictures, &folders, is_doomed);
-    let (mut revision, mut kept) = (Revision::of(&pictures), Vec::new());
-    for position in left {
-        let picture = &pictures[position];
-        if is_doomed(picture) {
-            revision.remove(position);
-        } else {
-            revision.keep(position, labels::of_kept(picture, &folders));
-            kept.push(picture);
-        }
-    }
+    successors::recognise(&mut folders, &mut pictures, &files, gallery, prunes);
 
-    let was = Vec::from_iter(picture_of.iter().map(|position| position.map(|at| &pictures[at])));
-    let mut fresh = Vec::new();
-    for (at, id) in labels::ids(&files, &was, &kept).into_iter().enumerate() {
-        let (file, was) = (&files[at], was[at]);
-        let Some(id) = id else {
-            let why = GalleryError::IdOfAnother { id: file.label().id.clone() }.into();
-            watch.tell(Notice::LeftOut { path: file.member.path.clone(), why })?;
-            continue;
-        };
-        let label = labels::of_file(file, id, was, (!prunes).then_some(&folders));
-        let is_described = was.is_some_and(|was| was.hash() == file.hash && !was.is_outdated);
-        match (picture_of[at], file.hash) {
-            (Some(position), None) => revision.rename(position, label),
-            (None, None) => (),
-            (Some(position), Some(_)) if is_described => revision.relabel(position, label),
-            (position, Some(_)) => fresh.push((file.member, position, label)),
-        }
-    }
+    let mut revision = Revision::of(&pictures);
+    let fresh = plan(&files, &pictures, &folders, prunes, &mut revision, watch)?;
     describe(&fresh, index, &mut revision, watch)?;
 
     let synced = Synced::new(std::mem::take(&mut revision.steps), index.len());
@@ -94,6 +71,56 @@ pub fn sync_with(
         revision.apply(index, watch.progress)?;
     }
     Ok(synced)
+}
+
+/// Puts in `revision` all that needs no describing, and returns the files that do.
+fn plan<'a>(
+    files: &[File<'a>],
+    pictures: &[Picture],
+    folders: &Folders,
+    prunes: bool,
+    revision: &mut Revision,
+    watch: Watch,
+) -> Result<Vec<Fresh<'a>>, Error> {
+    let is_doomed = |picture: &Picture| prunes || picture.is_accounted_for(folders);
+    let (roles, left) = pairing::pair(files, pictures, folders, is_doomed);
+    let (doomed, kept): (Vec<usize>, Vec<usize>) =
+        left.into_iter().partition(|&position| is_doomed(&pictures[position]));
+    let mut copies: HashMap<usize, Vec<Sighting>> = HashMap::new();
+    let mut originals = Vec::new();
+    for (file, role) in files.iter().zip(roles) {
+        match role {
+            Role::New => originals.push((file, None)),
+            Role::Picture(position) => originals.push((file, Some(position))),
+            Role::Copy(position) => copies.entry(position).or_default().extend(file.sighting()),
+        }
+    }
+    let picture = |position: usize| &pictures[position];
+    let successors = Vec::from_iter(originals.iter().map(|&(file, was)| (file, was.map(picture))));
+    let ids = ids::assign(&successors, &Vec::from_iter(kept.iter().copied().map(picture)), folders);
+    let labeller = Labeller::new(&successors, folders, prunes);
+
+    doomed.into_iter().for_each(|position| revision.remove(position));
+    kept.into_iter().for_each(|at| revision.keep(at, labeller.of_kept(picture(at))));
+    let mut fresh = Vec::new();
+    for (&(file, position), id) in originals.iter().zip(ids) {
+        let Some(id) = id else {
+            let why = GalleryError::IdOfAnother { id: file.label().id.clone() }.into();
+            watch.tell(Notice::LeftOut { path: file.member.path.clone(), why })?;
+            continue;
+        };
+        let was = position.map(picture);
+        let copies = position.and_then(|at| copies.get(&at)).map_or(&[][..], Vec::as_slice);
+        let label = labeller.of_file((file, was), id, copies);
+        let is_described = was.is_some_and(|was| was.hash() == file.hash && !was.is_outdated);
+        match (position, file.hash) {
+            (Some(position), None) => revision.keep_contents(position, label),
+            (None, None) => (),
+            (Some(position), Some(_)) if is_described => revision.relabel(position, label),
+            (position, Some(_)) => fresh.push((file.member, position, label)),
+        }
+    }
+    Ok(fresh)
 }
 
 /// Reads the files that may have changed.
@@ -138,7 +165,7 @@ fn describe(
             Ok(Err(why)) => member.leave_out(why, watch)?,
             Err(error) => watch.tell(Notice::Unreadable(error))?,
         }
-        position.iter().for_each(|&position| revision.rename(position, label.clone()));
+        position.iter().for_each(|&position| revision.keep_contents(position, label.clone()));
         Ok(())
     })
 }

@@ -38,7 +38,7 @@ impl<'a> Revision<'a> {
     }
 
     /// Gives the picture at `position` the id and metadata of a file that could not be used.
-    pub(super) fn rename(&mut self, position: usize, label: Label) {
+    pub(super) fn keep_contents(&mut self, position: usize, label: Label) {
         let source = self.pictures[position].label.source.clone();
         self.relabel(position, Label { source, ..label });
     }

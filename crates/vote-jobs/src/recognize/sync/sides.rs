@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use vote_recognize::{Entry, Label, Source};
+use vote_recognize::{Entry, Label, Sighting, Source};
 
-use super::folders::{Folders, Marks, marks, place_of};
+use super::folders::{Folders, place_of};
 use crate::recognize::Gallery;
 use crate::recognize::gallery::Member;
+use crate::recognize::origin::sighting;
 
 /// A picture of the index.
 pub(super) struct Picture {
@@ -19,8 +20,13 @@ pub(super) struct Picture {
 
 impl Picture {
     pub(super) fn new(Entry { label, is_outdated, .. }: Entry, folders: &Folders) -> Self {
-        let place = label.source.as_ref().and_then(|source| folders.place(source));
-        Self { label, is_outdated, place }
+        let mut picture = Self { label, is_outdated, place: None };
+        picture.locate(folders);
+        picture
+    }
+
+    pub(super) fn locate(&mut self, folders: &Folders) {
+        self.place = self.source().and_then(|source| folders.place(source));
     }
 
     pub(super) fn source(&self) -> Option<&Source> {
@@ -36,23 +42,26 @@ impl Picture {
         self.place.as_ref().is_some_and(|place| folders.covers(place))
     }
 
-    /// The galleries besides its own that had it, and have not been read now.
-    pub(super) fn unread_others(&self, folders: &Folders) -> Vec<Marks> {
-        let others = self.source().into_iter().flat_map(|source| &source.other_galleries);
-        others.copied().filter(|&marks| !folders.covers_folder(marks)).collect()
+    pub(super) fn copies(&self) -> impl Iterator<Item = Sighting> {
+        self.source().into_iter().flat_map(|source| source.copies.iter().copied())
     }
 
-    /// Its own gallery, if that may still have it and has not been read now.
-    pub(super) fn unread_gallery(&self, folders: &Folders) -> Option<Marks> {
+    /// Those in galleries that have not been read now.
+    pub(super) fn unread_copies(&self, folders: &Folders) -> Vec<Sighting> {
+        self.copies().filter(|&copy| !folders.covers_folder(copy.into())).collect()
+    }
+
+    /// Its own file, if that may still be there and has not been read now.
+    pub(super) fn unread_file(&self, folders: &Folders) -> Option<Sighting> {
         let source = self.source().filter(|source| source.gallery != 0)?;
-        (!self.is_covered(folders)).then(|| marks(source))
+        (!self.is_covered(folders)).then(|| sighting(source))
     }
 
     /// Whether every folder that ever had it has been read, now or since it went from there.
     pub(super) fn is_accounted_for(&self, folders: &Folders) -> bool {
         self.source().is_some()
-            && self.unread_gallery(folders).is_none()
-            && self.unread_others(folders).is_empty()
+            && self.unread_file(folders).is_none()
+            && self.unread_copies(folders).is_empty()
     }
 }
 
@@ -84,5 +93,9 @@ impl<'a> File<'a> {
 
     pub(super) fn label(&self) -> &'a Label {
         &self.member.label
+    }
+
+    pub(super) fn sighting(&self) -> Option<Sighting> {
+        self.label().source.as_ref().map(sighting)
     }
 }
