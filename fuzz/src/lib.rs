@@ -13,7 +13,7 @@ use vote_jobs::clouds::Cloud;
 use vote_jobs::recognize::{FindParams, Index, Label};
 use vote_jobs::saved::{Contents, Saved};
 use vote_jobs::table::Table;
-use vote_jobs::{Progress, Rows, picture};
+use vote_jobs::{Progress, Rows, Source, picture};
 
 pub use reseal::resealed;
 
@@ -30,10 +30,18 @@ pub type Reader = fn(&[u8]) -> Outcome;
 pub const READERS: [(&str, Reader); 4] = [
     ("table", table),
     ("cloud", cloud),
-    ("picture", |bytes| Ok(picture::decode(bytes).map(drop)?)),
+    ("picture", pictures),
     // With its checksums left alone, a changed file would get no further than those.
     ("saved", |bytes| saved(&resealed(bytes))),
 ];
+
+fn pictures(bytes: &[u8]) -> Outcome {
+    // An animation can have any number of frames, and each takes time.
+    const MAX_FRAMES: usize = 4;
+    let frames = picture::Frames::of(Source::from_bytes(bytes.to_vec()), "picture".as_ref())?;
+    frames.take(MAX_FRAMES).for_each(drop);
+    Ok(picture::decode(bytes).map(drop)?)
+}
 
 fn table(bytes: &[u8]) -> Outcome {
     let table = Table::parse(bytes, "table", &Default::default())?;

@@ -143,13 +143,34 @@ fn every_page_and_frame_is_given_in_order() {
 #[test]
 fn a_gain_map_is_no_frame() {
     let two_pictures = b"MPF\0II*\0\x08\0\0\0\x01\0\x01\xB0\x04\0\x01\0\0\0\x02\0\0\0\0\0\0\0";
+    let xmp = b"http://ns.adobe.com/xap/1.0/\0<rdf:Description hdrgm:GainMapMax='2'/>";
+    let map = jpeg(&plain(), ColorType::Rgb, |e| e.add_app_segment(1, xmp.to_vec()).unwrap());
     let photo =
         jpeg(&plain(), ColorType::Rgb, |e| e.add_app_segment(2, two_pictures.to_vec()).unwrap());
-    let file = Source::from_bytes([photo, jpeg(&plain(), ColorType::Rgb, |_| ())].concat());
-    assert_eq!(
-        Frames::of(file, "a".as_ref()).unwrap().map(|frame| frame.number).collect::<Vec<_>>(),
-        [None]
-    );
+    let numbers = |parts: [&[u8]; 2]| {
+        let frames = Frames::of(Source::from_bytes(parts.concat()), "a".as_ref()).unwrap();
+        frames.map(|frame| frame.number).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers([&photo, &map]), [None]);
+    assert_eq!(numbers([&photo, &photo]), [Some(1), Some(2)], "the count is stale");
+}
+
+#[test]
+fn a_cut_frame_is_damaged_whatever_follows_it() {
+    for whole in [jpeg(&plain(), ColorType::Rgb, |_| ()), saved(plain(), ImageFormat::Png)] {
+        for between in [&[][..], &[0; 4000], b"\r\n--a\r\nContent-Type: image/jpeg\r\n\r\n"] {
+            let are_sound = |second: &[u8]| {
+                let stream = Source::from_bytes([&whole, second, &whole].join(between));
+                let frames = Frames::of(stream, "a".as_ref()).unwrap();
+                frames.map(|frame| frame.picture.is_ok()).collect::<Vec<_>>()
+            };
+            for length in 16..whole.len() - 40 {
+                assert_eq!(are_sound(&whole[..length]), [true, false, true], "{length} bytes");
+            }
+            let end_marker = if whole[0] == 0xFF { 2 } else { 12 };
+            assert_eq!(are_sound(&whole[..whole.len() - end_marker]), [true; 3]);
+        }
+    }
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
@@ -29,14 +30,34 @@ fn each_picture_is_answered_before_the_next_is_sent_and_a_new_index_is_taken_up(
 }
 
 #[test]
+fn broken_frames_are_named_and_keep_their_numbers_in_a_file_and_in_a_pipe() {
+    let sandbox = Sandbox::with_gallery();
+    let photo = sandbox.read("gallery/animals/crab.jpg");
+    let (head, tail) = photo.split_at(photo.len() / 2);
+    let header = b"\r\n--frame\r\nContent-Type: image/jpeg\r\n\r\n";
+    sandbox.write("joined.mjpeg", [tail, &photo, head, tail, &photo].join(&header[..]));
+    for input in ["joined.mjpeg", "-"] {
+        let mut finder = sandbox.command(&format!("find gallery {input} --json"));
+        let output =
+            finder.stdin(File::open(sandbox.path("joined.mjpeg")).unwrap()).output().unwrap();
+        let frame_of = |line: &str| serde_json::from_str::<Value>(line).unwrap()["frame"].clone();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        assert_eq!(out.lines().map(frame_of).collect::<Vec<_>>(), [2, 5]);
+        assert!([1, 3, 4].iter().all(|frame| err.contains(&format!("frame {frame}"))), "{err}");
+        assert_eq!(output.status.code(), Some(1));
+    }
+}
+
+#[test]
 #[ignore = "needs ffmpeg"]
 fn ffmpeg_feeds_it() {
     let sandbox = Sandbox::with_gallery();
-    for codec in ["mjpeg", "png"] {
+    for (format, codec) in [("image2pipe", "mjpeg"), ("image2pipe", "png"), ("mpjpeg", "mjpeg")] {
         let mut ffmpeg = Command::new("ffmpeg");
         ffmpeg
-            .args("-v error -loop 1 -i table.jpg -frames:v 3 -q:v 3 -f image2pipe -c:v".split(' '))
-            .args([codec, "-"]);
+            .args("-v error -loop 1 -i table.jpg -frames:v 3 -q:v 3".split(' '))
+            .args(["-f", format, "-c:v", codec, "-"]);
         let mut ffmpeg =
             ffmpeg.current_dir(sandbox.path("")).stdout(Stdio::piped()).spawn().unwrap();
         let output = sandbox

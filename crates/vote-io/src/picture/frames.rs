@@ -8,7 +8,7 @@ use image::ImageFormat;
 use vote_core::Picture;
 
 use super::error::{PictureError, PictureProblem, guarded};
-use super::read::{Format, decode, format_of};
+use super::read::{Format, begins_as_picture, decode, format_of};
 use super::splitter::Splitter;
 use super::{raster, tiff};
 use crate::source::Source;
@@ -81,17 +81,19 @@ impl std::fmt::Debug for Frames {
 }
 
 fn pictures_in(source: Source) -> Result<Pictures, PictureProblem> {
-    let Format::Common(ImageFormat::Jpeg | ImageFormat::Png) = format_of(source.start())? else {
+    // What begins as no picture may be a stream with a header, or one that was joined in a frame.
+    let is_other_format = begins_as_picture(source.start())
+        && !matches!(
+            format_of(source.start())?,
+            Format::Common(ImageFormat::Jpeg | ImageFormat::Png)
+        );
+    if is_other_format {
         return Ok(pages_of(source.into_bytes()?));
-    };
-    let is_stream = !source.is_file();
-    let mut splitter = Some(Splitter::new(source.into_reader(), is_stream));
-    let files = iter::from_fn(move || {
-        splitter.as_mut()?.next().inspect_err(|_| splitter = None).transpose()
-    });
-    Ok(Box::new(files.flat_map(|file| match file {
+    }
+    let is_file = source.is_file();
+    Ok(Box::new(Splitter::new(source.into_reader(), is_file).flat_map(|file| match file {
         Ok(bytes) => pages_of(bytes),
-        Err(error) => Box::new(iter::once(Err(error.into()))),
+        Err(problem) => Box::new(iter::once(Err(problem))),
     })))
 }
 
