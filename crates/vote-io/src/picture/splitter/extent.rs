@@ -48,7 +48,9 @@ impl Extent {
         let fits_a_segment = own_pixels > 0 && length < SEGMENT_BYTES;
         let larger_header_follows = |window: &mut Window| {
             let rest = window.arrived(self.end, 2 * SEGMENT_BYTES);
-            memchr::memchr(0xFF, rest).is_some_and(|next| pixels(&rest[next..]) >= 4 * own_pixels)
+            let header = &rest[memchr::memchr(0xFF, rest).unwrap_or(rest.len())..];
+            let leads_to_scan = segments(header).any(|segment| segment.marker == START_OF_SCAN);
+            leads_to_scan && pixels(header) >= 4 * own_pixels
         };
         fits_a_segment && (stated == Some(length) || larger_header_follows(window))
     }
