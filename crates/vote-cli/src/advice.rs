@@ -51,8 +51,12 @@ fn about_table(error: &TableError) -> &'static str {
     match error.problem {
         TableProblem::NotText => " (--encoding utf-16le)",
         TableProblem::Encoding { .. } => " (--encoding windows-1252)",
-        TableProblem::AmbiguousComma { .. } => " (--decimal)",
-        TableProblem::AmbiguousDate { .. } => " (--dates day-first or month-first)",
+        TableProblem::AmbiguousComma { .. } | TableProblem::Respelled { is_date: false, .. } => {
+            " (--decimal)"
+        }
+        TableProblem::AmbiguousDate { .. } | TableProblem::Respelled { .. } => {
+            " (--dates day-first or month-first)"
+        }
         TableProblem::Label { .. } => " (--label)",
         TableProblem::Measurements { .. } => " (--label or --categorical)",
         TableProblem::NoAxes => " (--columns)",

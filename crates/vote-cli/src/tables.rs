@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use vote_jobs::classify::{self, Encoded, Examples, Model, Respelling, Roles, Unseen};
+use vote_jobs::classify::{self, Encoded, Examples, Model, Remark, Roles};
 use vote_jobs::table::{DateOrder, Decimal, Encoding, Table, TableOptions};
 use vote_jobs::{Error, Source};
 
@@ -59,7 +59,7 @@ pub(crate) struct Applied {
 /// A table to learn from.
 #[derive(clap::Args)]
 pub(crate) struct Labelled {
-    /// CSV or other delimited text, a spreadsheet, ARFF, LIBSVM or npy; - is standard input
+    /// CSV or other delimited text, a spreadsheet, Parquet, JSON Lines, ARFF, LIBSVM or npy; - is standard input
     pub(crate) table: PathBuf,
     /// The column to predict [default: the last]
     #[arg(long, value_name = "COLUMN")]
@@ -150,18 +150,9 @@ impl Labelled {
                 schema.label
             ));
         }
-        for column in examples.identifiers() {
-            console.warn(format_args!(
-                "{name}: left out the column \"{column}\", which only identifies rows"
-            ));
-        }
-        for column in examples.empty_columns() {
-            console.note(format_args!("{name}: left out the column \"{column}\", which is empty"));
-        }
-        for Respelling { column, typed, usual, .. } in examples.respellings() {
-            console.warn(format_args!(
-                "{name}: column \"{column}\": took spellings such as \"{typed}\" and \"{usual}\" for one; --as-typed keeps them apart"
-            ));
+        tell_remarks(console, &self.table, examples.remarks());
+        for respelling in examples.respellings() {
+            console.warn(format_args!("{name}: {respelling}; --as-typed keeps them apart"));
         }
         warn_unlabelled(console, &self.table, examples.unlabelled_lines());
         Ok(examples)
@@ -192,6 +183,13 @@ fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
+fn tell_remarks(console: &Console, table: &Path, remarks: &[Remark]) {
+    for remark in remarks {
+        let text = format_args!("{}: {remark}", table.display());
+        if remark.is_warning() { console.warn(text) } else { console.note(text) }
+    }
+}
+
 pub(crate) fn warn_unlabelled(console: &Console, table: &Path, lines: &[usize]) {
     if let [first, ..] = lines {
         console.warn(format_args!(
@@ -217,12 +215,8 @@ pub(crate) fn tell_encoding(console: &Console, model: &Model, table: &Table, enc
             "{name}: its indices seem to count from {first}, unlike those of training; {outcome}"
         ));
     }
-    for Unseen { column, value, line, cells, .. } in &encoded.unseen {
-        console.warn(format_args!(
-            "{name}: column \"{column}\": {} held a category not seen in training, such as \"{value}\" in row {line}, which counts as missing",
-            counted(*cells, "cell")
-        ));
-    }
+    encoded.unseen.iter().for_each(|unseen| console.warn(format_args!("{name}: {unseen}")));
+    tell_remarks(console, table.path(), &encoded.remarks);
     if model.method().fills_missing() && encoded.missing() > 0 {
         console.note(format_args!(
             "filled {} with the training mean",

@@ -17,7 +17,7 @@ fn share(part: usize, whole: usize) -> f64 {
 }
 
 /// Runs another crate's decoder, some of which panic on a damaged file. An error is the cause.
-#[cfg(any(feature = "las", feature = "xlsx", feature = "pictures"))]
+#[cfg(any(feature = "las", feature = "xlsx", feature = "parquet", feature = "pictures"))]
 fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
         Ok(decoded) => decoded.map_err(|error| error.to_string()),

@@ -1,11 +1,25 @@
 //! Tables as people really save them.
-#![cfg(all(feature = "npy", feature = "xlsx"))]
+#![cfg(all(
+    feature = "gzip",
+    feature = "json",
+    feature = "npy",
+    feature = "parquet",
+    feature = "xlsx"
+))]
+
+use std::io::Write;
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 use vote_io::source::Source;
 use vote_io::table::{Decimal, Encoding, Table, TableOptions};
 
 const CLEAN: &str = "size,weight,kind\n1.5,2000,café\n-2.25,30,old tea\n3,,café\n4.5,50,old tea\n";
+
+const JSON_LINES: &str = r#"{"size": 1.5, "weight": 2000, "kind": "café"}
+{"kind": "old tea", "size": -2.25, "weight": 30}
+{"size": 3, "kind": "café"}
+{"size": "4.5", "weight": 5e1, "kind": "old tea"}
+"#;
 
 fn parse(bytes: impl AsRef<[u8]>) -> Table {
     Table::parse(bytes.as_ref(), "t.csv", &TableOptions::default()).unwrap()
@@ -53,6 +67,9 @@ fn every_text_form_gives_the_clean_table() {
         CLEAN.replace(',', " | "),
         CLEAN.replace(',', ", "),
         CLEAN.replace("2000", "\"$2,000\"").replace("-2.25", "(2.25)").replace("4.5", "450%"),
+        CLEAN.replace(",,", ",#WERT!,"),
+        JSON_LINES.into(),
+        format!("[{}]", JSON_LINES.replace("}\n{", "},{")),
         CLEAN.replace(",,", ",NA,"),
         CLEAN.replace(",,", ",?,"),
         CLEAN.replace(",,", ",NaN,"),
@@ -133,14 +150,16 @@ fn a_sheets_cells_keep_their_types() {
         sheet.write(1, 0, "1,5").unwrap().write(2, 0, 2.125).unwrap();
         sheet.write_column(1, 1, [1.001, 1.003]).unwrap();
         sheet.write_column(1, 2, ["007", "9007199254740993"]).unwrap();
-        let (time, format) =
-            (ExcelDateTime::from_hms(9, 30, 0).unwrap(), Format::new().set_num_format("hh:mm"));
+        let (time, format) = (
+            ExcelDateTime::from_hms_milli(9, 30, 0, 250).unwrap(),
+            Format::new().set_num_format("hh:mm"),
+        );
         sheet.write_with_format(1, 3, &time, &format).unwrap();
     }));
     assert_eq!(contents(&table)[..2], ["[1.5, 2.125]", "[1.001, 1.003]"]);
     assert_eq!(
         [table.cell(0, 2), table.cell(1, 2), table.cell(0, 3)],
-        ["007", "9007199254740993", "09:30:00"]
+        ["007", "9007199254740993", "09:30:00.250"]
     );
 }
 
@@ -244,7 +263,13 @@ fn mistakes_are_named_where_they_are() {
         ("a\0,\0b\0".into(), "UTF-16"),
         (CLEAN.replace("30", "3\0"), "line 3: it holds a zero byte"),
         ("PAR1\u{15}\0".into(), "Parquet"),
-        ("[{\"size\": 1}]".into(), "JSON"),
+        ("[[1, 2]]".into(), "must be an object"),
+        ("{\"size\": {\"0\": 1}}".into(), "JSON by columns"),
+        (JSON_LINES.replace("3,", "3"), "line 3: it is not valid JSON"),
+        (
+            CLEAN.replace("30,old tea", "30,\"").replace("50,old tea", "50,\""),
+            "line 3: a quote mark stands",
+        ),
         ("PK\u{3}\u{4}".into(), "another kind of zip file"),
         ("@relation r\n@attribute a real\n@data\n1,{heavy}\n".into(), "line 4: braces"),
         ("@relation r\n@attribute a relational\n@data\n1\n".into(), "line 2: a relational"),
@@ -309,4 +334,35 @@ fn mangled_text_gives_an_error_or_a_table_but_never_a_panic() {
         );
     }
     assert!((1000..9900).contains(&errors), "{errors}");
+}
+
+#[test]
+fn a_nearly_empty_first_row_is_data_if_there_is_no_header() {
+    let options = TableOptions { header: Some(false), ..TableOptions::default() };
+    let table = Table::parse(b"a,,,\nb,1,2,3\nc,4,5,6\n", "t.csv", &options).unwrap();
+    assert_eq!((table.rows(), &*table.cell(0, 0)), (3, "a"));
+}
+
+#[test]
+fn gzip_gives_the_clean_table() {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    packer.write_all(CLEAN.as_bytes()).unwrap();
+    let packed = packer.finish().unwrap();
+    assert_clean(&parse(&packed));
+    assert!(refusal(&packed[..packed.len() - 9]).contains("cut short"));
+}
+
+/// pyarrow wrote it, in two row groups, with a codec for each column.
+#[test]
+fn parquet_keeps_each_columns_meaning() {
+    let bytes = include_bytes!("kinds.parquet");
+    let table = parse(bytes);
+    let row =
+        |row| Vec::from_iter((0..table.width()).map(|column| table.cell(row, column))).join("|");
+    assert_eq!(
+        row(0),
+        "1.5|café|18446744073709551615|-12.34|true|2024-03-15|2024-03-15 13:30:00.250|09:30:00|7"
+    );
+    assert_eq!((row(2).as_str(), table.name(8)), ("||||||||", "place.floor"));
+    assert!(refusal(&bytes[..bytes.len() - 1]).contains("Parquet: it is cut short"));
 }

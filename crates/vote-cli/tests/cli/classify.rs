@@ -190,8 +190,7 @@ fn models_in_format_2_still_answer() {
     assert_answers_as_saved(&sandbox, "wide-2", "wide.csv");
 }
 
-/// Format 3 changed only the index: a model is as in format 2 but for the number, so two methods
-/// stand for all. They have a category, and dates with the day first.
+/// Format 3 changed the schema, for which one distance method stands for all. They have a category, and dates with the day first.
 #[test]
 fn models_in_format_3_still_answer() {
     let sandbox = Sandbox::new();

@@ -362,3 +362,11 @@ fn a_setting_out_of_range_gives_the_range() {
         sandbox.refused(&format!("hough {arguments}"), &[words]);
     }
 }
+
+#[test]
+fn an_axis_called_weight_is_no_weight() {
+    let sandbox = Sandbox::new();
+    let rows = (0..100).map(|at| format!("{},{}\n", 150 + at, 50 + at));
+    sandbox.write("people.csv", "Height,Weight\n".to_owned() + &String::from_iter(rows));
+    assert_eq!(sandbox.json("hough lines people.csv")[0]["lines"][0]["votes"], 100.0);
+}

@@ -98,3 +98,14 @@ fn a_pipe_reads_as_the_file_does() {
     assert!(command.stdin(input).output().unwrap().status.success());
     assert_eq!(sandbox.read("piped.csv"), sandbox.read("file.csv"));
 }
+
+#[test]
+fn columns_that_only_pass_through_stay_as_typed() {
+    let sandbox = Sandbox::new();
+    let passing = "\"1,2\",-12%,555 123 456,192.168.100.101,NA";
+    let rows = (0..50).map(|at| format!("18.{:03},1{}.125,5.000,{passing}\n", 948 - at, at % 7));
+    sandbox.write("in.csv", "x,y,z,a,b,c,d,e\n".to_owned() + &String::from_iter(rows));
+    sandbox.ok("tensor in.csv -o out.csv");
+    let written = String::from_utf8(sandbox.read("out.csv")).unwrap();
+    assert!(written.contains(&format!("\n18.948,10.125,5.000,{passing},")), "{written}");
+}

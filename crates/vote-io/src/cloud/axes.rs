@@ -69,12 +69,20 @@ impl Cloud {
         if self.axes.len() < 2 {
             return Err(TableProblem::NoAxes.at(&self.path));
         }
+        let unparsed = self.axes.par_iter().filter(|&&axis| self.fields[axis].packed.is_none());
+        let readings: Vec<_> = unparsed.map(|&axis| self.table().readings(axis)).collect();
+        let readings: Vec<_> = readings.into_iter().collect::<Result<_, _>>()?;
+        // Only the coordinates say how the table spells numbers.
+        let decimal = self.table.get().and_then(|table| table.decimal_of(&readings));
+        let mut readings = readings.into_iter();
         let column = |&axis: &usize| match &self.fields[axis].packed {
             Some(packed) => Ok(Values::Packed(packed)),
-            None => self.table().numbers_or_infinities(axis).map(Values::Parsed),
+            None => {
+                let own = readings.next().expect("each was read");
+                own.settle(decimal).map(|numbers| Values::Parsed(numbers.values))
+            }
         };
-        let columns: Vec<_> = self.axes.par_iter().map(column).collect();
-        let columns: Vec<_> = columns.into_iter().collect::<Result<_, _>>()?;
+        let columns: Vec<_> = self.axes.iter().map(column).collect::<Result<_, _>>()?;
         let rows = self.fields[0].packed.as_ref().map_or_else(|| self.table().rows(), Packed::len);
         let mut coordinates = vec![0.0; rows * columns.len()];
         coordinates.par_chunks_mut(columns.len()).enumerate().for_each(|(row, point)| {
@@ -85,7 +93,7 @@ impl Cloud {
                 };
             }
         });
-        self.coordinates = coordinates;
+        (self.coordinates, self.decimal) = (coordinates, decimal);
 
         self.degrees = self.declared_degrees();
         let is_undeclared =

@@ -10,7 +10,7 @@ use vote_core::Rows;
 use super::field::{Field, Packed};
 use super::parsed::Extras;
 use super::scalar::{Number, Scalar};
-use crate::table::{Cells, Table, TableError};
+use crate::table::{Cells, Decimal, Table, TableError};
 
 /// Points in their file's order, with the file's other columns in their own types.
 #[derive(Debug)]
@@ -21,6 +21,8 @@ pub struct Cloud {
     pub(super) table: OnceLock<Table>,
     pub(super) axes: Vec<usize>,
     pub(super) coordinates: Vec<f64>,
+    /// The decimal mark of the coordinates, if they were text and showed one.
+    pub(super) decimal: Option<Decimal>,
     /// Which coordinates are longitude and latitude, if any are.
     pub(super) degrees: Option<[usize; 2]>,
     pub(super) extras: Extras,
@@ -104,13 +106,20 @@ impl Cloud {
         })
     }
 
-    /// The values of `column`. Those of a table are parsed, and any word is an error.
+    /// The values of `column`. Those of a table are parsed. Any word is an error, and so is a unit
+    /// beside anything but a coordinate, since it would be lost.
     pub(super) fn packed(&self, column: usize) -> Result<Cow<'_, Packed>, TableError> {
         if let Some(packed) = &self.fields[column].packed {
             return Ok(Cow::Borrowed(packed));
         }
         let table = self.table();
-        let numbers = table.numbers_or_infinities(column)?;
+        let numbers = table.readings(column)?.settle(self.decimal)?;
+        if !(numbers.unit.is_empty() || self.axes.contains(&column))
+            || table.holds_addresses(column)
+        {
+            return Err(table.bad_cell(0, column, "is text"));
+        }
+        let numbers = numbers.values;
         // Past this, a float has lost digits of an id or a time stamp.
         const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
         let value = |row: usize| {

@@ -93,6 +93,7 @@ impl Cloud {
             table,
             axes: Vec::new(),
             coordinates: Vec::new(),
+            decimal: None,
             degrees: None,
             extras,
         };

@@ -7,6 +7,8 @@ use std::path::Path;
 use super::field::Field;
 use super::parsed::Extras;
 use super::{grid, kitti, obj, xyz};
+#[cfg(feature = "gzip")]
+use crate::table::gzip;
 use crate::table::{Table, TableError, TableOptions, TableProblem};
 
 pub(super) enum Contents {
@@ -23,6 +25,11 @@ pub(super) fn contents(
     let name = match extension {
         Some(extension) => format!(".{extension}").to_lowercase(),
         None => path.to_string_lossy().to_lowercase(),
+    };
+    #[cfg(feature = "gzip")]
+    let (bytes, name) = match gzip::unpacked(&bytes).map_err(|problem| problem.at(path))? {
+        Some(unpacked) => (unpacked.into(), name.trim_end_matches(".gz")),
+        None => (bytes, name.as_str()),
     };
     let is = |extensions: &[&str]| extensions.iter().any(|extension| name.ends_with(extension));
     let unread = |format, advice: &str| {

@@ -1,34 +1,16 @@
-//! Dates and times of day as numbers.
+//! Columns of dates and times of day, as numbers.
 
-use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+use chrono::{Datelike, NaiveTime, Timelike};
 use serde::{Deserialize, Serialize};
 
+use super::moment::{DAY_FIRST, MONTH_FIRST, Moment, is_blank};
 use crate::share;
-use crate::table::{DateOrder, Table, TableError, TableProblem, is_no_number};
+use crate::table::{DateOrder, Table, TableError, TableProblem};
 
-/// Forms that can be read in only one way. Nobody writes the month first with dots.
-const PLAIN: &[&str] = &[
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%d.%m.%Y",
-    "%d %B %Y",
-    "%d-%B-%Y",
-    "%d/%B/%Y",
-    "%B %d, %Y",
-    "%B %d %Y",
-    "%A, %d %B %Y",
-    "%A, %B %d, %Y",
-    "%d-%B-%y",
-    "%d %B %y",
-    "%d.%m.%y",
-];
-/// Forms whose date and time cannot be read apart.
-const MINGLED: &[&str] =
-    &["%a %b %e %T %Y", "%a %b %e %T +0000 %Y", "%Y%m%dT%H%M%S", "%Y%m%dT%H%M%SZ"];
-const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"];
-const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
-const TIMES: &[&str] = &["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "PT%HH%MM%SS"];
+/// Excel takes a year of two digits for one of the hundred from this one.
+const FIRST_YEAR: i32 = 1930;
+/// And a model from format 2 for one from this one.
+const FIRST_YEAR_IN_FORMAT_2: i32 = 1970;
 
 /// A number that is taken from a date.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,15 +34,6 @@ pub(super) struct DatePart {
     pub(super) is_day_first: Option<bool>,
 }
 
-/// A date, a time of day, or both; neither for a missing cell.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct Moment {
-    date: Option<NaiveDate>,
-    time: Option<NaiveTime>,
-    /// Seconds ahead of UTC.
-    offset: i32,
-}
-
 /// A column of dates or times.
 pub(super) struct Dates {
     moments: Vec<Moment>,
@@ -80,7 +53,7 @@ impl Part {
         }
     }
 
-    fn of(self, Moment { date, time, offset }: Moment) -> Option<f64> {
+    fn of(self, Moment { date, time, offset, is_month }: Moment) -> Option<f64> {
         // A date alone is its midnight: some programs leave out 00:00:00.
         let time = time.or(date.map(|_| NaiveTime::MIN))?;
         let seconds =
@@ -91,138 +64,141 @@ impl Part {
                 (midnight - i64::from(offset)) as f64 + seconds
             }
             Self::Month => date?.month().into(),
-            Self::Weekday => date?.weekday().number_from_monday().into(),
+            Self::Weekday => date.filter(|_| !is_month)?.weekday().number_from_monday().into(),
             Self::Hour => seconds / 3600.0,
         })
     }
 }
 
+/// What is known of a column of dates before it is read.
+#[derive(Clone, Copy)]
+struct Expected<'a> {
+    is_day_first: Option<bool>,
+    /// Whether that order holds against what other cells show.
+    is_settled: bool,
+    first_year: i32,
+    /// The columns that may show the order.
+    used: &'a [usize],
+}
+
 impl Dates {
     /// `None` if `column` holds something else. A word astray among dates is an error.
-    pub(super) fn if_any(table: &Table, column: usize) -> Result<Option<Self>, TableError> {
+    pub(super) fn if_any(
+        table: &Table,
+        column: usize,
+        used: &[usize],
+    ) -> Result<Option<Self>, TableError> {
+        let parse = |cell: &str, forms| Moment::parse(cell, forms, FIRST_YEAR);
         let sample: Vec<Option<Moment>> = (0..table.rows())
             .map(|row| table.cell(row, column))
             .filter(|cell| !is_blank(cell))
             .take(200)
-            .map(|cell| moment(&cell, DAY_FIRST).or_else(|| moment(&cell, MONTH_FIRST)))
+            .map(|cell| parse(&cell, DAY_FIRST).or_else(|| parse(&cell, MONTH_FIRST)))
             .collect();
-        let with_dates = sample.iter().flatten().filter(|moment| moment.date.is_some()).count();
-        if share(with_dates, sample.len()) > 0.9 {
-            return Self::read(table, column, None).map(Some);
+        let expected =
+            Expected { is_day_first: None, is_settled: false, first_year: FIRST_YEAR, used };
+        let has_day = |moment: &&Moment| moment.date.is_some() && !moment.is_month;
+        if share(sample.iter().flatten().filter(has_day).count(), sample.len()) > 0.9 {
+            return Self::read(table, column, expected).map(Some);
         }
-        // Ratios and scores look like times of day, until one of them is none.
-        let are_times = !sample.is_empty() && sample.iter().all(Option::is_some);
-        Ok(are_times.then(|| Self::read(table, column, None).ok()).flatten())
+        // Scores look like times of day, and seasons like months, until one of them is none.
+        let are_all_moments = !sample.is_empty() && sample.iter().all(Option::is_some);
+        Ok(are_all_moments.then(|| Self::read(table, column, expected).ok()).flatten())
     }
 
-    /// Where the table does not show whether the day comes first, `was_day_first` decides.
-    pub(super) fn read(
+    /// Reads `column` as training read `date`. A model from format 2 has no `first_year`.
+    pub(super) fn as_trained(
         table: &Table,
         column: usize,
-        was_day_first: Option<bool>,
+        date: &DatePart,
+        first_year: Option<i32>,
+        used: &[usize],
     ) -> Result<Self, TableError> {
+        let expected = Expected {
+            is_day_first: date.is_day_first,
+            is_settled: first_year.is_some(),
+            first_year: first_year.unwrap_or(FIRST_YEAR_IN_FORMAT_2),
+            used,
+        };
+        let mut dates = Self::read(table, column, expected)?;
+        // Such a model learned a sheet's times in whole seconds.
+        if first_year.is_none() && table.is_sheet {
+            for moment in &mut dates.moments {
+                moment.time = moment.time.and_then(|time| time.with_nanosecond(0));
+            }
+        }
+        Ok(dates)
+    }
+
+    fn read(table: &Table, column: usize, expected: Expected) -> Result<Self, TableError> {
+        let parse = |row, forms| match table.cell(row, column) {
+            cell if is_blank(&cell) => Some(Moment::default()),
+            cell => Moment::parse(&cell, forms, expected.first_year),
+        };
         let read = |forms| -> Result<Vec<Moment>, usize> {
-            let one = |row| match table.cell(row, column) {
-                cell if is_blank(&cell) => Ok(Moment::default()),
-                cell => moment(&cell, forms).ok_or(row),
-            };
-            (0..table.rows()).map(one).collect()
+            (0..table.rows()).map(|row| parse(row, forms).ok_or(row)).collect()
         };
         if let Ok(moments) = read(&[]) {
             return Ok(Self { moments, is_day_first: None });
         }
-        let no_date = |row| {
-            let why = "is not a date like the rest of its column; correct it, or leave it empty";
-            table.bad_cell(row, column, why)
+        let (by_day, by_month) = (read(DAY_FIRST), read(MONTH_FIRST));
+        let doubtful = || {
+            let has_two_readings = |&row: &usize| {
+                parse(row, DAY_FIRST).zip(parse(row, MONTH_FIRST)).is_some_and(|(a, b)| a != b)
+            };
+            (0..table.rows()).find(has_two_readings).map(|row| table.cite(row, column))
         };
         let stated = table.date_order().map(|order| order == DateOrder::DayFirst);
-        let (by_day, by_month) = (read(DAY_FIRST), read(MONTH_FIRST));
-        let is_day_first = match (stated, &by_day, &by_month) {
-            (Some(stated), ..) => stated,
-            (_, Ok(by_day), Ok(by_month)) => {
-                let doubtful = by_day.iter().zip(by_month).position(|(a, b)| a != b);
-                match (shown_anywhere(table).or(was_day_first), doubtful) {
-                    (Some(is_day_first), _) => is_day_first,
-                    (None, None) => {
-                        return Ok(Self { moments: by_day.clone(), is_day_first: None });
-                    }
-                    (None, Some(row)) => {
-                        let (line, column, text) = table.cite(row, column);
-                        let problem = TableProblem::AmbiguousDate { line, column, text };
-                        return Err(problem.at(table.path()));
-                    }
-                }
+        let settled = expected.is_day_first.filter(|_| expected.is_settled);
+        let is_day_first = match (&by_day, &by_month) {
+            _ if stated.is_some() => stated,
+            (Ok(_), Ok(_)) => {
+                settled.or_else(|| shown_in(table, expected.used)).or(expected.is_day_first)
             }
-            (_, Err(by_day), Err(by_month)) => by_day > by_month,
-            _ => by_day.is_ok(),
+            (Err(by_day), Err(by_month)) => settled.or(Some(by_day > by_month)),
+            _ => Some(by_day.is_ok()),
         };
-        let moments = if is_day_first { by_day } else { by_month }.map_err(no_date)?;
-        Ok(Self { moments, is_day_first: Some(is_day_first) })
+        let is_respelled = stated.is_none() && settled.is_some() && settled != is_day_first;
+        if let Some((line, column, text)) =
+            (is_respelled || is_day_first.is_none()).then(doubtful).flatten()
+        {
+            let problem = match is_respelled {
+                true => TableProblem::Respelled { line, column, text, is_date: true },
+                false => TableProblem::AmbiguousDate { line, column, text },
+            };
+            return Err(problem.at(table.path()));
+        }
+        let why = "is not a date like the rest of its column; correct it, or leave it empty";
+        let moments = if is_day_first == Some(false) { by_month } else { by_day };
+        Ok(Self { moments: moments.map_err(|row| table.bad_cell(row, column, why))?, is_day_first })
     }
 
     /// NaN where it is missing.
     pub(super) fn values(&self, part: Part) -> Vec<f64> {
         self.moments.iter().map(|&moment| part.of(moment).unwrap_or(f64::NAN)).collect()
     }
+
+    /// The first of the hundred years that are nearest to Excel's, and hold these dates if any can.
+    pub(super) fn first_year(&self) -> i32 {
+        let years = || self.moments.iter().filter_map(|moment| Some(moment.date?.year()));
+        match years().min().zip(years().max()) {
+            Some((first, last)) if last - first < 100 => FIRST_YEAR.clamp(last - 99, first),
+            _ => FIRST_YEAR,
+        }
+    }
 }
 
-/// Whether the day comes first, by the first date in the table that can be read in only one way.
-fn shown_anywhere(table: &Table) -> Option<bool> {
-    (0..table.width()).find_map(|column| {
+/// Whether the day comes first, by the first date in `columns` that can be read in only one way.
+fn shown_in(table: &Table, columns: &[usize]) -> Option<bool> {
+    let readings = |cell: &str| {
+        [DAY_FIRST, MONTH_FIRST].map(|forms| Moment::parse(cell, forms, FIRST_YEAR).is_some())
+    };
+    columns.iter().find_map(|&column| {
         let cells = (0..table.rows()).map(|row| table.cell(row, column));
         cells
             .filter(|cell| !is_blank(cell))
-            .map(|cell| [DAY_FIRST, MONTH_FIRST].map(|forms| moment(&cell, forms).is_some()))
+            .map(|cell| readings(&cell))
             .take_while(|readings| readings.contains(&true))
             .find_map(|[by_day, by_month]| (by_day != by_month).then_some(by_day))
     })
-}
-
-fn is_blank(cell: &str) -> bool {
-    is_no_number(cell) || cell.starts_with("0000-00-00")
-}
-
-/// `cell` in one of the plain forms, or of `forms`.
-fn moment(cell: &str, forms: &[&str]) -> Option<Moment> {
-    let with_date = |form: &&str| {
-        let (date, rest) = NaiveDate::parse_and_remainder(cell, form).ok()?;
-        // Versions and sizes, such as 1.2.10, would pass for dates with short years.
-        let is_too_short =
-            form.ends_with("%y") && !form.contains('/') && cell.len() - rest.len() < 8;
-        if date.year() < 1000 || is_too_short {
-            return None;
-        }
-        let clock = match rest.strip_prefix([' ', 'T', ',', ':']) {
-            Some(time) => time_of_day(time.trim_start())?,
-            None => rest.is_empty().then(Moment::default)?,
-        };
-        Some(Moment { date: Some(date), ..clock })
-    };
-    let mingled = |form: &&str| {
-        let both = NaiveDateTime::parse_from_str(cell, form).ok()?;
-        Some(Moment { date: Some(both.date()), time: Some(both.time()), offset: 0 })
-    };
-    let apart = forms.iter().chain(PLAIN).find_map(with_date);
-    apart.or_else(|| time_of_day(cell)).or_else(|| MINGLED.iter().find_map(mingled))
-}
-
-fn time_of_day(text: &str) -> Option<Moment> {
-    TIMES.iter().find_map(|form| {
-        let (time, zone) = NaiveTime::parse_and_remainder(text, form).ok()?;
-        // 1:2 is a ratio.
-        let has_minutes = text.split_once(':').is_none_or(|(_, rest)| rest.len() >= 2);
-        has_minutes.then_some(Moment { date: None, time: Some(time), offset: offset(zone.trim())? })
-    })
-}
-
-/// The seconds by which `zone` is ahead of UTC. Names such as CET are not unique, and count as 0.
-fn offset(zone: &str) -> Option<i32> {
-    let zone = zone.trim_start_matches("UTC").trim_start_matches("GMT");
-    let is_name = (3..=4).contains(&zone.len()) && zone.bytes().all(|b| b.is_ascii_uppercase());
-    if zone.is_empty() || zone == "Z" || is_name {
-        return Some(0);
-    }
-    let mut parsed = chrono::format::Parsed::new();
-    chrono::format::parse(&mut parsed, zone, chrono::format::StrftimeItems::new("%#z")).ok()?;
-    parsed.offset()
 }

@@ -1,17 +1,15 @@
 //! From a table to labelled rows.
 
-use rayon::prelude::*;
-use vote_core::classify::{ClassifyError, MAX_CATEGORIES, MAX_CLASSES, Training};
+use std::fmt;
+
+use vote_core::classify::{ClassifyError, MAX_CLASSES, Training};
 
 use super::categories::{Categories, Numbered};
-use super::dates::{DatePart, Dates, Part};
+use super::columns::Columns;
 use super::measurements::Labelled;
-use super::{Encoded, Feature, Schema};
-use crate::share;
+use super::remark::{Finding, Remark};
+use super::{Encoded, Schema};
 use crate::table::{Table, TableError, TableProblem};
-
-/// A column with no more different values than this can always be categories.
-const FEW_VALUES: usize = 20;
 
 /// Which columns are what, by name.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -34,6 +32,7 @@ pub struct Examples {
     category_counts: Vec<usize>,
     identifiers: Vec<String>,
     empty_columns: Vec<String>,
+    remarks: Vec<Remark>,
     unlabelled_lines: Vec<usize>,
     respellings: Vec<Respelling>,
 }
@@ -48,6 +47,13 @@ pub struct Respelling {
     pub typed: String,
     /// What it was taken for.
     pub usual: String,
+}
+
+impl fmt::Display for Respelling {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { column, typed, usual } = self;
+        write!(f, "column \"{column}\": took spellings such as \"{typed}\" and \"{usual}\" for one")
+    }
 }
 
 impl Examples {
@@ -79,37 +85,32 @@ impl Examples {
         let (kept, unlabelled): (Vec<usize>, Vec<usize>) =
             (0..table.rows()).partition(|&row| !labels[row].is_nan());
 
-        let candidates: Vec<usize> = (0..table.width())
+        let used: Vec<usize> = (0..table.width())
             .filter(|column| *column != label && !ignored.contains(column))
             .collect();
-        let read: Vec<_> = candidates
-            .par_iter()
-            .map(|&column| read_column(table, column, categorical.contains(&column), as_typed))
-            .collect();
+        let read = Columns { table, used: &used, categorical: &categorical, as_typed }.read()?;
         let respelling = |column: usize, merged: Option<[String; 2]>| {
             let column = table.name(column).to_owned();
             merged.map(|[typed, usual]| Respelling { column, typed, usual })
         };
         let mut respellings = Vec::from_iter(respelling(label, merged));
-        let (mut identifiers, mut empty_columns) = (Vec::new(), Vec::new());
-        let (mut features, mut columns) = (Vec::new(), Vec::new());
-        for (column, read) in candidates.into_iter().zip(read) {
-            let read = read?;
-            if read.features.iter().any(|(_, values)| values.iter().all(|value| value.is_nan())) {
-                empty_columns.push(table.name(column).to_owned());
-                continue;
-            }
-            if read.features.is_empty() {
-                identifiers.push(table.name(column).to_owned());
-            }
+        let (mut remarks, mut features, mut columns) = (Vec::new(), Vec::new(), Vec::new());
+        for (column, read) in used.into_iter().zip(read) {
+            remarks
+                .extend(read.findings.into_iter().map(|found| Remark::new(table, column, found)));
             respellings.extend(respelling(column, read.merged));
             for (feature, values) in read.features {
                 features.push(feature);
                 columns.push(values);
             }
         }
+        let columns_with = |finding: Finding| {
+            let found = remarks.iter().filter(|remark| remark.finding == finding);
+            found.map(|remark| remark.column.clone()).collect()
+        };
         if features.is_empty() {
             let why = "is the label, and there is no other column to learn it from".to_owned();
+            let why = remarks.iter().take(3).fold(why, |why, remark| format!("{why}; {remark}"));
             return Err(TableProblem::Column { name: name(), why }.at(table.path()));
         }
 
@@ -128,8 +129,9 @@ impl Examples {
             labels: kept.iter().map(|&row| labels[row] as u32).collect(),
             weights: table.weights().map(|all| kept.iter().map(|&row| all[row]).collect()),
             category_counts: features.iter().map(|feature| feature.categories.len()).collect(),
-            identifiers,
-            empty_columns,
+            identifiers: columns_with(Finding::Identifier),
+            empty_columns: columns_with(Finding::Empty),
+            remarks,
             unlabelled_lines: unlabelled.into_iter().map(|row| table.line(row)).collect(),
             respellings,
             schema: Schema {
@@ -161,6 +163,11 @@ impl Examples {
         self.encoded.missing()
     }
 
+    /// Each column that was left out, or that may not have been read as it was meant.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
     /// The columns left out because they only name or number the rows. In a table that is sorted by
     /// label, such a column would give the answer away in training and be of no use later.
     pub fn identifiers(&self) -> &[String] {
@@ -180,62 +187,6 @@ impl Examples {
     /// An example from each column in which spellings were merged.
     pub fn respellings(&self) -> &[Respelling] {
         &self.respellings
-    }
-}
-
-/// What one column gives.
-#[derive(Default)]
-struct Read {
-    /// With their values. A column that only identifies rows gives none, and one of dates several.
-    features: Vec<(Feature, Vec<f64>)>,
-    merged: Option<[String; 2]>,
-}
-
-fn read_column(
-    table: &Table,
-    column: usize,
-    as_categories: bool,
-    as_typed: bool,
-) -> Result<Read, TableError> {
-    let name = table.name(column);
-    let feature = |categories| Feature { name: name.to_owned(), categories, date: None };
-    if !as_categories && !table.columns[column].is_nominal {
-        if let Some(numbers) = table.numbers_if_any(column)? {
-            let is_id = table.numbers_its_rows(column, &numbers);
-            let features = Vec::from_iter((!is_id).then_some((feature(Vec::new()), numbers)));
-            return Ok(Read { features, merged: None });
-        }
-        if let Some(dates) = Dates::if_any(table, column)? {
-            return Ok(Read { features: date_features(name, &dates), merged: None });
-        }
-    }
-    let Categories { names, merged } = Categories::of(table, column, as_typed);
-    let nearly_all_differ = names.len() > FEW_VALUES && share(names.len(), table.rows()) > 0.9;
-    let is_identifier = nearly_all_differ && !as_categories;
-    if names.len() > MAX_CATEGORIES || is_identifier {
-        return Ok(Read::default());
-    }
-    let values = Numbered::of(table, column, &names, as_typed).values;
-    Ok(Read { features: vec![(feature(names), values)], merged })
-}
-
-/// The parts that vary, or else the first that there is.
-fn date_features(column: &str, dates: &Dates) -> Vec<(Feature, Vec<f64>)> {
-    let with_values = |part: Part| {
-        let date = DatePart { column: column.to_owned(), part, is_day_first: dates.is_day_first };
-        let feature = Feature { name: part.name(column), categories: Vec::new(), date: Some(date) };
-        (feature, dates.values(part))
-    };
-    let (varying, constant): (Vec<_>, Vec<_>) =
-        Part::ALL.into_iter().map(with_values).partition(|(_, values)| {
-            let mut present = values.iter().filter(|value| !value.is_nan());
-            present.next().is_some_and(|first| present.any(|other| other != first))
-        });
-    let is_present = |(_, values): &(Feature, Vec<f64>)| values.iter().any(|value| !value.is_nan());
-    if varying.is_empty() {
-        constant.into_iter().filter(is_present).take(1).collect()
-    } else {
-        varying
     }
 }
 

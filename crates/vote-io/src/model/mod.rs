@@ -14,10 +14,15 @@
 //! ```
 
 mod categories;
+mod columns;
 mod dates;
+mod encoded;
 mod examples;
 mod matching;
 mod measurements;
+mod moment;
+mod notation;
+mod remark;
 mod saved;
 mod schema;
 
@@ -30,9 +35,11 @@ use vote_core::classify::ClassifyError;
 use vote_core::store::{self, Kind, Lock, Reader, StoreError, Writer};
 
 use crate::table::{Table, TableError};
+pub use encoded::{Encoded, Unseen};
 pub use examples::{Examples, Respelling, Roles};
-use saved::HeaderV2;
-pub use schema::{Encoded, Feature, Schema, Truth, Unseen};
+pub use remark::{Finding, Remark};
+use saved::HeaderV3;
+pub use schema::{Feature, Schema, Truth};
 
 /// A classifier that takes tables and answers with labels.
 #[derive(Debug, Clone, PartialEq)]
@@ -68,7 +75,7 @@ pub enum ModelError {
 
 /// The [`Classifier::NAME`] of the model in `file`. `vote-jobs` opens a model of any method.
 pub fn saved_method(file: &Reader) -> Result<String, StoreError> {
-    Ok(HeaderV2::read(file)?.into_parts().0)
+    Ok(HeaderV3::read(file)?.into_parts().0)
 }
 
 impl<C: Classifier> Model<C> {
@@ -125,7 +132,7 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
 
     /// The model in a file that is already open.
     pub fn from_reader(file: &Reader) -> Result<Self, ModelError> {
-        let (method, schema, classifier) = HeaderV2::read(file)?.into_parts();
+        let (method, schema, classifier) = HeaderV3::read(file)?.into_parts();
         let path = file.path();
         if method != C::NAME {
             return Err(ModelError::OtherMethod {
@@ -139,8 +146,8 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
         Ok(Self::new(schema, classifier).map_err(|_| file.damaged("its schema does not fit"))?)
     }
 
-    fn write(&self, writer: &mut Writer) -> Result<HeaderV2, StoreError> {
+    fn write(&self, writer: &mut Writer) -> Result<HeaderV3, StoreError> {
         let classifier = writer.encoded(&self.classifier)?;
-        Ok(HeaderV2::new(C::NAME, self.schema.clone(), classifier))
+        Ok(HeaderV3::new(C::NAME, self.schema.clone(), classifier))
     }
 }

@@ -4,11 +4,20 @@ use serde::{Deserialize, Serialize};
 use vote_core::store::{Kind, Reader, Section, StoreError};
 
 use super::dates::DatePart;
+use super::notation::Notation;
 use super::{Feature, Schema};
 
-/// Format 2 adds to the end of format 1. [`DatePart`] is saved as it is.
+/// Each format adds to the end of the one before.
 #[derive(Serialize, Deserialize)]
-pub(super) struct HeaderV2 {
+pub(super) struct HeaderV3 {
+    start: HeaderV2,
+    /// One for each feature.
+    notations: Vec<Notation>,
+}
+
+/// [`DatePart`] is saved as it is.
+#[derive(Serialize, Deserialize)]
+struct HeaderV2 {
     start: HeaderV1,
     /// One for each feature.
     dates: Vec<Option<DatePart>>,
@@ -28,35 +37,42 @@ struct HeaderV1 {
     classifier: Section,
 }
 
-impl HeaderV2 {
+impl HeaderV3 {
     pub(super) fn new(method: &str, schema: Schema, classifier: Section) -> Self {
         let Schema { features, label, classes, columns, had_header, as_typed, fixed_indices } =
             schema;
-        let (features, dates) = features
+        let (features, dates, notations) = features
             .into_iter()
-            .map(|Feature { name, categories, date }| ((name, categories), date))
-            .unzip();
+            .map(|Feature { name, categories, date, notation }| {
+                ((name, categories), date, notation)
+            })
+            .collect();
         let method = method.to_owned();
         let start = HeaderV1 { method, features, label, classes, columns, had_header, classifier };
-        Self { start, dates, as_typed, fixed_indices }
+        Self { start: HeaderV2 { start, dates, as_typed, fixed_indices }, notations }
     }
 
-    /// The header of a file in either format.
+    /// The header of a file in any format.
     pub(super) fn read(file: &Reader) -> Result<Self, StoreError> {
-        if file.version() > 1 {
-            return file.header(Kind::Model);
-        }
-        let start: HeaderV1 = file.header(Kind::Model)?;
-        let dates = vec![None; start.features.len()];
-        Ok(Self { start, dates, as_typed: true, fixed_indices: true })
+        let start = match file.version() {
+            1 => {
+                let start: HeaderV1 = file.header(Kind::Model)?;
+                let dates = vec![None; start.features.len()];
+                HeaderV2 { start, dates, as_typed: true, fixed_indices: true }
+            }
+            2 => file.header(Kind::Model)?,
+            _ => return file.header(Kind::Model),
+        };
+        Ok(Self { notations: vec![Notation::Unknown; start.dates.len()], start })
     }
 
     /// The method, the schema and the classifier.
     pub(super) fn into_parts(self) -> (String, Schema, Section) {
-        let Self { start, dates, as_typed, fixed_indices } = self;
+        let Self { start: HeaderV2 { start, dates, as_typed, fixed_indices }, notations } = self;
         let HeaderV1 { method, features, label, classes, columns, had_header, classifier } = start;
-        let feature = |((name, categories), date)| Feature { name, categories, date };
-        let features = features.into_iter().zip(dates).map(feature).collect();
+        let feature =
+            |(((name, categories), date), notation)| Feature { name, categories, date, notation };
+        let features = features.into_iter().zip(dates).zip(notations).map(feature).collect();
         let schema =
             Schema { features, label, classes, columns, had_header, as_typed, fixed_indices };
         (method, schema, classifier)

@@ -58,7 +58,7 @@ pub(super) fn parse(text: &str) -> Result<Table, TableProblem> {
     let names = attributes.iter().map(|attribute| attribute.name.clone());
     let mut table = Table {
         lines: body.lines,
-        decimal: Some(Decimal::Point).into(),
+        decimal: Some(Decimal::Point),
         date_order: attributes.iter().find_map(|attribute| attribute.date_order),
         weights: weights.iter().any(|&weight| weight != weights[0]).then_some(weights),
         ..Table::of(names.zip(body.columns.into_iter().map(Cells::Text)), true)

@@ -21,14 +21,25 @@ pub(crate) enum Cells {
 pub(crate) struct Texts {
     joined: String,
     ends: Vec<usize>,
-    /// In a spreadsheet, the value of each number cell, and NaN for the others. Otherwise empty.
+    /// In a spreadsheet or in JSON, the value of each number cell, and NaN for the others. Otherwise empty.
     pub(super) typed: Vec<f64>,
 }
 
 impl Cells {
+    /// Ids and stamps that a float would round keep their digits.
+    #[cfg(any(feature = "npy", feature = "parquet"))]
+    pub(super) fn whole(values: impl Iterator<Item = Option<i128>> + Clone) -> Self {
+        if values.clone().flatten().all(|value| value.abs() <= 1 << f64::MANTISSA_DIGITS) {
+            return Self::Numbers(
+                values.map(|value| value.map_or(f64::NAN, |it| it as f64)).collect(),
+            );
+        }
+        Self::Text(values.map(|value| value.map(|it| it.to_string()).unwrap_or_default()).collect())
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
-            Self::Text(texts) => texts.ends.len(),
+            Self::Text(texts) => texts.len(),
             Self::Numbers(numbers) => numbers.len(),
         }
     }
@@ -54,6 +65,10 @@ impl Cells {
 }
 
 impl Texts {
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
     #[inline]
     pub(super) fn push(&mut self, text: &str) {
         self.joined.push_str(text);
@@ -86,5 +101,13 @@ impl Texts {
         self.ends
             .iter()
             .scan(0, |start, &end| Some(&self.joined[std::mem::replace(start, end)..end]))
+    }
+}
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(cells: I) -> Self {
+        let mut texts = Self::default();
+        cells.into_iter().for_each(|cell| texts.push(cell.as_ref().trim()));
+        texts
     }
 }

@@ -19,7 +19,14 @@ pub struct Table {
     /// Columns that the file does not mention are 0.
     pub(super) is_sparse: bool,
     pub(super) skipped_lines: usize,
-    pub(super) decimal: OnceLock<Option<Decimal>>,
+    /// As the caller or the format gives it.
+    pub(crate) decimal: Option<Decimal>,
+    pub(super) decimal_of_all: OnceLock<Option<Decimal>>,
+    /// What is between the cells, if it is text of several columns.
+    #[cfg_attr(not(feature = "models"), allow(dead_code))]
+    pub(crate) separator: Option<u8>,
+    #[cfg_attr(not(feature = "models"), allow(dead_code))]
+    pub(crate) is_sheet: bool,
     pub(super) date_order: Option<DateOrder>,
     pub(super) weights: Option<Vec<f64>>,
 }

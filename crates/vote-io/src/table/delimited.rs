@@ -21,6 +21,12 @@ enum Separator {
     WideSpaces,
 }
 
+impl Separator {
+    fn byte(self) -> u8 {
+        if let Self::Byte(byte) = self { byte } else { b' ' }
+    }
+}
+
 /// In order of preference. Commas come late because they are also decimal marks.
 const SEPARATORS: [Separator; 6] = [
     Separator::Byte(b'\t'),
@@ -45,7 +51,7 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
         let mut body = Body::new(width);
         let mut rows = Rows::new(chunk, separator, first_line);
         while let Some((_, line)) = rows.advance() {
-            rows.check_quotes(line)?;
+            rows.check_quotes(line, width)?;
             body.push(line, rows.cells())?;
         }
         Ok(body)
@@ -57,7 +63,7 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
             wave.par_iter().copied().map(parse_chunk).collect();
         whole.append(bodies.into_iter().collect::<Result<_, _>>()?);
     }
-    Ok(layout.into_table(whole))
+    Ok(Table { separator: (width > 1).then_some(separator.byte()), ..layout.into_table(whole) })
 }
 
 /// The first rows that are not blank, with the byte and the line at which each starts.
@@ -141,10 +147,9 @@ struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     fn new(text: &'a str, separator: Separator, line: usize) -> Self {
-        let delimiter = if let Separator::Byte(byte) = separator { byte } else { b' ' };
         let mut builder = csv::ReaderBuilder::new();
         let reader = builder
-            .delimiter(delimiter)
+            .delimiter(separator.byte())
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
@@ -194,13 +199,27 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// A quote that is never closed would swallow the rest of the file into one cell.
-    fn check_quotes(&self, line: usize) -> Result<(), TableProblem> {
-        let raw = || self.text[self.span.clone()].trim_end();
+    /// A quote that is never closed would swallow the rest of the file into one cell, and two ditto
+    /// marks the rows between them.
+    fn check_quotes(&self, line: usize, width: usize) -> Result<(), TableProblem> {
+        let raw = self.text[self.span.clone()].trim_end_matches(['\n', '\r']);
+        if !raw.as_bytes().contains(&self.line_end) {
+            return Ok(());
+        }
         let is_last = self.span.end == self.text.len();
-        let has_odd_quote = || raw().matches('"').count() % 2 == 1;
-        if is_last && raw().contains(['\n', '\r']) && has_odd_quote() {
+        if is_last && raw.matches('"').count() % 2 == 1 {
             return Err(TableProblem::Line { line, why: "a quote is opened and never closed" });
+        }
+        let is_row_with_ditto = |line: &str| {
+            let cells = line.split(char::from(self.separator.byte())).map(str::trim);
+            let cells = cells
+                .filter(|cell| matches!(self.separator, Separator::Byte(_)) || !cell.is_empty());
+            cells.clone().count() == width && cells.clone().any(|cell| cell == "\"")
+        };
+        let mut lines = raw.split(char::from(self.line_end));
+        if [lines.next(), lines.next_back()].into_iter().flatten().all(is_row_with_ditto) {
+            let why = "a quote mark stands alone in a cell, and would swallow the rows up to the next; write out what it stands for";
+            return Err(TableProblem::Line { line, why });
         }
         Ok(())
     }

@@ -130,6 +130,21 @@ pub enum TableProblem {
         /// What it holds.
         text: String,
     },
+    /// The table spells numbers or dates otherwise than a model's training did, so a cell has two readings.
+    #[error(
+        "row {line}, column \"{column}\": \"{text}\" has two readings, since other cells have another {} than in training; say which this table has",
+        if *is_date { "order of day and month" } else { "decimal mark" }
+    )]
+    Respelled {
+        /// The line of the first such cell.
+        line: usize,
+        /// Its column.
+        column: String,
+        /// What it holds.
+        text: String,
+        /// Whether it is a date, and not a number.
+        is_date: bool,
+    },
     /// The cells do not show whether the day or the month comes first.
     #[error(
         "row {line}, column \"{column}\": \"{text}\" may have the day or the month first; say which"
@@ -170,7 +185,16 @@ impl TableProblem {
         TableError { path: path.to_owned(), problem: self }
     }
 
-    #[cfg_attr(not(any(feature = "npy", feature = "xlsx", feature = "clouds")), allow(dead_code))]
+    #[cfg_attr(
+        not(any(
+            feature = "npy",
+            feature = "xlsx",
+            feature = "clouds",
+            feature = "gzip",
+            feature = "parquet"
+        )),
+        allow(dead_code)
+    )]
     pub(crate) fn format(format: &'static str, cause: impl ToString) -> Self {
         Self::Format { format, cause: cause.to_string() }
     }

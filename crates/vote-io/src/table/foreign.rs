@@ -26,14 +26,16 @@ const SIGNATURES: [(&[u8], &str); 16] = [
 ];
 
 pub(super) fn check(bytes: &[u8]) -> Result<(), TableProblem> {
-    let mut opening = bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
-    if let (Some(b'['), Some(b'{' | b'[')) | (Some(b'{'), Some(b'"')) =
-        (opening.next(), opening.next())
-    {
-        return Err(TableProblem::Foreign { what: "JSON; save it as CSV" });
-    }
     let known = SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature));
     known.map_or(Ok(()), |&(_, what)| Err(TableProblem::Foreign { what }))
+}
+
+pub(super) fn is_json(text: &str) -> bool {
+    let mut opening = text.chars().filter(|c| !c.is_ascii_whitespace());
+    matches!(
+        (opening.next(), opening.next()),
+        (Some('['), Some('{' | '[')) | (Some('{'), Some('"'))
+    )
 }
 
 /// Why a file with zeros in it is refused. An encoding is asked for only where one would help.

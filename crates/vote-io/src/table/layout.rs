@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::column::Texts;
-use super::numbers::{is_no_number, is_number};
+use super::missing::is_no_number;
+use super::numeral::is_number;
 use super::{Cells, Table, TableProblem};
 use crate::share;
 
@@ -26,11 +27,12 @@ impl Layout {
         let width = usual(sample.iter().map(Vec::len)).ok_or(TableProblem::Empty)?.0;
         let filled = |row: &[String]| row.iter().filter(|cell| !cell.is_empty()).count();
         let usually_filled = usual(sample.iter().map(|row| filled(row))).map_or(0, |usual| usual.0);
+        let may_be_header = header != Some(false);
         let is_title = |row: &[String]| {
             let starts_as_data =
                 row.iter().find(|cell| !cell.is_empty()).is_some_and(|cell| is_number(cell));
             let lacks_cells = row.len() + 1 < width;
-            let is_nearly_empty = filled(row) <= 2.min(usually_filled / 2);
+            let is_nearly_empty = may_be_header && filled(row) <= 2.min(usually_filled / 2);
             let is_short = lacks_cells || is_nearly_empty;
             let is_remark = row[0].starts_with(['#', '%']) && row.len() != width;
             let is_caption = is_short && !starts_as_data;
@@ -43,7 +45,7 @@ impl Layout {
         };
         let has_no_number = |row: &Vec<String>| !row.iter().any(|cell| is_number(cell));
         let words = sample[top..].iter().take_while(|row| has_no_number(row)).count();
-        if sample[top].len() != width || filled(&sample[top]) < usually_filled {
+        if sample[top].len() != width || (may_be_header && filled(&sample[top]) < usually_filled) {
             top = (top + 1..top + words).find(better).unwrap_or(top);
         }
 

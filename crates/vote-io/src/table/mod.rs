@@ -1,5 +1,5 @@
-//! Tables: delimited or aligned text, ARFF, LIBSVM, spreadsheets and NumPy arrays, told apart by
-//! their contents.
+//! Tables: delimited or aligned text, ARFF, LIBSVM, JSON Lines, spreadsheets, Parquet and NumPy
+//! arrays, told apart by their contents.
 //!
 //! Cells are kept as they were typed. What they mean is decided a column at a time, on request.
 
@@ -9,15 +9,25 @@ mod data;
 mod delimited;
 mod error;
 mod foreign;
+#[cfg(feature = "gzip")]
+pub(crate) mod gzip;
+#[cfg(feature = "json")]
+mod json;
 mod layout;
 mod libsvm;
 mod limits;
+mod missing;
 #[cfg(feature = "npy")]
 mod npy;
 mod numbers;
+mod numeral;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod readings;
 #[cfg(feature = "xlsx")]
 mod sheet;
+mod unit;
 mod write;
 
 use std::path::Path;
@@ -28,11 +38,15 @@ pub use data::Table;
 pub use encoding_rs::Encoding;
 pub use error::{TableError, TableProblem};
 pub use limits::MAX_CELLS;
-pub use numbers::is_missing;
-#[cfg(feature = "models")]
-pub(crate) use numbers::is_no_number;
+pub use missing::is_missing;
 pub use options::{DateOrder, Decimal, TableOptions};
 pub use write::csv_cell;
+#[cfg(feature = "models")]
+pub(crate) use {
+    missing::{is_no_number, is_sheet_error},
+    readings::Readings,
+    unit::is_same_unit,
+};
 
 impl Table {
     /// Reads the table at `path`, which may be a pipe or `-`. Of a workbook, the first sheet that
@@ -62,15 +76,18 @@ impl Table {
     ) -> Result<Self, TableError> {
         let table = parse(bytes, options).and_then(|table| table.finished(name.as_ref()));
         let table = table.map_err(|problem| problem.at(name.as_ref()))?;
-        if options.decimal.is_some() {
-            table.decimal.get_or_init(|| options.decimal);
-        }
-        Ok(table)
+        Ok(Self { decimal: table.decimal.or(options.decimal), ..table })
     }
 }
 
 fn parse(bytes: &[u8], options: &TableOptions) -> Result<Table, TableProblem> {
+    #[cfg(feature = "gzip")]
+    let unpacked = gzip::unpacked(bytes)?;
+    #[cfg(feature = "gzip")]
+    let bytes = unpacked.as_deref().unwrap_or(bytes);
     match bytes {
+        #[cfg(feature = "parquet")]
+        [b'P', b'A', b'R', b'1', 0x15, ..] => return parquet::parse(bytes),
         #[cfg(feature = "npy")]
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return npy::parse(bytes),
         #[cfg(feature = "xlsx")]
@@ -88,6 +105,12 @@ fn parse(bytes: &[u8], options: &TableOptions) -> Result<Table, TableProblem> {
         let line =
             text.split('\u{FFFD}').next().map_or(0, |before| before.matches('\n').count()) + 1;
         return Err(TableProblem::Encoding { line, encoding: encoding.name() });
+    }
+    if foreign::is_json(&text) {
+        #[cfg(feature = "json")]
+        return json::parse(&text);
+        #[cfg(not(feature = "json"))]
+        return Err(TableProblem::Foreign { what: "JSON; save it as CSV" });
     }
     if arff::is_arff(&text) {
         arff::parse(&text)

@@ -2,7 +2,6 @@
 
 use npyz::{DType, NpyFile, Order, TypeChar};
 
-use super::column::Texts;
 use super::limits::check_cells;
 use super::{Cells, Table, TableProblem};
 
@@ -66,13 +65,6 @@ fn widened<T: Into<f64>>(values: Vec<T>) -> Cells {
     Cells::Numbers(values.into_iter().map(Into::into).collect())
 }
 
-/// Ids and stamps that a float would round keep their digits.
 fn whole<T: Into<i128> + Copy>(values: Vec<T>) -> Cells {
-    let values = values.iter().map(|&value| value.into());
-    if values.clone().all(|value: i128| value.abs() <= 1 << f64::MANTISSA_DIGITS) {
-        return Cells::Numbers(values.map(|value| value as f64).collect());
-    }
-    let mut texts = Texts::default();
-    values.for_each(|value| texts.push(&value.to_string()));
-    Cells::Text(texts)
+    Cells::whole(values.iter().map(|&value| Some(value.into())))
 }

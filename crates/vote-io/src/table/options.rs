@@ -30,3 +30,12 @@ pub enum Decimal {
     /// 1.234,5
     Comma,
 }
+
+impl Decimal {
+    pub(super) const BOTH: [Self; 2] = [Self::Point, Self::Comma];
+
+    /// Itself, and the other.
+    pub(super) fn marks(self) -> [char; 2] {
+        if self == Self::Point { ['.', ','] } else { [',', '.'] }
+    }
+}

@@ -64,7 +64,7 @@ pub(super) fn parse(bytes: &[u8], options: &TableOptions) -> Result<Table, Table
             body.columns[cell.column - first].typed[row] = cell.number;
         }
     }
-    Ok(layout.into_table(body))
+    Ok(Table { is_sheet: true, ..layout.into_table(body) })
 }
 
 fn no_saved_value(&(line, column): &(usize, usize)) -> TableProblem {
@@ -140,15 +140,17 @@ impl Sheet {
 fn text(cell: &Data) -> String {
     match cell {
         Data::Bool(value) => value.to_string().to_uppercase(),
-        Data::DateTime(date) if date.is_datetime() => match date.to_ymd_hms_milli() {
-            (.., h, m, s, _) if (0.0..1.0).contains(&date.as_f64()) => {
-                format!("{h:02}:{m:02}:{s:02}")
+        Data::DateTime(moment) if moment.is_datetime() => {
+            let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+            let date = format!("{year}-{month:02}-{day:02}");
+            let fraction = if milli > 0 { format!(".{milli:03}") } else { String::new() };
+            let time = format!("{hour:02}:{minute:02}:{second:02}{fraction}");
+            match time.as_str() {
+                _ if (0.0..1.0).contains(&moment.as_f64()) => time,
+                "00:00:00" => date,
+                _ => format!("{date} {time}"),
             }
-            (year, month, day, 0, 0, 0, 0) => format!("{year}-{month:02}-{day:02}"),
-            (year, month, day, h, m, s, _) => {
-                format!("{year}-{month:02}-{day:02} {h:02}:{m:02}:{s:02}")
-            }
-        },
+        }
         other => other.to_string().trim().to_owned(),
     }
 }

@@ -1,5 +1,7 @@
 use std::borrow::Cow;
 
+use super::numeral::is_number;
+
 /// `text` as one cell of a CSV file, where it stays text.
 ///
 /// What a spreadsheet would run as a formula gets a leading apostrophe, and what a terminal would
@@ -11,8 +13,9 @@ use std::borrow::Cow;
 /// ```
 pub fn csv_cell(text: &str) -> Cow<'_, str> {
     let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
-        && !text.parse().is_ok_and(f64::is_finite);
+    // A spreadsheet takes `-12%` for a number, and `+1 555 123` for a formula.
+    let is_plain_number = || is_number(text) && !text.contains(char::is_whitespace);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !is_plain_number();
     let needs_quotes = text.contains([',', ';', '"', '\n', '\t']);
     if !(is_formula || needs_quotes || text.contains(is_command)) {
         return text.into();

@@ -13,7 +13,9 @@ pub use scores::{ClassScores, Scores};
 pub use settings::Settings;
 use vote_core::classify::{Classifier, Fold, Folds, Majority};
 pub use vote_core::classify::{Confusion, Training};
-pub use vote_io::model::{Encoded, Examples, Feature, Respelling, Roles, Schema, Truth, Unseen};
+pub use vote_io::model::{
+    Encoded, Examples, Feature, Finding, Remark, Respelling, Roles, Schema, Truth, Unseen,
+};
 
 use crate::table::Table;
 use crate::{Error, Progress, Rows};

@@ -77,7 +77,7 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         if N == 3 && cloud.is_geographic() {
             return Err(Error::from(InputError::Degrees).at(cloud.path()));
         }
-        let is_axis = |name: &str| cloud.axes().any(|axis| axis == name);
+        let is_axis = |name: &str| cloud.axes().any(|axis| axis.eq_ignore_ascii_case(name));
         // The table of a binary file is a copy of all its columns, so it is made only if one is needed.
         let is_given = |name: &str| cloud.names().any(|own| own.eq_ignore_ascii_case(name));
         let column = |name: &str| {
