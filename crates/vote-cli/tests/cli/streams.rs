@@ -50,6 +50,21 @@ fn broken_frames_are_named_and_keep_their_numbers_in_a_file_and_in_a_pipe() {
 }
 
 #[test]
+fn a_pipe_that_begins_like_another_format_by_chance_is_a_stream_but_a_pdf_is_not() {
+    let sandbox = Sandbox::with_gallery();
+    let photo = sandbox.read("gallery/animals/crab.jpg");
+    sandbox.ok("index build gallery/animals -o a.vote");
+    for (start, answers) in [(&b"P1 "[..], 1), (b"BM\0", 1), (b"\0\0\x01\0", 1), (b"%PDF-", 0)] {
+        sandbox.write("joined", [start, &photo[photo.len() / 2..], &photo].concat());
+        let mut finder = sandbox.command("find a.vote - --json");
+        let output = finder.stdin(File::open(sandbox.path("joined")).unwrap()).output().unwrap();
+        let err = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.stdout.lines().count(), answers, "{err}");
+        assert!(!output.status.success() && !err.contains("copy it again"), "{err}");
+    }
+}
+
+#[test]
 #[ignore = "needs ffmpeg"]
 fn ffmpeg_feeds_it() {
     let sandbox = Sandbox::with_gallery();

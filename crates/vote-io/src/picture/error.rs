@@ -45,6 +45,12 @@ pub enum PictureProblem {
         /// What the decoder said.
         cause: String,
     },
+    /// It came through a pipe, and is cut short or corrupt.
+    #[error("damaged or cut short ({cause})")]
+    DamagedInPipe {
+        /// What the decoder said.
+        cause: String,
+    },
 }
 
 impl PictureProblem {

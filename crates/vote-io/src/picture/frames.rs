@@ -10,7 +10,7 @@ use vote_core::Picture;
 use super::error::{PictureError, PictureProblem, guarded};
 use super::read::{Format, begins_as_picture, decode, format_of};
 use super::splitter::Splitter;
-use super::{raster, tiff};
+use super::{raster, short_signature, tiff};
 use crate::source::Source;
 
 type Pictures = Box<dyn Iterator<Item = Result<Picture, PictureProblem>>>;
@@ -50,7 +50,16 @@ impl Frames {
     /// The first picture, and whether others follow.
     pub fn first(mut self) -> Result<(Picture, bool), PictureError> {
         let first = self.pictures.next().unwrap_or(Err(PictureProblem::NotAPicture));
-        Ok((first.map_err(|problem| problem.at(&self.path))?, self.pictures.next().is_some()))
+        Ok((first.map_err(|problem| self.error(problem))?, self.pictures.next().is_some()))
+    }
+
+    fn error(&self, problem: PictureProblem) -> PictureError {
+        match problem {
+            PictureProblem::Damaged { cause } if !self.is_file => {
+                PictureProblem::DamagedInPipe { cause }.at(&self.path)
+            }
+            problem => problem.at(&self.path),
+        }
     }
 }
 
@@ -66,7 +75,7 @@ impl Iterator for Frames {
         let is_alone = self.is_file && self.given == 1 && self.pictures.peek().is_none();
         Some(Frame {
             number: (!is_alone).then_some(self.given),
-            picture: picture.map_err(|problem| problem.at(&self.path)),
+            picture: picture.map_err(|problem| self.error(problem)),
         })
     }
 }
@@ -81,13 +90,10 @@ impl std::fmt::Debug for Frames {
 }
 
 fn pictures_in(source: Source) -> Result<Pictures, PictureProblem> {
-    // What begins as no picture may be a stream with a header, or one that was joined in a frame.
-    let is_other_format = begins_as_picture(source.start())
-        && !matches!(
-            format_of(source.start())?,
-            Format::Common(ImageFormat::Jpeg | ImageFormat::Png)
-        );
-    if is_other_format {
+    if source.start().starts_with(b"%PDF-") {
+        return Err(PictureProblem::NotAPicture);
+    }
+    if !may_be_stream(&source)? {
         return Ok(pages_of(source.into_bytes()?));
     }
     let is_file = source.is_file();
@@ -95,6 +101,19 @@ fn pictures_in(source: Source) -> Result<Pictures, PictureProblem> {
         Ok(bytes) => pages_of(bytes),
         Err(problem) => Box::new(iter::once(Err(problem))),
     })))
+}
+
+/// What begins as no picture may be a stream with a header, or one that was joined in a frame.
+fn may_be_stream(source: &Source) -> Result<bool, PictureProblem> {
+    let start = source.start();
+    if !begins_as_picture(start) {
+        return Ok(true);
+    }
+    Ok(match format_of(start)? {
+        Format::Common(ImageFormat::Jpeg | ImageFormat::Png) => true,
+        Format::Common(format) => !source.is_file() && short_signature::is_chance(format, start),
+        Format::Heic => false,
+    })
 }
 
 fn pages_of(bytes: Vec<u8>) -> Pictures {

@@ -11,6 +11,7 @@ mod orientation;
 mod raster;
 mod read;
 mod samples;
+mod short_signature;
 mod splitter;
 mod tiff;
 #[cfg(feature = "jpeg-writer")]

@@ -5,13 +5,18 @@
 use exif::{Context, In, Tag, Value};
 use memchr::memmem;
 
-use super::extent::png_pixels;
+use super::extent::{Ending, png_pixels};
 use super::gap::Gap;
 use super::marks::PNG_START;
 use super::segments::{is_metadata, pixels, segments};
 
 /// Far more pictures than a camera appends.
 const MAX_AWAITED: usize = 1000;
+
+// What the segments of each kind begin with.
+const EXIF_NAME: &[u8] = b"Exif\0";
+const MPF_NAME: &[u8] = b"MPF\0";
+const XMP_NAME: &[u8] = b"http://ns.adobe.com/";
 
 /// What a picture says of itself and of the pictures that are appended to it.
 #[derive(Default)]
@@ -20,6 +25,7 @@ pub(super) struct Metadata {
     length: u64,
     /// 0 if its header is damaged.
     pixels: u64,
+    is_cut: bool,
     has_exif: bool,
     /// Whether it is a JPEG with no metadata at all, as no program saves one.
     is_bare: bool,
@@ -29,13 +35,15 @@ pub(super) struct Metadata {
     is_primary: bool,
     /// The lengths of the listed pictures that have not come yet.
     awaited: Vec<u64>,
-    /// From the third picture on, Pillow lists where it ends less the length listed before it.
+    /// Where listed pictures end if Pillow wrote the list. Its lengths are wrong from the third
+    /// picture on, but each one plus the one before it is the position of that picture's end.
     ends_by_pillow: Vec<u64>,
 }
 
 impl Metadata {
-    pub(super) fn of(bytes: &[u8]) -> Self {
-        let mut metadata = Self { length: bytes.len() as u64, ..Self::default() };
+    pub(super) fn of(bytes: &[u8], ending: Ending) -> Self {
+        let is_cut = ending != Ending::Marked;
+        let mut metadata = Self { length: bytes.len() as u64, is_cut, ..Self::default() };
         if bytes.starts_with(PNG_START) {
             return Self { pixels: png_pixels(bytes), ..metadata };
         }
@@ -43,10 +51,10 @@ impl Metadata {
         (metadata.pixels, metadata.is_bare) = (pixels(header), true);
         for segment in segments(header).filter(|segment| is_metadata(segment.marker)) {
             metadata.is_bare = false;
-            metadata.has_exif |= segment.contents.starts_with(b"Exif\0");
-            if let Some(directory) = segment.contents.strip_prefix(b"MPF\0") {
+            metadata.has_exif |= segment.contents.starts_with(EXIF_NAME);
+            if let Some(directory) = segment.contents.strip_prefix(MPF_NAME) {
                 metadata.read_multi_picture_directory(directory);
-            } else if segment.contents.starts_with(b"http://ns.adobe.com/") {
+            } else if segment.contents.starts_with(XMP_NAME) {
                 metadata.read_xmp(segment.contents);
             }
         }
@@ -59,6 +67,7 @@ impl Metadata {
         let says_so = picture.is_auxiliary && !picture.is_primary && may_have_set;
         let is_claimed = self.strike_off(picture)
             || self.ends_by_pillow.contains(&(self.length + picture.length))
+            || self.awaits_whole_of(picture)
             || says_so
             || ends_with_trailer_label(before)
             || self.looks_like_preview(picture, gap, before);
@@ -79,11 +88,16 @@ impl Metadata {
         place.map(|place| self.awaited.remove(place)).is_some()
     }
 
+    /// Whether `picture` is the start of a listed one. A cut frame would be as large as the photo.
+    fn awaits_whole_of(&self, picture: &Self) -> bool {
+        let is_smaller = (1..self.pixels).contains(&picture.pixels);
+        picture.is_cut && is_smaller && self.awaited.iter().any(|&length| length > picture.length)
+    }
+
     /// Older cameras list their previews only in their makers' private notes. A small frame could
     /// show any one of these signs, so it takes two.
     fn looks_like_preview(&self, picture: &Self, gap: &Gap, before: &[u8]) -> bool {
-        let has_trailer_ended = gap.has_video() || before.ends_with(b"SEFT");
-        let is_in_trailer = gap.is_foreign() && !has_trailer_ended;
+        let is_in_trailer = gap.is_foreign() && !has_trailer_ended(gap, before);
         let signs = [is_in_trailer, picture.is_bare, self.has_exif && !picture.has_exif];
         self.dwarfs(picture) && signs.into_iter().filter(|&sign| sign).count() >= 2
     }
@@ -135,6 +149,14 @@ impl Metadata {
         lengths.retain(|length| !self.awaited.contains(length));
         self.awaited.append(&mut lengths);
     }
+}
+
+/// Whether `gap`, which ends with `before`, holds what comes last in a photo's trailer.
+pub(super) fn has_trailer_ended(gap: &Gap, before: &[u8]) -> bool {
+    const SAMSUNG_END: &[u8] = b"SEFT";
+    let padding = before.iter().rev().take_while(|&byte| Some(byte) == before.last()).count();
+    let unpadded = &before[..before.len() - padding];
+    gap.has_video() || before.ends_with(SAMSUNG_END) || unpadded.ends_with(SAMSUNG_END)
 }
 
 /// Whether `bytes` end as the head of an entry in Samsung's trailer: a name after its length.

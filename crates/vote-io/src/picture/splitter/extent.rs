@@ -14,6 +14,18 @@ use crate::picture::error::MAX_PIXELS;
 /// The most that is held of any picture.
 pub(super) const MAX_BYTES: u64 = 1 << 31;
 
+const MARKER_BYTES: u64 = 2;
+/// A JPEG segment begins with a marker and a length.
+const SEGMENT_HEAD: u64 = 4;
+/// A frame header goes on with a precision, a height and a width.
+const FRAME_SIZE_END: u64 = SEGMENT_HEAD + 5;
+
+/// A PNG chunk is a length, a kind, its contents and a checksum. All but the contents are a word.
+const WORD_BYTES: u64 = 4;
+const CHUNK_HEAD: u64 = 2 * WORD_BYTES;
+/// A width and a height, with which the contents of the first chunk begin.
+const PNG_SIZE_BYTES: u64 = 2 * WORD_BYTES;
+
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub(super) start: u64,
@@ -33,7 +45,7 @@ pub(super) enum Ending {
 impl Extent {
     /// That of the picture at `start`.
     pub(super) fn measure(window: &mut Window, start: u64) -> Self {
-        Walk::new(window, start, true).finish()
+        Walk::new(window, start, Thumbnail::Possible).finish()
     }
 
     /// Whether this is the thumbnail of a damaged picture, whose last bytes before it are at `head`.
@@ -44,7 +56,7 @@ impl Extent {
             return stated.is_some();
         }
         let length = self.end - self.start;
-        let own_pixels = pixels(window.held(self.start + 2..self.end));
+        let own_pixels = pixels(window.held(self.start + MARKER_BYTES..self.end));
         let fits_a_segment = own_pixels > 0 && length < SEGMENT_BYTES;
         let larger_header_follows = |window: &mut Window| {
             let rest = window.arrived(self.end, 2 * SEGMENT_BYTES);
@@ -58,13 +70,27 @@ impl Extent {
 
 /// Whether a [`Mark::PossibleStart`] is borne out by a first segment that leads to a second.
 pub(super) fn is_confirmed_start(window: &mut Window, at: u64) -> bool {
-    let Some(end) = stated_end(window, at + 2) else { return false };
-    !has_certain_start(window, at + 2..end) && segment_after_fill(window, end).is_some()
+    let Some(end) = stated_end(window, at + MARKER_BYTES) else { return false };
+    !has_certain_start(window, at + MARKER_BYTES..end) && segment_after_fill(window, end).is_some()
 }
 
 /// Whether more of a header is at `at`, so that the end marker before it was a thumbnail's.
 pub(super) fn header_goes_on(window: &mut Window, at: u64) -> bool {
     segments(window.arrived(at, SEGMENT_BYTES)).next().is_some()
+}
+
+/// Whether another picture that starts within this one may be its thumbnail.
+#[derive(Clone, Copy, PartialEq)]
+enum Thumbnail {
+    Possible,
+    RuledOut,
+}
+
+/// Where in a JPEG a segment is.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    SoundHeader,
+    AfterScanOrDamage,
 }
 
 /// A pass over one picture.
@@ -76,13 +102,12 @@ struct Walk<'a> {
     /// Where the last segment, chunk or thumbnail that was borne out ends.
     confirmed: u64,
     pixels: u64,
-    /// Whether another picture that starts here may be this one's thumbnail.
-    may_meet_thumbnail: bool,
+    thumbnail: Thumbnail,
 }
 
 impl<'a> Walk<'a> {
-    fn new(window: &'a mut Window, start: u64, may_meet_thumbnail: bool) -> Self {
-        Self { window, start, at: start + 2, confirmed: start, pixels: 0, may_meet_thumbnail }
+    fn new(window: &'a mut Window, start: u64, thumbnail: Thumbnail) -> Self {
+        Self { window, start, at: start + MARKER_BYTES, confirmed: start, pixels: 0, thumbnail }
     }
 
     fn finish(mut self) -> Extent {
@@ -100,23 +125,27 @@ impl<'a> Walk<'a> {
                 Err(ending) => return ending,
             };
             if marker == END_OF_IMAGE && scan.is_enough() {
-                self.at = at + 2;
+                self.at = at + MARKER_BYTES;
                 if !(scan.has_misfit() && header_goes_on(self.window, self.at)) {
                     return Ending::Marked;
                 }
             }
             if is_frame_header(marker) && !has_scan {
-                self.pixels = self.pixels.max(pixels(self.window.peek(at, 9)));
+                self.pixels = self.pixels.max(pixels(self.window.peek(at, FRAME_SIZE_END)));
             }
-            let is_in_sound_header = !has_scan && !scan.has_misfit();
-            let Some(end) = confirmed_end(self.window, at, is_in_sound_header) else {
+            let place = if has_scan || scan.has_misfit() {
+                Place::AfterScanOrDamage
+            } else {
+                Place::SoundHeader
+            };
+            let Some(end) = confirmed_end(self.window, at, place) else {
                 scan.add(marker);
                 continue;
             };
             (self.at, self.confirmed) = (end, end);
             if marker == START_OF_SCAN {
                 scan.add_scan_header();
-                (has_scan, self.may_meet_thumbnail) = (true, false);
+                (has_scan, self.thumbnail) = (true, Thumbnail::RuledOut);
             }
         }
     }
@@ -124,7 +153,7 @@ impl<'a> Walk<'a> {
     fn png(&mut self) -> Ending {
         let mut chunk = self.start + PNG_START.len() as u64;
         let has_signature = self.window.has(self.start, PNG_START);
-        while has_signature && !self.window.has(chunk + 4, PNG_END) {
+        while has_signature && !self.window.has(chunk + WORD_BYTES, PNG_END) {
             let Some(end) = self.confirm_chunk(chunk) else { break };
             chunk = end;
         }
@@ -143,15 +172,18 @@ impl<'a> Walk<'a> {
 
     /// Where the PNG chunk at `at` ends, unless it is damaged.
     fn confirm_chunk(&mut self, at: u64) -> Option<u64> {
-        let header: [u8; 8] = self.window.peek(at, 8).try_into().ok()?;
-        let (end, kind) = (at + 12 + big_endian(&header[..4]), &header[4..]);
+        let head: [u8; CHUNK_HEAD as usize] = self.window.peek(at, CHUNK_HEAD).try_into().ok()?;
+        let (length, kind) = head.split_at(WORD_BYTES as usize);
+        let length = big_endian(length);
+        let end = at + CHUNK_HEAD + length + WORD_BYTES;
         if !kind.iter().all(u8::is_ascii_alphabetic) || end > self.limit() {
             return None;
         }
         let is_private = kind[1].is_ascii_lowercase() && kind != b"fdAT" && kind != b"fcTL";
         if is_private || kind == b"eXIf" {
             // These may hold a picture, so only the checksum can tell.
-            let (checked, sum) = self.window.peek(at + 4, end - at - 4).split_last_chunk()?;
+            let kind_at = at + WORD_BYTES;
+            let (checked, sum) = self.window.peek(kind_at, end - kind_at).split_last_chunk()?;
             if crc32fast::hash(checked) != u32::from_be_bytes(*sum) {
                 return None;
             }
@@ -162,7 +194,7 @@ impl<'a> Walk<'a> {
             }
             self.at = at;
         }
-        if kind == b"IHDR" && end >= at + 16 {
+        if kind == b"IHDR" && length >= PNG_SIZE_BYTES {
             self.pixels = png_pixels(self.window.held(self.start..end));
         }
         self.confirmed = end;
@@ -192,10 +224,10 @@ impl<'a> Walk<'a> {
 
     /// Moves past the picture at `at` if it is this one's thumbnail, and says whether it was.
     fn pass_thumbnail(&mut self, at: u64) -> bool {
-        if !self.may_meet_thumbnail {
+        if self.thumbnail == Thumbnail::RuledOut {
             return false;
         }
-        let inner = Walk::new(self.window, at, false).finish();
+        let inner = Walk::new(self.window, at, Thumbnail::RuledOut).finish();
         let is_thumbnail = inner.is_thumbnail(self.window, self.confirmed);
         if is_thumbnail {
             (self.at, self.confirmed) = (inner.end, inner.end);
@@ -216,7 +248,10 @@ impl<'a> Walk<'a> {
 
 /// The number of pixels in the header of the PNG that `bytes` begin with, or 0.
 pub(super) fn png_pixels(bytes: &[u8]) -> u64 {
-    bytes.get(16..24).map_or(0, |size| big_endian(&size[..4]) * big_endian(&size[4..]))
+    let size_at = PNG_START.len() + CHUNK_HEAD as usize;
+    let Some(size) = bytes.get(size_at..size_at + PNG_SIZE_BYTES as usize) else { return 0 };
+    let (width, height) = size.split_at(WORD_BYTES as usize);
+    big_endian(width) * big_endian(height)
 }
 
 /// Where the JPEG segment at `at` says that it ends.
@@ -225,30 +260,34 @@ fn stated_end(window: &mut Window, at: u64) -> Option<u64> {
     if marker == END_OF_IMAGE || is_in_scans(marker) {
         return None;
     }
-    segment_length(window.peek(at, 4)).map(|length| at + length as u64)
+    segment_length(window.peek(at, SEGMENT_HEAD)).map(|length| at + length as u64)
 }
 
 /// Where the JPEG segment at `at` ends, if what is there bears that out.
-fn confirmed_end(window: &mut Window, at: u64, is_in_sound_header: bool) -> Option<u64> {
+fn confirmed_end(window: &mut Window, at: u64, place: Place) -> Option<u64> {
     const SMALLEST_PICTURE: u64 = 100;
     let (end, marker) = (stated_end(window, at)?, window.byte(at + 1)?);
-    let may_hold_picture = is_in_sound_header && is_metadata(marker) && end - at > SMALLEST_PICTURE;
-    if has_certain_start(window, at + 2..if may_hold_picture { at + 4 } else { end }) {
+    let may_hold_picture =
+        place == Place::SoundHeader && is_metadata(marker) && end - at > SMALLEST_PICTURE;
+    if has_certain_start(
+        window,
+        at + MARKER_BYTES..if may_hold_picture { at + SEGMENT_HEAD } else { end },
+    ) {
         return None;
     }
     if marker == START_OF_SCAN {
         // Nothing that follows could bear it out, so its contents are searched with the pixels.
-        return Some(at + 2);
+        return Some(at + MARKER_BYTES);
     }
-    if !is_in_sound_header && window.has(end, &[0xFF, END_OF_IMAGE]) {
+    if place == Place::AfterScanOrDamage && window.has(end, &[0xFF, END_OF_IMAGE]) {
         return Some(end);
     }
     let next = segment_after_fill(window, end)?;
-    let needs_more_proof = may_hold_picture && has_certain_start(window, at + 4..end);
+    let needs_more_proof = may_hold_picture && has_certain_start(window, at + SEGMENT_HEAD..end);
     if needs_more_proof && !leads_on(window, next) {
         return None;
     }
-    (!ends_in_inner_header(window.held(at..next + 4))).then_some(end)
+    (!ends_in_inner_header(window.held(at..next + SEGMENT_HEAD))).then_some(end)
 }
 
 /// Where a JPEG segment begins, if only fill is between `at` and one.
@@ -273,9 +312,9 @@ fn ends_in_inner_header(bytes: &[u8]) -> bool {
     const MAX_STARTS: usize = 8;
     let may_be_between_scans = matches!(bytes, [.., HUFFMAN_TABLES | START_OF_SCAN, _, _]);
     let is_of_inner = |start: usize| {
-        let inner = &bytes[start + 2..];
+        let inner = &bytes[start + MARKER_BYTES as usize..];
         let Some(last) = segments(inner).take(MAX_SEGMENTS).last() else { return false };
-        if last.offset + 4 == inner.len() {
+        if last.offset + SEGMENT_HEAD as usize == inner.len() {
             // Some cameras end their EXIF with a start marker, for what follows it to stand alone.
             return last.offset > 0 || is_metadata(last.marker);
         }
@@ -287,9 +326,12 @@ fn ends_in_inner_header(bytes: &[u8]) -> bool {
 
 /// The last value in `bytes` of EXIF's field JPEGInterchangeFormatLength, in either byte order.
 fn stated_thumbnail_length(bytes: &[u8]) -> Option<u64> {
+    // The field's tag (0x0202), its type (4, a long) and its count (1).
+    const BIG_ENDIAN_FIELD: &[u8] = b"\x02\x02\0\x04\0\0\0\x01";
+    const LITTLE_ENDIAN_FIELD: &[u8] = b"\x02\x02\x04\0\x01\0\0\0";
     let value_of = |field: &[u8]| {
         bytes[memmem::rfind(bytes, field)? + field.len()..].first_chunk::<4>().copied()
     };
-    let big = value_of(b"\x02\x02\0\x04\0\0\0\x01").map(u32::from_be_bytes);
-    big.or_else(|| value_of(b"\x02\x02\x04\0\x01\0\0\0").map(u32::from_le_bytes)).map(u64::from)
+    let big = value_of(BIG_ENDIAN_FIELD).map(u32::from_be_bytes);
+    big.or_else(|| value_of(LITTLE_ENDIAN_FIELD).map(u32::from_le_bytes)).map(u64::from)
 }

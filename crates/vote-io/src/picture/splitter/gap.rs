@@ -9,9 +9,18 @@ use super::window::Window;
 /// How much is searched before the window moves on.
 const STEP: u64 = 1 << 20;
 
+pub(super) enum Found {
+    Picture(Extent),
+    /// The gap goes on after it.
+    BrokenFrame,
+    End,
+}
+
 #[derive(Default)]
 pub(super) struct Gap {
     pub(super) broken_frames: usize,
+    /// How many of them have been taken.
+    taken: usize,
     pub(super) is_multipart: bool,
     /// Whether a multipart header has announced a picture that has not come yet.
     pub(super) opens_a_part: bool,
@@ -28,6 +37,8 @@ struct Stretch {
     start: u64,
     /// How many bytes were neither text, fill nor a repeat. The count stops once it is foreign.
     odd_bytes: usize,
+    /// How many were printable and no repeat.
+    text_bytes: usize,
     last_byte: u8,
     scan: ScanEvidence,
     video: Option<Video>,
@@ -41,8 +52,9 @@ impl Gap {
         gap
     }
 
-    /// The next picture, if one starts before `until`.
-    pub(super) fn cross(&mut self, window: &mut Window, until: u64) -> Option<Extent> {
+    /// Goes on to the next picture that starts before `until`, or to the end of a broken frame.
+    pub(super) fn cross(&mut self, window: &mut Window, until: u64) -> Found {
+        let known = self.broken_frames;
         while self.at < until && window.reach(self.at + 1) {
             window.move_to(self.at);
             let step = self.at..self.at + STEP;
@@ -56,18 +68,32 @@ impl Gap {
                 Mark::CertainStart | Mark::PossibleStart => {
                     let Some(picture) = self.picture_at(window, at, mark) else { continue };
                     self.count_bare_scan();
-                    return Some(picture);
+                    return Found::Picture(picture);
                 }
                 Mark::PartHeader => self.begin_part(),
                 Mark::PngEnd => self.end_broken_frame(at + PNG_END.len() as u64),
                 Mark::Marker(marker) => self.note_marker(window, at, marker),
+            }
+            if self.broken_frames > known {
+                return Found::BrokenFrame;
             }
         }
         if self.opens_a_part && self.is_foreign() {
             self.end_broken_frame(self.at);
         }
         self.count_bare_scan();
-        None
+        Found::End
+    }
+
+    /// How many broken frames have been found since this was last asked.
+    pub(super) fn take_broken_frames(&mut self) -> usize {
+        self.broken_frames - std::mem::replace(&mut self.taken, self.broken_frames)
+    }
+
+    /// Whether it ends in more text than a frame's binary length or time could spell.
+    pub(super) fn has_text(&self) -> bool {
+        const MAX_BY_CHANCE: usize = 8;
+        self.stretch.text_bytes > MAX_BY_CHANCE
     }
 
     /// Whether it ends in more than padding and text.
@@ -89,6 +115,7 @@ impl Gap {
             let is_text = byte.is_ascii_graphic() || byte.is_ascii_whitespace();
             let is_odd = !(byte == stretch.last_byte || is_text || is_fill(byte));
             stretch.odd_bytes += usize::from(is_odd);
+            stretch.text_bytes += usize::from(byte.is_ascii_graphic() && byte != stretch.last_byte);
             stretch.last_byte = byte;
         }
         if stretch.video.is_none() {
@@ -111,7 +138,8 @@ impl Gap {
             return None;
         }
         let picture = Extent::measure(window, at);
-        if at > self.stretch.start && picture.is_thumbnail(window, self.stretch.start) {
+        // A thumbnail follows the rest of a header, which padding and multipart headers are not.
+        if self.is_foreign() && picture.is_thumbnail(window, self.stretch.start) {
             (self.at, self.stretch.start) = (picture.end, picture.end);
             return None;
         }

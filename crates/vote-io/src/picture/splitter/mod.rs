@@ -17,29 +17,35 @@ mod tests;
 mod video;
 mod window;
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 
 use super::error::{PictureProblem, damaged};
-use companions::Metadata;
+use companions::{Metadata, has_trailer_ended};
 use extent::{Ending, Extent, MAX_BYTES};
-use gap::Gap;
+use gap::{Found, Gap};
 use window::Window;
 
 /// How far into a file its first picture is sought.
 const MAX_LEAD: u64 = 64 << 20;
+/// More pictures than a camera puts in a trailer. A file with more is a stream with damage in it.
+const MAX_IN_TRAILER: usize = 4;
 
 /// The bytes of each frame, or why there are none. Whether they are sound is for a decoder to say.
 pub(super) struct Splitter {
     window: Window,
     /// The last picture found, whether a frame or a companion.
     last: Option<Extent>,
+    /// What has come since.
+    gap: Gap,
     /// What the last frame says of itself and its companions.
     photo: Metadata,
-    /// How many frames have been found with their starts.
+    /// How many frames have been found, sound or broken.
     frames: usize,
-    /// How many frames without their starts come before `ready`.
-    headless: usize,
-    ready: Option<Result<Vec<u8>, PictureProblem>>,
+    ready: VecDeque<Result<Vec<u8>, PictureProblem>>,
+    /// Whether `ready` is held back, since it may be only the trailer of a file's one photo.
+    is_in_trailer: bool,
+    is_multipart: bool,
     has_ended: bool,
 }
 
@@ -47,14 +53,10 @@ impl Iterator for Splitter {
     type Item = Result<Vec<u8>, PictureProblem>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.ready.is_none() && !self.has_ended {
-            self.find_picture();
+        while (self.ready.is_empty() || self.is_in_trailer) && !self.has_ended {
+            self.advance();
         }
-        if self.headless > 0 {
-            self.headless -= 1;
-            return Some(Err(damaged("its start is missing")));
-        }
-        self.ready.take()
+        self.ready.pop_front()
     }
 }
 
@@ -63,36 +65,68 @@ impl Splitter {
         Self {
             window: Window::new(source, is_file),
             last: None,
+            gap: Gap::after(None),
             photo: Metadata::default(),
             frames: 0,
-            headless: 0,
-            ready: None,
+            ready: VecDeque::new(),
+            is_in_trailer: false,
+            is_multipart: false,
             has_ended: false,
         }
     }
 
-    fn find_picture(&mut self) {
+    fn advance(&mut self) {
         let opens_a_file = self.last.is_none() && self.window.is_file();
-        let mut gap = Gap::after(self.last);
-        let found = gap.cross(&mut self.window, if opens_a_file { MAX_LEAD } else { u64::MAX });
-        self.headless += gap.broken_frames;
-        let has_strange_start = self.last.is_none() && gap.broken_frames == 0 && gap.is_foreign();
-        // Documents and raw files hold JPEGs too. Only a pipe can be joined at any byte at all.
-        let Some(extent) = found.filter(|_| !(has_strange_start && opens_a_file)) else {
-            return self.finish(&gap);
-        };
-        self.headless += usize::from(has_strange_start);
-        self.last = Some(extent);
+        let until = if opens_a_file { MAX_LEAD } else { u64::MAX };
+        let found = self.gap.cross(&mut self.window, until);
+        self.is_multipart |= self.gap.is_multipart;
+        // A photo that was saved over a longer one is followed by the end of that one.
+        let may_be_old_end = self.follows_lone_photo() && self.gap.broken_frames == 1;
+        if matches!(found, Found::Picture(_)) || !may_be_old_end {
+            (0..self.gap.take_broken_frames()).for_each(|_| self.add_headless_frame());
+        }
+        match found {
+            Found::BrokenFrame => (),
+            Found::Picture(extent) if opens_a_file && self.is_in_document(extent) => self.finish(),
+            Found::Picture(extent) => {
+                self.add_picture(extent);
+                (self.last, self.gap) = (Some(extent), Gap::after(Some(extent)));
+            }
+            Found::End => self.finish(),
+        }
+    }
+
+    fn follows_lone_photo(&self) -> bool {
+        self.frames == 1 && self.last.is_some() && !self.is_multipart
+    }
+
+    /// Documents, archives and raw files hold JPEGs too. Only a pipe can be joined at any byte.
+    fn is_in_document(&self, first: Extent) -> bool {
+        let has_boundary = self.window.before(first.start).trim_ascii_start().starts_with(b"--");
+        let has_other_text = self.gap.has_text() && !self.is_multipart && !has_boundary;
+        self.frames == 0 && (self.gap.is_foreign() || has_other_text)
+    }
+
+    fn add_picture(&mut self, extent: Extent) {
+        if self.frames == 0 && self.gap.is_foreign() {
+            self.add_headless_frame();
+        }
+        let before = self.window.before(extent.start);
+        let follows_whole_picture = self.last.is_some_and(|last| last.ending == Ending::Marked);
+        if self.is_multipart || has_trailer_ended(&self.gap, before) {
+            self.is_in_trailer = false;
+        } else if self.window.is_file() && self.follows_lone_photo() && follows_whole_picture {
+            self.is_in_trailer |= self.gap.is_foreign();
+        }
 
         let bytes = self.window.held(extent.start..extent.end);
-        let picture = Metadata::of(bytes);
-        let may_be_appended = (self.frames > 0 || self.headless > 0) && !gap.opens_a_part;
-        if may_be_appended && self.photo.claims(&picture, &gap, self.window.before(extent.start)) {
+        let picture = Metadata::of(bytes, extent.ending);
+        let may_be_appended = self.frames > 0 && !self.gap.opens_a_part;
+        if may_be_appended && self.photo.claims(&picture, &self.gap, before) {
             return;
         }
         self.photo = picture;
-        self.frames += 1;
-        self.ready = Some(match extent.ending {
+        self.add_frame(match extent.ending {
             Ending::Marked => Ok(bytes.to_vec()),
             _ if bytes.len() as u64 >= MAX_BYTES => {
                 Err(io::Error::other("the picture is over 2 GB").into())
@@ -101,13 +135,21 @@ impl Splitter {
         });
     }
 
-    fn finish(&mut self, gap: &Gap) {
-        // A photo that was saved over a longer one is followed by the end of that one.
-        let is_lone_photo = self.frames == 1 && !gap.is_multipart;
-        if is_lone_photo {
-            self.headless = 0;
+    fn add_headless_frame(&mut self) {
+        self.add_frame(Err(damaged("its start is missing")));
+    }
+
+    fn add_frame(&mut self, frame: Result<Vec<u8>, PictureProblem>) {
+        self.frames += 1;
+        self.ready.push_back(frame);
+        self.is_in_trailer &= self.ready.len() <= MAX_IN_TRAILER;
+    }
+
+    fn finish(&mut self) {
+        if self.is_in_trailer {
+            self.ready.clear();
         }
-        self.ready = self.window.take_error().map(|error| Err(error.into()));
+        self.ready.extend(self.window.take_error().map(|error| Err(error.into())));
         self.has_ended = true;
     }
 }

@@ -10,6 +10,7 @@ const ARITHMETIC_TABLES: u8 = 0xCC;
 const QUANTISATION_TABLES: u8 = 0xDB;
 const NUMBER_OF_LINES: u8 = 0xDC;
 const RESTART_INTERVAL: u8 = 0xDD;
+const COMMENT: u8 = 0xFE;
 
 pub(super) struct Segment<'a> {
     /// Where its marker is.
@@ -51,11 +52,13 @@ pub(super) fn segment_length(bytes: &[u8]) -> Option<usize> {
 pub(super) fn is_usual_first_segment(bytes: &[u8]) -> bool {
     const NAMES: [&[u8]; 9] =
         [b"JFIF", b"Exif", b"AVI1", b"Lavc", b"http", b"Adob", b"ICC_", b"MPF\0", b"Phot"];
+    let is_printable = |text: &[u8]| text.iter().all(|byte| matches!(byte, b' '..=b'~'));
     let Some(length) = segment_length(bytes) else { return false };
     match bytes[1] {
         QUANTISATION_TABLES => matches!(length - 4, 65 | 130 | 195 | 260),
         // The four tables that the standard suggests.
         HUFFMAN_TABLES => length == 420,
+        COMMENT if length < 256 && bytes.get(4..8).is_some_and(is_printable) => true,
         marker if is_metadata(marker) => NAMES.iter().any(|name| bytes[4..].starts_with(name)),
         marker => is_frame_header(marker),
     }

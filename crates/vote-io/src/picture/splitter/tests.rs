@@ -8,7 +8,7 @@ use std::rc::Rc;
 use jpeg_encoder::{ColorType, Encoder};
 use vote_core::Stream;
 
-use super::Splitter;
+use super::{MAX_IN_TRAILER, Splitter};
 
 const PART_HEADER: &[u8] = b"\r\n--frame\r\nContent-type: image/jpeg\r\nX-Time: 12\r\n\r\n";
 
@@ -181,16 +181,28 @@ fn sound_frames_are_given_as_they_arrive_and_nothing_else_is() {
 fn a_damaged_frame_never_costs_a_sound_one() {
     for seed in 0..50 {
         let random = &mut Stream::new(seed, 1);
-        let shots = shots(random);
+        let mut shots = shots(random);
+        let small = jpeg(random, 20, &[(1, b"Exif\0\0")]);
+        shots.push(Shot { picture: small.clone(), trailer: Vec::new() });
         for round in 0..100 {
             let (mut writes, mut sound) = (Vec::new(), Vec::new());
+            let (is_multipart, mut follows_sound_picture) = (round % 3 == 1, true);
             for shot in random.sample(shots.len(), 8).into_iter().map(|index| &shots[index]) {
                 let mut bytes = [&shot.picture[..], &shot.trailer].concat();
-                match random.below(2) {
-                    0 => damage(random, &mut bytes),
-                    _ => sound.push(Some(shot.picture.clone())),
+                let is_damaged = random.below(2) == 0;
+                // Between two damaged frames, a small one is just what a thumbnail would be.
+                let is_plain = shot.picture != small || is_multipart || follows_sound_picture;
+                if is_damaged {
+                    damage(random, &mut bytes);
+                } else if is_plain {
+                    sound.push(Some(shot.picture.clone()));
                 }
+                follows_sound_picture = !is_damaged && is_plain && shot.trailer.is_empty();
                 writes.extend([separator(random, round % 3), bytes]);
+            }
+            if round % 2 == 1 {
+                // The next frame has arrived when each is measured.
+                writes = vec![writes.concat()];
             }
             let mut given = piped(&writes).into_iter().map(|(frame, _)| frame);
             let lost = sound.iter().position(|picture| !given.any(|frame| frame == *picture));
@@ -206,6 +218,9 @@ fn a_frame_that_is_cut_anywhere_or_lost_its_head_keeps_its_number() {
     let random = &mut Stream::new(0, 2);
     let shots = shots(random);
     for (kind, shot) in shots[..5].iter().enumerate() {
+        // Without the EXIF field before it, a thumbnail is just what a small frame would be.
+        let thumbnail = memchr::memmem::rfind(&shot.picture, b"\xFF\xD8\xFF").unwrap_or(0);
+        let bares_thumbnail = thumbnail.saturating_sub(16)..=thumbnail;
         for at in LEAST..shot.picture.len() - LEAST {
             for (half, rest) in [&shot.picture[..at], &shot.picture[at..]].iter().enumerate() {
                 let [before, after] = [0, 1].map(|_| shots[random.below(7)].picture.clone());
@@ -213,8 +228,9 @@ fn a_frame_that_is_cut_anywhere_or_lost_its_head_keeps_its_number() {
                 let writes =
                     [before.clone(), between.clone(), rest.to_vec(), between, after.clone()];
                 let frames = from_file(&writes);
-                let is_right =
-                    matches!(&frames[..], [Some(a), _, Some(b)] if (a, b) == (&before, &after));
+                let most = 3 + usize::from(half == 1 && bares_thumbnail.contains(&at));
+                let is_right = (3..=most).contains(&frames.len())
+                    && matches!(&frames[..], [Some(a), .., Some(b)] if (a, b) == (&before, &after));
                 assert!(is_right, "kind {kind}, half {half} at {at}: {} frames", frames.len());
             }
         }
@@ -224,9 +240,10 @@ fn a_frame_that_is_cut_anywhere_or_lost_its_head_keeps_its_number() {
 #[test]
 fn the_frame_after_a_cut_one_is_given_as_it_arrives() {
     let shots = shots(&mut Stream::new(0, 3));
+    let commented = [b"\xFF\xD8\xFF\xFE\0\x0AA camera", &shots[0].picture[2..]].concat();
     for cut in [&shots[0].picture, &shots[4].picture] {
         for length in 4..cut.len() {
-            for next in [&shots[0].picture, &shots[4].picture] {
+            for next in [&shots[0].picture, &shots[4].picture, &commented] {
                 let frames =
                     piped(&[shots[1].picture.clone(), cut[..length].to_vec(), next.clone()]);
                 assert!(frames.get(2) == Some(&(Some(next.clone()), 2)), "{length} bytes");
@@ -284,7 +301,11 @@ fn a_cut_frame_and_endless_padding_are_not_held() {
 #[test]
 fn a_document_with_a_picture_in_it_is_no_stream() {
     let picture = jpeg(&mut Stream::new(0, 6), 16, &[]);
-    assert!(from_file(&[b"%PDF-1.4\n%\xE2\xE3\xCF\xD3\nstream\n".to_vec(), picture]).is_empty());
+    for lead in [&b"%PDF-1.4\n%\xE2\xE3\xCF\xD3\nstream\n"[..], b"photo.jpg\0\0\0ustar\0root\0"] {
+        assert!(from_file(&[lead.to_vec(), picture.clone()]).is_empty());
+    }
+    let boundary = b"--frame\r\nContent-Length: 700\r\n\r\n".to_vec();
+    assert!(from_file(&[boundary, picture.clone()]) == [Some(picture)]);
 }
 
 #[test]
@@ -292,4 +313,50 @@ fn a_photo_that_was_saved_over_a_longer_one_is_one_frame() {
     let random = &mut Stream::new(0, 7);
     let (new, old) = (jpeg(random, 16, &[]), jpeg(random, 48, &[]));
     assert!(from_file(&[new.clone(), old[new.len()..].to_vec()]) == [Some(new)]);
+}
+
+#[test]
+fn a_few_pictures_after_a_binary_trailer_belong_to_a_files_photo_but_many_are_frames() {
+    let random = &mut Stream::new(0, 10);
+    let [photo, other] = [0; 2].map(|_| jpeg(random, 48, &[]));
+    let start = [photo.clone(), (1..100).collect()].concat();
+    for appended in [other.clone(), other[..900].to_vec(), other.repeat(MAX_IN_TRAILER)] {
+        assert!(from_file(&[start.clone(), appended]) == [Some(photo.clone())]);
+    }
+    assert_eq!(
+        from_file(&[start.clone(), other.repeat(MAX_IN_TRAILER + 1)]).len(),
+        MAX_IN_TRAILER + 2
+    );
+    assert_eq!(from_file(&[PART_HEADER.to_vec(), start.clone(), other.clone()]).len(), 2);
+    assert_eq!(from_file(&[photo, video(&[1, 2, 3]), other.clone()]).len(), 2);
+    assert_eq!(piped(&[start, other]).len(), 2);
+}
+
+#[test]
+fn a_listed_picture_that_is_cut_is_no_frame() {
+    let random = &mut Stream::new(0, 11);
+    let second = jpeg(random, 32, &[]);
+    let photo = jpeg(random, 48, &[(2, &multi_picture_directory(&[second.len()]))]);
+    assert!(from_file(&[photo.clone(), second[..second.len() - 100].to_vec()]) == [Some(photo)]);
+}
+
+#[test]
+fn a_small_frame_before_a_large_one_without_its_start_is_no_thumbnail() {
+    let random = &mut Stream::new(0, 12);
+    let (small, large) = (jpeg(random, 16, &[]), jpeg(random, 48, &[]));
+    for between in [PART_HEADER, &[0; 9]] {
+        let frames = from_file(&[[&large[..], &small, &large[2..], &large].join(between)]);
+        assert!(frames == [Some(large.clone()), Some(small.clone()), None, Some(large.clone())]);
+    }
+}
+
+#[test]
+fn frames_without_their_starts_are_named_as_they_arrive() {
+    let picture = jpeg(&mut Stream::new(0, 13), 48, &[]);
+    let parts = [&picture[..], &picture[700..], &picture[700..]];
+    let whole = (Some(picture.clone()), 0);
+    let multipart = parts.map(|part| [PART_HEADER, part].concat());
+    assert!(piped(&multipart) == [whole.clone(), (None, 1), (None, 2)]);
+    // The first could be what is left of a longer photo, until the second comes.
+    assert!(piped(&parts.map(Vec::from)) == [whole, (None, 2), (None, 2)]);
 }
