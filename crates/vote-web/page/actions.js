@@ -13,6 +13,8 @@ import { STORAGE_NAME } from "./storage.js";
 import { counted, titleOf } from "./words.js";
 
 const SAVED_NAME = "index.vote";
+const EMPTY_QUESTION = "Delete your pictures from this browser's storage? Once this page is closed or reloaded, only a saved index can bring them back.";
+const UNDO_QUESTION = "Go back to the earlier catalogue? The pictures that you have added since will be lost.";
 
 const undoButton = element("undo", HTMLButtonElement);
 const catalogue = new Catalogue();
@@ -20,6 +22,8 @@ const queue = new TaskQueue(afterTask);
 const tabs = new BroadcastChannel(STORAGE_NAME);
 /** The catalogue as the last task left it. */
 let settledFile = catalogue.file;
+/** How many presses of Undo are still to be carried out. */
+let pendingUndos = 0;
 
 /** Opens what this browser has stored, or else the demo. Says whether the recogniser runs. */
 export async function start() {
@@ -43,6 +47,8 @@ export async function start() {
   tabs.addEventListener("message", followOtherTabs);
   // A tab that was asleep has missed its messages.
   document.addEventListener("visibilitychange", () => document.hidden || followOtherTabs());
+  // The storage may have been deleted from the browser's own settings.
+  addEventListener("focus", followOtherTabs);
   return true;
 }
 
@@ -61,11 +67,11 @@ export function addPictures(files) {
 
 /** @param {File} file */
 export function openIndex(file) {
-  return open(file.name, async () => file);
+  return open(file.name, "opened", async () => file);
 }
 
 export function openDemo() {
-  return open("the demo gallery", () => fetchFile("demo.vote"));
+  return open("the demo gallery", "page", () => fetchFile("demo.vote"));
 }
 
 export function saveIndex() {
@@ -87,6 +93,8 @@ export function startEmpty() {
     subject: "The catalogue",
     failure: "Nothing was removed.",
     async run() {
+      await catalogue.catchUp();
+      if (catalogue.hasOwnPictures && !confirm(EMPTY_QUESTION)) return "Nothing was removed.";
       await catalogue.empty({ name: "starting empty" });
       if (catalogue.hasUnstoredChanges) return "Started empty, but could not clear this browser's storage.";
       return "Started empty, and cleared this browser's storage.";
@@ -96,23 +104,38 @@ export function startEmpty() {
 
 export function undo() {
   // The task in hand would be undone, and not the step that the button names.
-  if (queue.isBusy) return;
-  const run = async () => `Undid ${(await catalogue.undo()).name}.`;
-  return queue.add({ doing: "Undoing", subject: "Cannot undo", failure: "Nothing was undone.", run });
+  if (isBusyOtherwise()) return;
+  async function run() {
+    if (catalogue.undoLosesPictures && !confirm(UNDO_QUESTION)) return "Nothing was undone.";
+    const action = await catalogue.undo();
+    return action ? `Undid ${action.name}.` : "There is nothing more to undo.";
+  }
+  pendingUndos++;
+  return queue.add({
+    doing: "Undoing",
+    subject: "Cannot undo",
+    failure: "Nothing was undone.",
+    run: () => run().finally(() => pendingUndos--),
+  });
+}
+
+/** Whether anything that the user asked for, other than undoing, is still to be done. */
+function isBusyOtherwise() {
+  return queue.askedCount > pendingUndos;
 }
 
 /**
  * @param {string} name
+ * @param {import("./history.js").Source} source
  * @param {() => Promise<Blob>} read
  */
-function open(name, read) {
+function open(name, source, read) {
   return queue.add({
     doing: `Opening ${name}`,
     subject: name,
     failure: "Nothing was opened; the catalogue is as it was.",
     async run() {
-      const file = await read();
-      await catalogue.change({ name: `opening ${name}` }, () => ask("open", file).then(() => true));
+      await catalogue.replace({ name: `opening ${name}` }, await read(), source);
       return `Opened ${name} in place of the catalogue: ${size()}.`;
     },
   });
@@ -159,8 +182,8 @@ function afterTask() {
 function draw() {
   drawList(catalogue.objects, remove);
   warn(catalogue.warning);
-  const step = catalogue.history.last;
-  undoButton.hidden = !step || (queue.isBusy && document.activeElement !== undoButton);
+  const step = catalogue.lastStep;
+  undoButton.hidden = !step || (isBusyOtherwise() && document.activeElement !== undoButton);
   undoButton.title = undoButton.textContent = `Undo ${step?.action.name ?? ""}`;
 }
 

@@ -10,7 +10,7 @@ import { catalogueLine } from "./status.js";
 
 const started = start();
 
-ignoreRepeatedPresses();
+ignoreRepeatedPresses(element("undo", HTMLButtonElement));
 onChosen("choose", searchFiles);
 onChosen("add", addPictures);
 onChosen("open", ([file]) => openIndex(file));

@@ -3,10 +3,12 @@
 const DOUBLE_TAP_MILLISECONDS = 400;
 const DOUBLE_TAP_PIXELS = 24;
 
-export function ignoreRepeatedPresses() {
+/** @param {Element} repeatable Takes every press of a run that began on it. */
+export function ignoreRepeatedPresses(repeatable) {
   /** @type {PointerEvent | undefined} */
   let previous;
   let isSecondTap = false;
+  let beganOnRepeatable = false;
   // Not every phone counts taps in a click's `detail`.
   addEventListener("pointerdown", (event) => {
     isSecondTap = event.pointerType === "touch" && previous !== undefined && isDoubleTap(previous, event);
@@ -14,7 +16,9 @@ export function ignoreRepeatedPresses() {
   });
   addEventListener("click", (event) => {
     const isRepeat = event.detail > 1 || (event.detail === 1 && isSecondTap);
-    if (isRepeat && isOnButton(event)) event.stopPropagation();
+    const isOnRepeatable = event.target === repeatable;
+    if (!isRepeat) beganOnRepeatable = isOnRepeatable;
+    else if (isOnButton(event) && !(isOnRepeatable && beganOnRepeatable)) event.stopPropagation();
   }, { capture: true });
   addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && isOnButton(event)) event.preventDefault();

@@ -26,9 +26,13 @@ export class TaskQueue {
     this.#afterEach = afterEach;
   }
 
-  /** Whether anything that the user asked for is still to be done. */
+  /** How many tasks that the user asked for are still to be done. */
+  get askedCount() {
+    return this.#tasks.filter(({ doing }) => doing).length;
+  }
+
   get isBusy() {
-    return this.#tasks.some(({ doing }) => doing);
+    return this.askedCount > 0;
   }
 
   /** @param {Task} task */

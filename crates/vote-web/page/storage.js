@@ -4,37 +4,49 @@
 export const STORAGE_NAME = `vote ${new URL(".", import.meta.url).pathname}`;
 const STORE = "catalogue";
 
+/** @typedef {import("./history.js").State} State */
+/** @typedef {{ name: string, bytes: ArrayBuffer, source: State["source"] }} StoredReplaced */
+
 /**
- * What is stored, unless that is nothing or the `known` revision. An empty catalogue has no file.
+ * What is stored. Of the `known` revision only that is given, and an empty catalogue has no file.
  * @param {string | undefined} known
- * @returns {Promise<{ revision: string, file?: Blob } | undefined>}
+ * @returns {Promise<{ revision: string } & Partial<State> | undefined>}
  */
 export async function readNewer(known) {
-  /** @type {IDBRequest<ArrayBuffer | undefined> | undefined} */
-  let read;
+  /** @type {IDBRequest[]} */
+  let reads = [];
   const revision = await transact("readonly", (store, stored) => {
-    if (stored !== known) read = store.get("file");
+    if (stored !== known) reads = ["file", "source", "replaced"].map((key) => store.get(key));
   });
-  if (revision === undefined || !read) return undefined;
-  return { revision, file: read.result && new Blob([read.result]) };
+  if (revision === undefined) return undefined;
+  const [bytes, source, replaced] = reads.map(({ result }) => result);
+  const unpack = (/** @type {StoredReplaced} */ { bytes, ...rest }) => ({ ...rest, file: new Blob([bytes]) });
+  return { revision, file: bytes && new Blob([bytes]), source, replaced: replaced?.map(unpack) };
 }
 
 /**
  * Gives the new revision, or nothing if `mayReplace` refuses the stored one.
- * @param {Blob | undefined} file
+ * @param {Partial<State>} parts Those to be written. Without a file, the storage is cleared.
  * @param {(stored: string) => boolean} mayReplace
  */
-export async function write(file, mayReplace) {
+export async function write({ file, source, replaced }, mayReplace) {
   // Safari's private windows store bytes, but no blobs.
   const bytes = await file?.arrayBuffer();
+  const packing = replaced?.map(async ({ file, ...rest }) => ({ ...rest, bytes: await file.arrayBuffer() }));
+  const packed = packing && (await Promise.all(packing));
   /** @type {string | undefined} */
   let revision;
   await transact("readwrite", (store, stored) => {
     if (stored !== undefined && !mayReplace(stored)) return;
     revision = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    store.clear();
+    if (bytes) {
+      store.put(bytes, "file");
+      store.put(source, "source");
+      if (packed) store.put(packed, "replaced");
+    } else {
+      store.clear();
+    }
     store.put(revision, "revision");
-    if (bytes) store.put(bytes, "file");
   });
   return revision;
 }

@@ -202,12 +202,74 @@ test("refused storage is said to be so, and the page still works", () =>
 
 test("a stored catalogue that cannot be opened is kept until the user starts empty", () =>
   onPage("unreadable", {}, async (page) => {
-    await page.evaluate(async () => (await import("./storage.js")).write(new Blob(["damaged"]), () => true));
+    await page.evaluate(async () => (await import("./storage.js")).write({ file: new Blob(["damaged"]) }, () => true));
     await page.reload();
     await remove(page, "crab");
     await alerted(page, "The stored catalogue cannot be opened");
+    page.once("dialog", (dialog) => dialog.accept());
     await press(page, "Start empty");
     await said(page, "Started empty, and cleared");
     assert.equal(await page.textContent("#warning"), "");
     await reloadAndFind(page, 0);
+  }));
+
+test("a replaced catalogue can be had back after a reload, and in another tab", () =>
+  onPage("replaced", {}, async (page) => {
+    await page.setInputFiles("#add", COINS);
+    await said(page, "Added coins.");
+    for (let time = 0; time < 2; time++) {
+      await press(page, "Open the demo");
+      await said(page, "in place of the catalogue");
+      await reloadAndFind(page, 24);
+    }
+    await page.setInputFiles("#add", GEAR);
+    await said(page, "Added gear.");
+    const tab = await openTab(page);
+    tab.once("dialog", (dialog) => dialog.dismiss());
+    await press(tab, "Undo opening the demo gallery");
+    await said(tab, "Nothing was undone.");
+    tab.once("dialog", (dialog) => dialog.accept());
+    await press(tab, "Undo opening the demo gallery");
+    await said(tab, "Undid");
+    await reloadAndFind(page, 25);
+    assert.ok((await listed(page)).includes("coins"));
+    assert.equal(await page.locator("#undo").isVisible(), false);
+  }));
+
+test("starting empty asks before it deletes the user's pictures, even replaced ones", () =>
+  onPage("empty-asks", {}, async (page) => {
+    await page.setInputFiles("#add", COINS);
+    await press(page, "Open the demo");
+    await said(page, "in place of the catalogue");
+    page.once("dialog", (dialog) => dialog.dismiss());
+    await press(page, "Start empty");
+    await said(page, "Nothing was removed.");
+    await reloadAndFind(page, 24);
+    page.once("dialog", (dialog) => dialog.accept());
+    await press(page, "Start empty");
+    await said(page, "Started empty, and cleared");
+    await reloadAndFind(page, 0);
+    assert.equal(await page.locator("#undo").isVisible(), false);
+  }));
+
+test("storage that is deleted under an open tab is written again", () =>
+  onPage("deleted", {}, async (page) => {
+    await remove(page, "crab");
+    await page.evaluate(async () => {
+      const deletion = indexedDB.deleteDatabase((await import("./storage.js")).STORAGE_NAME);
+      await new Promise((resolve) => (deletion.onsuccess = resolve));
+      dispatchEvent(new Event("focus"));
+    });
+    // Saving waits for the work before it.
+    await save(page, "deleted.vote");
+    await reloadAndFind(page, 23);
+  }));
+
+test("on a phone, Undo leaves the message its width, and each quick press undoes a step", () =>
+  onPage("quick-undo", PHONE, async (page) => {
+    for (const id of ["crab", "petra", "giraffe"]) await remove(page, id);
+    assert.ok((await page.locator("#status").boundingBox()).width > 350);
+    await page.locator("#undo").click({ clickCount: 3 });
+    await said(page, "Undid removing crab.");
+    assert.equal((await listed(page)).length, 24);
   }));

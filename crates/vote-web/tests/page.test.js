@@ -176,4 +176,8 @@ test("a file that the server lacks is named", () =>
     await alerted(page, "404 for vote.wasm");
     await said(page, "The page cannot start.");
     assert.equal(await page.locator("button:enabled, input:enabled").count(), 0);
+
+    await lose("list.js");
+    await page.reload();
+    await said(page, "a script is missing");
   }));
