@@ -20,6 +20,7 @@ import covers
 import cylinders
 import features
 import forests
+import outputs
 import plain
 import rounds
 import scans
@@ -45,6 +46,7 @@ JOBS = {
     "facing": clouds.compare_facing,
     "scans": scans.compare_normals,
     "denoise": scans.compare_denoising,
+    "outputs": outputs.compare,
     "forests": forests.compare,
     "classifiers": classifiers.compare,
     "odd-tables": classifiers.compare_odd_tables,

@@ -32,7 +32,12 @@ fn pcd(encoding: &str, body: &[u8]) -> Vec<u8> {
 }
 
 fn las(compressed: bool) -> Vec<u8> {
+    las_with(compressed, Vec::new())
+}
+
+fn las_with(compressed: bool, records: Vec<las::Vlr>) -> Vec<u8> {
     let mut builder = las::Builder::from((1, 2));
+    builder.vlrs = records;
     builder.point_format.is_compressed = compressed;
     let mut writer =
         las::Writer::new(std::io::Cursor::new(Vec::new()), builder.into_header().unwrap()).unwrap();
@@ -63,6 +68,7 @@ fn every_format_gives_the_same_points() {
     let mut files = binary_files();
     files.extend([
         ("text.ply", ply("ascii", "float", "\r\n", TEXT.replace('\n', "\r\n").as_bytes())),
+        ("spaced.ply", ply("ascii", "float", " \n", TEXT.as_bytes())),
         ("text.pcd", pcd("ascii", TEXT.as_bytes())),
         ("coloured.xyz", TEXT.replace('\n', " 255 0 9\n").into()),
         ("mesh.obj", "# a\nv 1.5 -2 3.25\nvn 0 0 1\nv 4 5.5 -6 1\nf 1 2 1\n".into()),
@@ -232,17 +238,15 @@ fn colours_of_any_range_reach_viewers_as_bytes() {
     }
 }
 
+fn record(user: &str, record_id: u16, data: Vec<u8>) -> las::Vlr {
+    las::Vlr { user_id: user.into(), record_id, description: String::new(), data }
+}
+
 /// Two points of class 12, with a near-infrared of 0 and 9, and a scaled extra dimension.
 fn survey(format: u8, system: &str) -> Vec<u8> {
     let mut descriptor = vec![0; 192];
     descriptor[2..10].copy_from_slice(b"\x04\x08Height");
     descriptor[112..120].copy_from_slice(&0.25f64.to_le_bytes());
-    let record = |user: &str, record_id, data| las::Vlr {
-        user_id: user.into(),
-        record_id,
-        description: String::new(),
-        data,
-    };
     let mut builder = las::Builder::from((1, 4));
     builder.point_format =
         las::point::Format { extra_bytes: 3, ..las::point::Format::new(format).unwrap() };
@@ -345,4 +349,180 @@ fn a_sixth_return_is_written_back_to_old_las() {
 #[test]
 fn a_first_row_of_nan_is_a_point() {
     assert_eq!(csv(&read("a.xyz", b"nan nan nan\n1 2 3\n").unwrap()), "x,y,z\n,,\n1,2,3\n");
+}
+
+fn header_line(cloud: &Cloud, start: &str) -> String {
+    let bytes = written(cloud, CloudFormat::Pcd);
+    String::from_utf8_lossy(&bytes).lines().find(|line| line.starts_with(start)).unwrap().into()
+}
+
+/// 20 x 20 level points, `step` apart, from `corner`.
+fn lattice(header: &str, corner: [f64; 2], step: f64) -> Cloud {
+    let row = |i: i32| {
+        let [x, y] = [i / 20, i % 20].map(|steps| step * f64::from(steps));
+        format!("{},{},0.1\n", corner[0] + x, corner[1] + y)
+    };
+    read("a.csv", format!("{header}\n{}", (0..400).map(row).collect::<String>()).as_bytes())
+        .unwrap()
+}
+
+#[test]
+fn the_standard_fields_of_pcd_are_floats() {
+    let text = "x,y,z,nx,ny,nz,intensity,time\n0.1,2,3,0,0.6,0.8,7,0.1\n4,5,6,0,0,1,9,0.2\n";
+    let cloud = read("a.csv", text.as_bytes()).unwrap();
+    assert_eq!(
+        header_line(&cloud, "FIELDS"),
+        "FIELDS x y z normal_x normal_y normal_z intensity time"
+    );
+    assert_eq!(header_line(&cloud, "SIZE"), "SIZE 4 4 4 4 4 4 4 8");
+    assert_eq!(header_line(&cloud, "TYPE"), "TYPE F F F F F F F F");
+}
+
+#[test]
+fn pcd_is_refused_where_floats_would_blur_the_points() {
+    for (header, corner, step, is_held) in [
+        ("x,y,z", [10.1, 20.1], 0.001, true),
+        ("x,y,z", [500_000.0, 5_000_000.0], 1.0, true),
+        ("x,y,z", [500_000.1, 5_000_000.1], 100.0, true),
+        ("x,y,z", [500_000.1, 5_000_000.1], 1.0, false),
+        ("x,y,z", [1e40, 0.0], 1e39, false),
+        ("lon,lat,alt", [-123.1, 45.1], 1e-5, false),
+        ("lon,lat,alt", [-123.1, 45.1], 0.01, true),
+    ] {
+        let cloud = lattice(header, corner, step);
+        match cloud.check(CloudFormat::Pcd) {
+            Ok(()) => {
+                assert!(is_held, "{corner:?} by {step}");
+                assert_eq!(
+                    through(&cloud, CloudFormat::Pcd).is_geographic(),
+                    cloud.is_geographic()
+                );
+            }
+            Err(error) => assert!(!is_held && error.to_string().contains("PLY, LAS"), "{error}"),
+        }
+    }
+}
+
+#[test]
+fn viewers_find_x_y_and_z_whatever_the_coordinates_were_called() {
+    for (text, axes, shown) in [
+        ("0.5,2,3\n", "", "x,y,z\n0.5,2,3\n"),
+        ("Easting,Northing,Elevation\n0.5,2,3\n", "", "x,y,z\n0.5,2,3\n"),
+        ("Easting,Northing\n0.5,2\n", "", "x,y,z\n0.5,2,0\n"),
+        ("r,g,b\n0.5,0.25,1\n", "", "x,y,z\n0.5,0.25,1\n"),
+        ("a,b,c,d\n0.5,2,3,4\n", "", "x,y,z,d\n0.5,2,3,4\n"),
+        ("x,a,b\n0.5,2,3\n", "a,b", "input_x,x,y,z\n0.5,2,3,0\n"),
+        ("x,y,z,r,g,b\n1,2,3,0.5,0.25,1\n", "r,g,b", "x,y,z,r,g,b\n1,2,3,0.5,0.25,1\n"),
+    ] {
+        let axes: Vec<String> = axes.split_terminator(',').map(Into::into).collect();
+        let cloud = Cloud::parse(text.as_bytes(), "a.csv", &axes, &Default::default()).unwrap();
+        for format in [CloudFormat::Ply, CloudFormat::Pcd] {
+            assert_eq!(csv(&through(&cloud, format)), shown, "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn degrees_are_still_degrees_when_they_are_read_back() {
+    let text = b"lat,lon,alt,nx,ny,nz\n45.5,-123.25,7,1,0,0\n";
+    let axes = ["lat", "lon", "alt"].map(String::from);
+    let cloud = Cloud::parse(text, "a.csv", &axes, &Default::default()).unwrap();
+    for format in [CloudFormat::Ply, CloudFormat::Las, CloudFormat::Laz] {
+        let again = through(&cloud, format);
+        assert!(again.is_geographic(), "{format:?}");
+        assert_eq!(again.points().values(), [-123.25, 45.5, 7.0]);
+        assert_eq!([numbers(&again, "nx"), numbers(&again, "ny")], [[0.0], [1.0]]);
+    }
+}
+
+/// Checks the heights of `POINTS` in a LAS file with `system`, and in what is written from it.
+fn assert_height_scale(system: las::Vlr, scale: f64) {
+    let name = String::from_utf8_lossy(&system.data).into_owned();
+    let cloud = read("a.las", &las_with(false, vec![system])).unwrap();
+    let by_ply = through(&cloud, CloudFormat::Ply);
+    let copies = [through(&cloud, CloudFormat::Laz), through(&by_ply, CloudFormat::Las), by_ply];
+    for cloud in copies.iter().chain([&cloud]) {
+        assert!((cloud.points().row(0)[2] - 3.25).abs() < 1e-6, "{name:?}");
+        assert!((cloud.lengths()[2] / 3.25 - scale).abs() < 1e-4, "{name:?}");
+    }
+}
+
+#[test]
+fn heights_take_the_unit_that_well_known_text_gives() {
+    let plane =
+        |unit: &str| format!(r#"PROJCS["a (b]",GEOGCS["c",UNIT["degree",0.017]],UNIT[{unit}]"#);
+    let (metres, feet) = (plane(r#""metre",1"#), plane(r#""US survey foot",0.3048006"#));
+    let axes = r#"AXIS["E",east,LENGTHUNIT["metre",1]],AXIS["h",up,LENGTHUNIT["foot",0.3048]]"#;
+    for (text, scale) in [
+        (format!(r#"COMPD_CS["d",{metres}],VERT_CS["e",UNIT["foot",0.3048]]]"#), 0.3048),
+        (format!(r#"{feet}],VERTCS["e",UNIT["Meter",1.0]]"#), 3.28083),
+        (format!(r#"{feet},VERTCS["e",UNIT["US survey foot",1.0]]]"#), 1.0),
+        (format!("{feet}]"), 1.0),
+        (format!(r#"{metres}],VERTCS["e",UNIT["none",0]]"#), 1.0),
+        (format!(r#"PROJCRS["a",BASEGEOGCRS["b"],CS[Cartesian,3],{axes}]"#), 0.3048),
+        (
+            r#"COMPOUNDCRS["a",GEOGCRS["b"],VERTCRS["c",AXIS["H",up],LENGTHUNIT["ft",0.3048]]]"#
+                .into(),
+            0.3048,
+        ),
+        ("]],[[\"".into(), 1.0),
+    ] {
+        assert_height_scale(record("LASF_Projection", 2112, text.into()), scale);
+    }
+}
+
+#[test]
+fn heights_take_the_unit_that_geotiff_keys_give() {
+    for (keys, scale) in [
+        ([(3076, 9001), (4099, 9003)], 0.3048),
+        ([(3076, 9002), (4099, 9001)], 3.28084),
+        ([(3072, 26910), (4096, 6360)], 0.3048),
+        ([(3072, 2227), (4096, 5703)], 3.28084),
+        ([(3072, 2227), (4099, 9003)], 1.0),
+        ([(3076, 9003), (4096, 5103)], 1.0),
+        ([(3072, 32767), (4099, 9003)], 1.0),
+        ([(1024, 2), (4099, 9002)], 0.3048),
+    ] {
+        let shorts = [1u16, 1, 0, 2]
+            .into_iter()
+            .chain(keys.into_iter().flat_map(|(id, value)| [id, 0, 1, value]));
+        let data = shorts.flat_map(u16::to_le_bytes).collect();
+        assert_height_scale(record("LASF_Projection", 34735, data), scale);
+    }
+}
+
+#[test]
+fn no_data_in_an_extra_dimension_is_missing() {
+    const NO_DATA: u8 = 1;
+    const SCALED: u8 = 8;
+    for options in [NO_DATA, NO_DATA | SCALED] {
+        let mut bytes = survey(6, "");
+        let descriptor = bytes.windows(6).position(|name| name == b"Height").unwrap() - 4;
+        bytes[descriptor + 3] = options;
+        bytes[descriptor + 40] = 50;
+        let cloud = read("a.las", &bytes).unwrap();
+        for format in [CloudFormat::Csv, CloudFormat::Ply, CloudFormat::Pcd, CloudFormat::Laz] {
+            assert!(numbers(&through(&cloud, format), "Height")[0].is_nan(), "{format:?}");
+        }
+        bytes[descriptor + 40] = 51;
+        assert!(numbers(&read("a.las", &bytes).unwrap(), "Height")[0] >= 12.5);
+    }
+}
+
+#[test]
+fn wave_packets_are_compressed_in_the_version_that_laszip_knows() {
+    for format in [4, 5] {
+        let cloud = read("a.las", &survey(format, "")).unwrap();
+        let item_of_29_bytes_in_version_1 = [9, 0, 29, 0, 1, 0];
+        let bytes = written(&cloud, CloudFormat::Laz);
+        assert!(bytes.windows(6).any(|item| item == item_of_29_bytes_in_version_1));
+        assert_eq!(csv(&read("a.laz", &bytes).unwrap()), csv(&cloud));
+    }
+}
+
+#[test]
+fn las_1_5_is_refused_by_name() {
+    let mut bytes = survey(6, "");
+    bytes[25] = 5;
+    assert!(read("a.las", &bytes).unwrap_err().to_string().contains("1.5 is not read"));
 }

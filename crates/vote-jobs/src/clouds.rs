@@ -18,7 +18,7 @@ pub fn normals<T: Copy + Into<f64>, const N: usize>(
     Ok(field.tensors().iter().map(normal).collect())
 }
 
-/// Lets the points of `cloud` vote, in metres if they are in degrees. Normals face `viewpoint`, which
+/// Lets the points of `cloud` vote, as [`Cloud::lengths`] has them. Normals face `viewpoint`, which
 /// is in the cloud's coordinates, or else the file's own viewpoint if it has one.
 pub fn vote(
     cloud: &Cloud,

@@ -85,10 +85,15 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch) -> Result<()> {
 }
 
 fn report(cloud: &Cloud, field: &Field, written: usize) -> Vec<Vec<String>> {
-    let unit = if cloud.is_geographic() { " (degrees, taken to metres)" } else { "" };
+    let unit = match (cloud.is_geographic(), cloud.height_scale()) {
+        (true, None) => " (degrees, taken to metres)".to_owned(),
+        (true, Some(scale)) => format!(" (degrees, taken to metres; z times {scale:.4})"),
+        (false, Some(scale)) => format!(" (z times {scale:.4}, to the unit of x and y)"),
+        (false, None) => String::new(),
+    };
     let rounded = |sigma: f64| format!("{sigma:.2e}").parse().unwrap_or(sigma);
     let mut rows = vec![
-        vec!["coordinates".into(), cloud.axes().collect::<Vec<_>>().join(", ") + unit],
+        vec!["coordinates".into(), cloud.axes().collect::<Vec<_>>().join(", ") + &unit],
         vec!["sigma".into(), rounded(field.sigmas()[0]).to_string()],
     ];
     let not_finite = field.tensors().iter().filter(|tensor| tensor.support().is_nan()).count();

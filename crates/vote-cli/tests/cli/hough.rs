@@ -362,3 +362,34 @@ fn a_setting_out_of_range_gives_the_range() {
         sandbox.refused(&format!("hough {arguments}"), &[words]);
     }
 }
+
+#[test]
+fn only_straight_shapes_are_sought_among_degrees() {
+    let sandbox = Sandbox::new();
+    let row = |i: i32| format!("{},{}\n", 10.0 + f64::from(i) / 64.0, 60.0 + f64::from(i) / 128.0);
+    sandbox.write("in.csv", "lon,lat\n".to_owned() + &(0..100).map(row).collect::<String>());
+    for shapes in ["circles", "ellipses"] {
+        let run = sandbox.run(&format!("hough {shapes} in.csv"));
+        assert!(run.err.contains("degrees"), "{}", run.err);
+    }
+    assert_eq!(sandbox.json("hough lines in.csv")[0]["count"], 1);
+}
+
+#[test]
+fn a_sphere_with_heights_in_feet_is_round() {
+    let sandbox = Sandbox::new();
+    let point = |i: i32| {
+        let up = (f64::from(i) + 0.5) / 500.0 - 1.0;
+        let (sin, cos) = (2.399_963 * f64::from(i)).sin_cos();
+        let across = 5.0 * (1.0 - up * up).sqrt();
+        format!("{} {} {}\n", across * cos, across * sin, (20.0 + 5.0 * up) / 0.3048)
+    };
+    let header = "ply\nformat ascii 1.0\ncomment vote units: xy 1 z 0.3048\nelement vertex 1000\n\
+                  property double x\nproperty double y\nproperty double z\nend_header\n";
+    sandbox.write("in.ply", header.to_owned() + &(0..1000).map(point).collect::<String>());
+    sandbox.ok("tensor in.ply -o in.las");
+    let run = sandbox.ok("hough spheres in.las --json");
+    let sphere = &run.lines()[0]["spheres"][0];
+    assert!((sphere["radius"].as_f64().unwrap() - 5.0).abs() < 0.01, "{sphere}");
+    assert!(run.err.contains("times 0.3048"), "{}", run.err);
+}

@@ -24,22 +24,45 @@ impl Cloud {
         self.degrees.is_some()
     }
 
-    /// The coordinates, row after row, in one unit of length. Longitude and latitude become metres
-    /// east and north of the cloud's middle, and heights are taken to be metres.
+    /// What [`lengths`](Self::lengths) multiplies z by, if the file has it in a unit of its own.
+    pub fn height_scale(&self) -> Option<f64> {
+        self.height_axis().and(self.extras.units.height_scale())
+    }
+
+    /// The coordinates, row after row, in one unit of length: that of x and y. Longitude and latitude
+    /// become metres east and north of the cloud's middle, and heights beside them are taken to be
+    /// metres unless the file says otherwise.
     pub fn lengths(&self) -> Cow<'_, [f64]> {
-        let Some(to_metres) = self.to_metres() else { return Cow::Borrowed(&self.coordinates) };
+        let Some(convert) = self.to_lengths() else { return Cow::Borrowed(&self.coordinates) };
         let mut values = self.coordinates.clone();
-        values.par_chunks_mut(self.axes.len()).for_each(&to_metres);
+        values.par_chunks_mut(self.axes.len()).for_each(&convert);
         Cow::Owned(values)
     }
 
     /// A place in the file's coordinates, as [`lengths`](Self::lengths) would have it.
     pub fn place_in_lengths(&self, place: &[f64]) -> Vec<f64> {
         let mut place = place.to_vec();
-        self.to_metres()
+        self.to_lengths()
             .filter(|_| place.len() == self.axes.len())
             .inspect(|convert| convert(&mut place));
         place
+    }
+
+    fn height_axis(&self) -> Option<usize> {
+        self.axes().position(|name| name == "z")
+    }
+
+    /// `None` if the coordinates are in one unit already.
+    fn to_lengths(&self) -> Option<impl Fn(&mut [f64]) + Sync + use<>> {
+        let (to_metres, heights) = (self.to_metres(), self.height_axis().zip(self.height_scale()));
+        (to_metres.is_some() || heights.is_some()).then_some(move |point: &mut [f64]| {
+            if let Some(to_metres) = &to_metres {
+                to_metres(point);
+            }
+            if let Some((axis, scale)) = heights {
+                point[axis] *= scale;
+            }
+        })
     }
 
     /// A sinusoidal projection on WGS 84, which is true to scale near the middle.
@@ -89,7 +112,7 @@ impl Cloud {
 
         self.degrees = self.declared_degrees();
         let is_undeclared =
-            names.is_empty() && self.degrees.is_none() && self.extras.is_geographic.is_none();
+            names.is_empty() && self.degrees.is_none() && self.extras.units.is_geographic.is_none();
         if is_undeclared && self.looks_like_degrees() {
             let cause = "x and y look like degrees of longitude and latitude, beside heights in metres; if so, \
                          project the cloud, or call those columns lon and lat; if not, name the coordinates";
@@ -124,7 +147,7 @@ impl Cloud {
         let axis = |names: &[&str]| {
             self.axes().position(|own| names.contains(&own.to_lowercase().as_str()))
         };
-        let [east, north] = match self.extras.is_geographic {
+        let [east, north] = match self.extras.units.is_geographic {
             Some(true) => [axis(&["x"])?, axis(&["y"])?],
             _ => [axis(&LONGITUDE)?, axis(&LATITUDE)?],
         };

@@ -16,11 +16,13 @@ pub(super) struct Column {
     pub(super) name: String,
     pub(super) scalar: Scalar,
     pub(super) values: Packed,
+    /// Then it is no colour, whatever it is called.
+    pub(super) is_coordinate: bool,
 }
 
 impl Column {
     pub(super) fn new(name: String, values: Packed) -> Self {
-        Self { name, scalar: values.scalar(), values }
+        Self { name, scalar: values.scalar(), values, is_coordinate: false }
     }
 }
 
@@ -28,15 +30,13 @@ impl Cloud {
     /// Every column, for a `format` that holds only numbers.
     pub(super) fn binary_columns(&self, format: &str) -> Result<Vec<Column>, TableError> {
         let column = |column: usize| {
-            let mut name = self.fields[column].name.clone();
+            let name = self.fields[column].name.clone();
             let Ok(values) = self.packed(column) else {
                 let why = format!("holds text, which {format} cannot; write CSV instead");
                 return Err(TableProblem::Column { name, why }.at(&self.path));
             };
-            if ["X", "Y", "Z"].contains(&name.as_str()) && self.axes.contains(&column) {
-                name.make_ascii_lowercase();
-            }
-            Ok(Column::new(name, values.into_owned()))
+            let is_coordinate = self.axes.contains(&column);
+            Ok(Column { is_coordinate, ..Column::new(name, values.into_owned()) })
         };
         let columns: Vec<_> = (0..self.fields.len()).into_par_iter().map(column).collect();
         columns.into_iter().collect()
@@ -45,8 +45,11 @@ impl Cloud {
 
 /// The columns of red, green and blue, and the value that stands for full brightness in them.
 pub(super) fn colours(columns: &[Column]) -> Option<([usize; 3], f64)> {
-    let position =
-        |name: &str| columns.iter().position(|column| column.name.eq_ignore_ascii_case(name));
+    let position = |name: &str| {
+        columns
+            .iter()
+            .position(|column| !column.is_coordinate && column.name.eq_ignore_ascii_case(name))
+    };
     let [red, green, blue] = [["red", "green", "blue"], ["r", "g", "b"]]
         .into_iter()
         .find_map(|[red, green, blue]| Some([position(red)?, position(green)?, position(blue)?]))?;
@@ -79,7 +82,8 @@ pub(super) fn colours_to_bytes(columns: &mut [Column]) {
     for (at, name) in channels.into_iter().zip(["red", "green", "blue"]) {
         columns[at] = Column::new(name.to_owned(), rescaled(&columns[at].values, full, Scalar::U8));
     }
-    if let Some(alpha) = columns.iter_mut().find(|column| column.name == "alpha")
+    if let Some(alpha) =
+        columns.iter_mut().find(|column| !column.is_coordinate && column.name == "alpha")
         && let Some(full) = full_brightness(&[&alpha.values])
     {
         *alpha = Column::new(alpha.name.clone(), rescaled(&alpha.values, full, Scalar::U8));

@@ -32,6 +32,8 @@ pub(super) struct Packed {
     offset: usize,
     stored: Scalar,
     pub(super) coding: Coding,
+    /// The stored number that stands for no value.
+    missing: Option<Number>,
 }
 
 /// How a stored number gives the value.
@@ -84,7 +86,7 @@ impl Records {
     ) -> Field {
         Field {
             name: name.into(),
-            packed: Some(Packed { records: self.clone(), offset, stored, coding }),
+            packed: Some(Packed { records: self.clone(), offset, stored, coding, missing: None }),
         }
     }
 
@@ -127,7 +129,15 @@ impl Packed {
             offset: 0,
             stored,
             coding: Coding::Plain,
+            missing: None,
         }
+    }
+
+    /// Takes the stored number `mark` for a missing value. A column without it keeps its type.
+    #[cfg(feature = "las")]
+    pub(super) fn set_missing(&mut self, mark: Number) {
+        let is_used = (0..self.len()).any(|row| self.stored(row) == mark);
+        self.missing = is_used.then_some(mark);
     }
 
     pub(super) fn len(&self) -> usize {
@@ -137,15 +147,30 @@ impl Packed {
     /// The type of its values.
     pub(super) fn scalar(&self) -> Scalar {
         match self.coding {
+            Coding::Plain if self.missing.is_some() => self.scalar_with_nan(),
             Coding::Plain => self.stored,
             Coding::Scaled { .. } => Scalar::F64,
             Coding::Bits(_) => Scalar::U8,
         }
     }
 
+    /// Only floats have NaN. Integers that are too long for them keep their digits instead.
+    fn scalar_with_nan(&self) -> Scalar {
+        let holds_all = |float: &Scalar| (0..self.len()).all(|row| float.holds(self.get(row)));
+        [Scalar::F32, Scalar::F64].into_iter().find(holds_all).unwrap_or(self.stored)
+    }
+
+    #[inline]
+    fn stored(&self, row: usize) -> Number {
+        self.stored.read(&self.records.get(row)[self.offset..])
+    }
+
     #[inline]
     pub(super) fn get(&self, row: usize) -> Number {
-        let stored = self.stored.read(&self.records.get(row)[self.offset..]);
+        let stored = self.stored(row);
+        if self.missing == Some(stored) {
+            return Number::Real(f64::NAN);
+        }
         match self.coding {
             Coding::Plain => stored,
             Coding::Scaled { scale, offset } => Number::Real(stored.real() * scale + offset),
@@ -162,7 +187,8 @@ impl Packed {
     ) {
         let pairs = rows.iter().zip(records);
         let stored = |row: &usize| &self.records.get(*row)[self.offset..];
-        let is_as_stored = matches!(self.coding, Coding::Plain) && scalar == self.stored;
+        let is_plain = matches!(self.coding, Coding::Plain) && self.missing.is_none();
+        let is_as_stored = is_plain && scalar == self.stored;
         match scalar.size() {
             4 if is_as_stored => {
                 pairs.for_each(|(row, out)| out[..4].copy_from_slice(&stored(row)[..4]))

@@ -18,6 +18,8 @@ mod pcd;
 mod ply;
 mod read;
 mod scalar;
+mod units;
+mod viewed;
 mod write;
 mod xyz;
 

@@ -1,6 +1,7 @@
 //! What the reader of a format gives.
 
 use super::field::Field;
+use super::units::Units;
 use crate::table::TableProblem;
 
 pub(super) type Parsed = Result<(Vec<Field>, Extras), TableProblem>;
@@ -13,8 +14,7 @@ pub(super) struct Extras {
     /// The length of a row of a depth picture.
     #[cfg_attr(not(feature = "pcd"), allow(dead_code))]
     pub(super) grid_width: Option<usize>,
-    /// Whether x and y are degrees, if it says.
-    pub(super) is_geographic: Option<bool>,
+    pub(super) units: Units,
     #[cfg(feature = "las")]
     pub(super) las: Option<super::las::Original>,
 }

@@ -30,7 +30,7 @@ pub(super) fn contents(
     };
     let parsed = match &bytes[..] {
         #[cfg(feature = "ply")]
-        [b'p', b'l', b'y', b'\n' | b'\r', ..] => super::ply::parse(bytes.into_owned()),
+        start if super::ply::is_ply(start) => super::ply::parse(bytes.into_owned()),
         #[cfg(feature = "las")]
         [b'L', b'A', b'S', b'F', ..] => super::las::parse(bytes.into_owned()),
         #[cfg(feature = "pcd")]

@@ -51,13 +51,13 @@ impl CloudFormat {
 }
 
 impl Cloud {
-    /// Checks that `format` can keep every column, before any work is spent on the cloud.
+    /// Checks that `format` can keep the points and every column, before any work is spent on the cloud.
     pub fn check(&self, format: CloudFormat) -> Result<(), TableError> {
         match format {
             CloudFormat::Csv => Ok(()),
             CloudFormat::Ply => self.binary_columns("PLY").map(drop),
             #[cfg(feature = "pcd")]
-            CloudFormat::Pcd => self.binary_columns("PCD").map(drop),
+            CloudFormat::Pcd => self.pcd_columns().map(drop),
             #[cfg(feature = "las")]
             CloudFormat::Las | CloudFormat::Laz => self.las_columns().map(drop),
         }

@@ -5,7 +5,7 @@ pub enum InputError {
     /// They have three dimensions.
     #[error("planes, spheres and cylinders are found in clouds, not in pictures")]
     Picture,
-    /// Its x and y are longitude and latitude, in which nothing is straight or round.
+    /// Its x and y are longitude and latitude, which are no lengths.
     #[error("its coordinates are degrees of longitude and latitude; project it to metres first")]
     Degrees,
     /// The points have another number of coordinates.

@@ -21,6 +21,7 @@ use crate::{Error, Progress, Rows, Source, Watch};
 pub struct Input<S, const N: usize> {
     tokens: Pyramid<N>,
     picture: Option<Picture>,
+    height_scale: Option<f64>,
     kind: PhantomData<fn() -> S>,
 }
 
@@ -74,7 +75,7 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
             let found = cloud.axes().collect::<Vec<_>>().join(", ");
             return Err(Error::from(InputError::Coordinates { needed: N, found }).at(cloud.path()));
         }
-        if N == 3 && cloud.is_geographic() {
+        if cloud.is_geographic() && !S::SURVIVES_STRETCHING {
             return Err(Error::from(InputError::Degrees).at(cloud.path()));
         }
         let is_axis = |name: &str| cloud.axes().any(|axis| axis == name);
@@ -89,7 +90,16 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
             Some(columns) => given_normals(cloud.table(), columns)?,
             None => Vec::new(),
         };
-        Ok(Self::of_parts(points, &normals, weights.as_deref()))
+        // Lines among degrees are given in degrees.
+        let lengths = if cloud.is_geographic() { points.values().into() } else { cloud.lengths() };
+        let points = Rows::new(&lengths, N).expect("whole rows were read");
+        let input = Self::of_parts(points, &normals, weights.as_deref());
+        Ok(Self { height_scale: cloud.height_scale(), ..input })
+    }
+
+    /// What the cloud's z was multiplied by, if it had a unit of its own. Shapes are in that of x and y.
+    pub fn height_scale(&self) -> Option<f64> {
+        self.height_scale
     }
 
     /// The tokens, which the inliers of a shape are positions among.
@@ -132,7 +142,7 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
     }
 
     fn new(tokens: Pyramid<N>) -> Self {
-        Self { tokens, picture: None, kind: PhantomData }
+        Self { tokens, picture: None, height_scale: None, kind: PhantomData }
     }
 }
 

@@ -8,6 +8,10 @@ use crate::Error;
 
 /// A kind of shape, with what suits it beyond its geometry.
 pub trait Kind<const N: usize>: Shape<N> {
+    /// Whether it is the same shape whatever the unit of each axis, so that it can be sought among
+    /// longitudes and latitudes.
+    const SURVIVES_STRETCHING: bool = false;
+
     /// The edges of `picture` that it is sought among. A surface has none.
     fn edges(_picture: Channels) -> Result<Pyramid<N>, Error> {
         Err(InputError::Picture.into())
@@ -15,12 +19,16 @@ pub trait Kind<const N: usize>: Shape<N> {
 }
 
 impl Kind<2> for Line {
+    const SURVIVES_STRETCHING: bool = true;
+
     fn edges(picture: Channels) -> Result<Pyramid<2>, Error> {
         Ok(color_edges(picture, &EdgeParams::for_lines())?.into())
     }
 }
 
 impl Kind<2> for Segment {
+    const SURVIVES_STRETCHING: bool = true;
+
     fn edges(picture: Channels) -> Result<Pyramid<2>, Error> {
         Line::edges(picture)
     }

@@ -150,7 +150,8 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
             let y_up = S::VOTES_FOR_PLACES && input.picture().is_none();
             drawing::accumulator(&votes, y_up).save(votes_path)?;
         }
-        Ok(found.iter().map(|found| shapes::describe(found, input.tokens())).collect::<Vec<_>>())
+        let described = found.iter().map(|found| shapes::describe(found, input.tokens()));
+        Ok((described.collect::<Vec<_>>(), input.height_scale()))
     };
     let format = match (args.json, args.csv) {
         (true, _) => Format::Json,
@@ -158,8 +159,14 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
         _ => Format::Table,
     };
     format.begin::<S, N>(console)?;
-    batch::run("voting", &jobs, watch, work, |(path, drawings), found| {
+    batch::run("voting", &jobs, watch, work, |(path, drawings), (found, height_scale)| {
         format.print::<S, N>(console, path, &found)?;
+        if let Some(scale) = height_scale {
+            let path = path.display();
+            console.note(format_args!(
+                "{path}: shapes are in the unit of x and y, so their z is the file's times {scale:.4}"
+            ));
+        }
         if found.len() == params.max {
             let (path, max) = (path.display(), params.max);
             console.note(format_args!("{path}: stopped at --max {max}; there may be more"));

@@ -3,6 +3,7 @@
 use las::{Header, Vlr};
 
 use crate::cloud::field::{Coding, Field, Records};
+use crate::cloud::scalar::Number;
 use crate::cloud::scalar::Scalar::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 
 /// In the order of their codes, from 1. The next ten are pairs, and the ten after them triples.
@@ -76,9 +77,27 @@ impl Descriptor {
             };
             let name = if count == 1 { self.name() } else { format!("{}_{part}", self.name()) };
             *offset += scalar.size();
-            records.field(name, *offset - scalar.size(), scalar, coding)
+            let mut field = records.field(name, *offset - scalar.size(), scalar, coding);
+            if let Some((packed, mark)) = field.packed.as_mut().zip(self.no_data(scalar, part)) {
+                packed.set_missing(mark);
+            }
+            field
         };
         (0..count).map(field).collect()
+    }
+
+    /// The stored number that stands for no value. It is given in the widest type of its kind.
+    fn no_data(&self, scalar: Scalar, part: usize) -> Option<Number> {
+        const BIT: u8 = 1;
+        const START: usize = 40;
+        let is_given = self.0[2] != 0 && self.0[3] & BIT != 0;
+        let bytes = is_given.then(|| &self.0[START + 8 * part..])?;
+        Some(match scalar {
+            F32 => Number::Real((F64.read(bytes).real() as f32).into()),
+            F64 => F64.read(bytes),
+            U8 | U16 | U32 | U64 => U64.read(bytes),
+            I8 | I16 | I32 | I64 => I64.read(bytes),
+        })
     }
 
     /// The type of its values, and their number.

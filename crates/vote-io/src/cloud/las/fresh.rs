@@ -3,24 +3,25 @@
 use las::point::Format;
 use las::{Builder, Transform, Vector};
 
-use super::layout;
 use super::original::{Original, Outcome, plainly};
+use super::{layout, system};
 use crate::cloud::Cloud;
 use crate::cloud::binary::{self, Column};
 use crate::cloud::field::{Coding, Packed, Records};
 use crate::cloud::scalar::{Number, Scalar};
+use crate::cloud::units::Units;
+use crate::cloud::viewed::XYZ;
 
 /// Records for the finite points at `rows`, and the columns that have no place in them.
 pub(super) fn records(
     cloud: &Cloud,
-    columns: Vec<Column>,
+    mut columns: Vec<Column>,
     rows: &[usize],
 ) -> Outcome<(Original, Vec<Column>)> {
     let points = cloud.points();
-    let mut axes = [0, 1, 2];
-    if let Some([east, north]) = cloud.degrees {
-        axes = [east, north, 3 - east - north];
-    }
+    let order = cloud.east_first();
+    let axes = [order[0], order[1], order[2]];
+    cloud.reorder_directions(&mut columns);
     let transforms = axes.map(|axis| transform(rows.iter().map(|&row| points.row(row)[axis])));
     let others = columns.into_iter().enumerate().filter(|(at, _)| !cloud.axes.contains(at));
     let mut columns: Vec<Column> = others.map(|(_, column)| column).collect();
@@ -68,6 +69,7 @@ pub(super) fn records(
     let [x, y, z] = transforms;
     builder.transforms = Vector { x, y, z };
     builder.point_format = format;
+    builder.vlrs.extend(system::record(units(cloud)));
     let header = builder.into_header().map_err(plainly)?;
     Ok((
         Original {
@@ -78,6 +80,12 @@ pub(super) fn records(
         },
         columns,
     ))
+}
+
+/// Those of the coordinates, which need not be the columns that the source gave units for.
+fn units(cloud: &Cloud) -> Units {
+    let own = if cloud.axes().eq(XYZ) { cloud.extras.units } else { Units::default() };
+    Units { is_geographic: Some(cloud.is_geographic()), ..own }
 }
 
 /// The finest power of ten at which 32 bits span `values`.

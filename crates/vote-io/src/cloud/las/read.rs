@@ -7,7 +7,7 @@ use las::{Builder, Header, Reader, Vlr};
 
 use super::extra::Descriptor;
 use super::original::{DAMAGED, Original, Outcome, plainly};
-use super::{layout, sizes};
+use super::{layout, sizes, system};
 use crate::cloud::field::{Coding, Field, Records};
 use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;
@@ -27,6 +27,10 @@ pub(in crate::cloud) fn parse(bytes: Vec<u8>) -> Parsed {
 }
 
 fn read(bytes: Arc<Vec<u8>>) -> Outcome<(Vec<Field>, Extras)> {
+    const VERSION: std::ops::Range<usize> = 24..26;
+    if bytes.get(VERSION) == Some(&[1, 5]) {
+        return Err("version 1.5 is not read; save it as LAS 1.4".into());
+    }
     if !sizes::tables_fit(&bytes) {
         return Err(DAMAGED.into());
     }
@@ -51,9 +55,9 @@ fn read(bytes: Arc<Vec<u8>>) -> Outcome<(Vec<Field>, Extras)> {
         Records::within(bytes, raw.offset_to_point_data as usize, length, count).ok_or(DAMAGED)?
     };
     let fields = fields(&header, &records);
-    let is_geographic = is_geographic(&header);
+    let units = system::units(&header);
     let las = Some(Original { header, records, width: fields.len(), noise: Vec::new() });
-    Ok((fields, Extras { is_geographic, las, ..Extras::default() }))
+    Ok((fields, Extras { units, las, ..Extras::default() }))
 }
 
 /// The library reads only the first, and the coordinate system may be in another.
@@ -93,38 +97,4 @@ fn fields(header: &Header, records: &Records) -> Vec<Field> {
         Descriptor::all(header).iter().flat_map(|extra| extra.fields(records, &mut offset)),
     );
     fields
-}
-
-/// Whether the coordinate system, if there is one, is in degrees.
-fn is_geographic(header: &Header) -> Option<bool> {
-    const WELL_KNOWN_TEXT: u16 = 2112;
-    const GEO_KEYS: u16 = 34735;
-    const MODEL_TYPE_KEY: u16 = 1024;
-    const GEOGRAPHIC_MODEL: u16 = 2;
-    let record = |id: u16| {
-        header.all_vlrs().find(|vlr| vlr.user_id == "LASF_Projection" && vlr.record_id == id)
-    };
-    let by_text = || {
-        let text = String::from_utf8_lossy(&record(WELL_KNOWN_TEXT)?.data).to_uppercase();
-        // A projected system holds the geographic one that it is based on, so the first one counts.
-        let kinds = [
-            ("PROJC", false),
-            ("GEOCCS", false),
-            ("CS[CARTESIAN", false),
-            ("GEOGC", true),
-            ("CS[ELLIPSOIDAL", true),
-        ];
-        kinds
-            .into_iter()
-            .filter_map(|(word, is_geographic)| Some((text.find(word)?, is_geographic)))
-            .min()
-            .map(|first| first.1)
-    };
-    let by_keys = || {
-        let short = |key: &[u8; 8], at: usize| u16::from_le_bytes([key[at], key[at + 1]]);
-        let mut keys = record(GEO_KEYS)?.data.as_chunks().0.iter().skip(1);
-        keys.find(|key| short(key, 0) == MODEL_TYPE_KEY)
-            .map(|key| short(key, 6) == GEOGRAPHIC_MODEL)
-    };
-    by_text().or_else(by_keys)
 }

@@ -210,9 +210,25 @@ fn header(original: &Original, added: &[Column], is_compressed: bool) -> Outcome
     let mut header = builder.into_header().map_err(plainly)?;
     header.clear();
     if is_compressed {
-        header.add_laz_vlr()?;
+        header = with_laz_record(header)?;
     }
     Ok(header)
+}
+
+/// The library calls its wave packets version 2, which LASzip refuses. They are coded as in version 1.
+fn with_laz_record(mut header: Header) -> Outcome<Header> {
+    const ITEMS_START: usize = 34;
+    const WAVE_PACKET: u16 = 9;
+    header.add_laz_vlr()?;
+    let mut builder = Builder::from(header);
+    let record = builder.vlrs.last_mut().expect("one was just added");
+    // An item is its type, its size and its version.
+    for item in record.data[ITEMS_START..].as_chunks_mut::<6>().0 {
+        if item.starts_with(&WAVE_PACKET.to_le_bytes()) {
+            item[4..].copy_from_slice(&1u16.to_le_bytes());
+        }
+    }
+    Ok(builder.into_header().map_err(plainly)?)
 }
 
 /// The library reads any text in a header, but writes only ASCII.

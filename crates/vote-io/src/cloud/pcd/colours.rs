@@ -12,7 +12,8 @@ pub(super) const CHANNEL_BYTES: [usize; 4] = [2, 1, 0, 3];
 pub(super) fn pack_colours(columns: &mut Vec<Column>) {
     binary::colours_to_bytes(columns);
     let channel = |name: &&str| {
-        columns.iter().position(|column| column.name == *name && column.scalar == Scalar::U8)
+        let is_byte = |column: &Column| column.scalar == Scalar::U8 && !column.is_coordinate;
+        columns.iter().position(|column| column.name == *name && is_byte(column))
     };
     let channels: Vec<usize> = CHANNELS.iter().map_while(channel).collect();
     if channels.len() < 3 {

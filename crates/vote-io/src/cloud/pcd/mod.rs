@@ -1,6 +1,7 @@
 //! PCL's PCD.
 
 mod colours;
+mod floats;
 mod read;
 mod write;
 

@@ -8,6 +8,7 @@ use super::colours::{CHANNEL_BYTES, CHANNELS};
 use crate::cloud::field::{Coding, Field, Records};
 use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;
+use crate::cloud::units::Units;
 use crate::table::TableProblem;
 
 const DAMAGED: &str = "it is cut short, or its header is wrong";
@@ -17,6 +18,7 @@ pub(in crate::cloud) fn parse(bytes: Vec<u8>) -> Parsed {
 }
 
 fn read(bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), Box<dyn std::error::Error>> {
+    let units = Units::in_comment(&bytes);
     let mut body = &bytes[..];
     let meta = PcdMeta::from_reader(&mut body)?;
     if !sizes_agree(&meta, body) {
@@ -64,10 +66,8 @@ fn read(bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), Box<dyn std::error::Erro
     let is_known = is_picture || meta.viewpoint != pcd_rs::ViewPoint::default();
     let pose = Some([tx, ty, tz, qw, qx, qy, qz])
         .filter(|pose| is_known && pose.iter().all(|part| part.is_finite()));
-    Ok((
-        fields,
-        Extras { pose, grid_width: is_picture.then_some(meta.width as usize), ..Extras::default() },
-    ))
+    let grid_width = is_picture.then_some(meta.width as usize);
+    Ok((fields, Extras { pose, grid_width, units, ..Extras::default() }))
 }
 
 fn read_lines(meta: &PcdMeta, body: &[u8]) -> Result<Vec<u8>, String> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::colours::pack_colours;
 use crate::cloud::Cloud;
 use crate::cloud::binary::{self, Column};
-use crate::cloud::scalar::{Number, Scalar};
+use crate::cloud::scalar::Scalar;
 
 impl Cloud {
     /// Binary PCD, with colours and normals as PCL and Open3D name them.
@@ -14,21 +14,8 @@ impl Cloud {
         rows: &[usize],
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let mut columns = self.binary_columns("PCD").map_err(io::Error::other)?;
-        // PCL's own point types take only floats.
-        let are_floats =
-            self.coordinates.iter().all(|&value| Scalar::F32.holds(Number::Real(value)));
-        for &axis in &self.axes {
-            columns[axis].scalar = if are_floats { Scalar::F32 } else { Scalar::F64 };
-        }
+        let (mut columns, units) = self.pcd_columns().map_err(io::Error::other)?;
         pack_colours(&mut columns);
-        for (ours, theirs) in [("nx", "normal_x"), ("ny", "normal_y"), ("nz", "normal_z")] {
-            if let Some(normal) = columns.iter().position(|column| column.name == ours) {
-                let former = columns.iter_mut().filter(|column| column.name == theirs);
-                former.for_each(|column| column.name.insert_str(0, "input_"));
-                columns[normal].name = theirs.to_owned();
-            }
-        }
         binary::make_names_words(&mut columns);
 
         let line =
@@ -36,7 +23,11 @@ impl Cloud {
         let is_whole = rows.iter().copied().eq(0..self.points().len());
         let width = self.extras.grid_width.filter(|_| is_whole).unwrap_or(rows.len());
         let pose = self.extras.pose.unwrap_or([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0]);
-        writeln!(out, "# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7")?;
+        writeln!(out, "# .PCD v0.7 - Point Cloud Data file format")?;
+        if let Some(comment) = units.comment() {
+            writeln!(out, "# {comment}")?;
+        }
+        writeln!(out, "VERSION 0.7")?;
         writeln!(out, "FIELDS {}", line(|column| column.name.clone()))?;
         writeln!(out, "SIZE {}", line(|column| column.scalar.size().to_string()))?;
         writeln!(out, "TYPE {}", line(|column| letter(column.scalar).to_string()))?;

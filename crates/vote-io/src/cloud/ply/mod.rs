@@ -6,4 +6,4 @@ mod types;
 mod write;
 
 #[cfg(feature = "ply")]
-pub(super) use read::parse;
+pub(super) use read::{is_ply, parse};

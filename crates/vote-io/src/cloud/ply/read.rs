@@ -4,6 +4,7 @@ use super::types::{self, TYPES};
 use crate::cloud::field::{Field, Records};
 use crate::cloud::parsed::{Extras, Parsed};
 use crate::cloud::scalar::Scalar;
+use crate::cloud::units::Units;
 use crate::table::TableProblem;
 
 const CUT_SHORT: &str = "the file is cut short";
@@ -28,11 +29,18 @@ struct Property {
     length: Option<Scalar>,
 }
 
+/// Some programs put spaces after the first word.
+pub(in crate::cloud) fn is_ply(bytes: &[u8]) -> bool {
+    let after = bytes.strip_prefix(b"ply").unwrap_or_default();
+    matches!(after.iter().find(|byte| !b" \t".contains(byte)), Some(b'\n' | b'\r'))
+}
+
 pub(in crate::cloud) fn parse(bytes: Vec<u8>) -> Parsed {
     read(bytes).map_err(|cause| TableProblem::format("PLY", cause))
 }
 
 fn read(mut bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), String> {
+    let units = Units::in_comment(&bytes);
     let mut body = &bytes[..];
     let (encoding, elements) = header(&mut body)?;
     let position = |name: &str| elements.iter().position(|element| element.name == name);
@@ -65,7 +73,7 @@ fn read(mut bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), String> {
                 .ok_or("its vertices have no properties")?
         }
     };
-    Ok((records.fields(vertices.scalars()), Extras { pose, ..Extras::default() }))
+    Ok((records.fields(vertices.scalars()), Extras { pose, units, ..Extras::default() }))
 }
 
 /// The place in the last of `elements`. PCL writes zeros where it does not know.

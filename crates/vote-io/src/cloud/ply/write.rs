@@ -7,19 +7,29 @@ use crate::cloud::Cloud;
 use crate::cloud::binary::{self, Column};
 use crate::cloud::field::Packed;
 use crate::cloud::scalar::{Number, Scalar};
+use crate::cloud::viewed::XYZ;
 
 impl Cloud {
-    /// Writes the points at `rows` as binary PLY. Coordinates are doubles, colours are bytes, and each
-    /// other column keeps its type. Integers that no double holds become `NAME_high` and `NAME_low`.
+    /// Writes the points at `rows` as binary PLY. Coordinates are doubles called x, y and z, colours
+    /// are bytes, and each other column keeps its type. Integers that no double holds become
+    /// `NAME_high` and `NAME_low`.
     pub fn write_ply(&self, rows: &[usize], out: &mut dyn Write) -> io::Result<()> {
-        let mut columns = self.binary_columns("PLY").map_err(io::Error::other)?;
-        self.axes.iter().for_each(|&axis| columns[axis].scalar = Scalar::F64);
+        let (mut columns, units) = self.viewed_columns("PLY").map_err(io::Error::other)?;
+        for column in &mut columns {
+            if column.is_coordinate || XYZ.contains(&column.name.as_str()) {
+                column.scalar = Scalar::F64;
+            }
+        }
         binary::colours_to_bytes(&mut columns);
         let mut columns: Vec<Column> =
             columns.into_iter().flat_map(without_long_integers).collect();
         binary::make_names_words(&mut columns);
 
-        writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", rows.len())?;
+        writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+        if let Some(comment) = units.comment() {
+            writeln!(out, "comment {comment}")?;
+        }
+        writeln!(out, "element vertex {}", rows.len())?;
         for column in &columns {
             writeln!(out, "property {} {}", name(column.scalar), column.name)?;
         }
@@ -29,7 +39,7 @@ impl Cloud {
 }
 
 fn without_long_integers(column: Column) -> Vec<Column> {
-    let Column { name, scalar: own @ (Scalar::U64 | Scalar::I64), values } = &column else {
+    let Column { name, scalar: own @ (Scalar::U64 | Scalar::I64), values, .. } = &column else {
         return vec![column];
     };
     if (0..values.len()).all(|row| Scalar::F64.holds(values.get(row))) {
