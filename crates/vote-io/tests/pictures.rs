@@ -196,14 +196,127 @@ fn an_orientation_is_found_however_it_is_stored() {
     }
 }
 
+/// A small file of a kind that no Rust encoder here writes. Each shows [`plain`].
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/tests/pictures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[track_caller]
+fn assert_fixture_shows(name: &str, expected: &RgbImage) {
+    assert_shows(&picture::decode(&fixture(name)).expect(name), expected, name);
+}
+
+fn pictures_of(bytes: Vec<u8>) -> Vec<Result<Picture, PictureProblem>> {
+    let frames = Frames::of(Source::from_bytes(bytes), "a".as_ref()).unwrap();
+    frames.map(|frame| frame.picture.map_err(|error| error.problem)).collect()
+}
+
+/// [`plain`] at half opacity, over white.
+fn faded() -> RgbImage {
+    RgbImage::from_fn(WIDTH, HEIGHT, |x, y| Rgb(plain()[(x, y)].0.map(|shade| 128 + shade / 2)))
+}
+
+fn tiff_with(tag: tiff::tags::Tag, value: u16, rgba: &[u8]) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::RGBA8>(WIDTH, HEIGHT).unwrap();
+    image.encoder().write_tag(tag, value).unwrap();
+    image.write_data(rgba).unwrap();
+    bytes.into_inner()
+}
+
+/// A JPEG with `bytes` written into its frame header, so far from the start of its marker.
+fn jpeg_with_header(offset: usize, bytes: &[u8]) -> Vec<u8> {
+    let mut file = jpeg(&plain(), ColorType::Rgb, |_| ());
+    let frame = file.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
+    file[frame + offset..][..bytes.len()].copy_from_slice(bytes);
+    file
+}
+
 #[cfg(feature = "heic")]
 #[test]
 fn heic_gives_the_plain_picture() {
-    assert_shows(
-        &picture::decode(include_bytes!("pictures/plain.heic")).unwrap(),
-        &plain(),
-        "HEIC",
-    );
+    for name in ["plain.heic", "hlg.heic", "pq.heic", "two.heic"] {
+        assert_fixture_shows(name, &plain());
+    }
+    assert_fixture_shows("gray_profile.heic", &DynamicImage::from(plain()).grayscale().into_rgb8());
+}
+
+#[cfg(feature = "heic")]
+#[test]
+fn a_heic_gives_its_main_picture_and_then_the_others() {
+    let [Ok(main), Ok(other)] = &pictures_of(fixture("two.heic"))[..] else { panic!("not two") };
+    assert_shows(main, &plain(), "the main picture, stored second");
+    assert_shows(other, &image::imageops::rotate180(&plain()), "the other");
+}
+
+#[cfg(feature = "avif")]
+#[test]
+fn avif_gives_the_plain_picture() {
+    use image::imageops::{crop_imm, flip_horizontal, rotate270};
+    assert_fixture_shows("ten_bits.avif", &plain());
+    assert_fixture_shows("odd_with_profile.avif", &crop_imm(&plain(), 0, 0, 49, 29).to_image());
+    let cropped = crop_imm(&plain(), 4, 2, 40, 20).to_image();
+    assert_fixture_shows("turned.avif", &flip_horizontal(&rotate270(&cropped)));
+    let small = plain();
+    assert_fixture_shows("grid.avif", &RgbImage::from_fn(128, 64, |x, y| small[(x / 3, y / 3)]));
+    assert_fixture_shows("alpha.avif", &faded());
+    assert_fixture_shows("premultiplied.avif", &faded());
+}
+
+#[cfg(feature = "avif")]
+#[test]
+fn an_animated_avif_says_that_only_its_still_is_read() {
+    let [Ok(still), Err(rest)] = &pictures_of(fixture("animated.avif"))[..] else {
+        panic!("not a picture and a refusal")
+    };
+    assert_shows(still, &plain(), "the still");
+    assert!(rest.to_string().starts_with("the rest of an animated AVIF"), "{rest}");
+}
+
+#[cfg(feature = "avif")]
+#[test]
+fn a_cut_or_huge_avif_is_refused() {
+    let mut whole = fixture("alpha.avif");
+    for length in 12..whole.len() {
+        let problem = picture::decode(&whole[..length]).err();
+        assert!(matches!(problem, Some(PictureProblem::Damaged { .. })), "{length} bytes");
+    }
+    let size = whole.windows(4).position(|kind| kind == b"ispe").unwrap() + 8;
+    whole[size..size + 8].fill(0xF0);
+    assert!(matches!(picture::decode(&whole), Err(PictureProblem::TooLarge { .. })));
+}
+
+#[test]
+fn a_tiff_may_be_premultiplied_or_in_planes_of_tiles() {
+    let half: Vec<u8> =
+        plain().pixels().flat_map(|&Rgb([r, g, b])| [r / 2, g / 2, b / 2, 128]).collect();
+    let premultiplied = tiff_with(tiff::tags::Tag::ExtraSamples, 1, &half);
+    assert_shows(&picture::decode(&premultiplied).unwrap(), &faded(), "premultiplied");
+    assert_fixture_shows("planar_lzw_tiles.tif", &plain());
+}
+
+#[test]
+fn a_jpeg_may_have_a_trailer_in_place_of_its_end() {
+    let files = [
+        jpeg(&plain(), ColorType::Rgb, |_| ()),
+        jpeg(&plain(), ColorType::Rgb, |e| e.set_progressive(true)),
+        jpeg(&plain(), ColorType::Rgb, |e| e.set_restart_interval(1)),
+    ];
+    let trailers: [&[u8]; 4] =
+        [b"", b"\0\0\x01\x0AUTC\xFF\x63SEFT", b"\xFF\xE1\x10\0", &[0xFF; 99]];
+    for whole in files {
+        let expected = picture::decode(&whole).unwrap();
+        for trailer in trailers {
+            let bytes = [&whole[..whole.len() - 2], trailer].concat();
+            assert!(picture::decode(&bytes).unwrap() == expected, "{trailer:?}");
+            assert!(matches!(&pictures_of(bytes)[..], [Ok(only)] if *only == expected));
+        }
+        for after_cut in [trailers[1], &[0; 4000]] {
+            let problem = picture::decode(&[&whole[..whole.len() - 80], after_cut].concat()).err();
+            assert!(matches!(problem, Some(PictureProblem::Damaged { .. })));
+        }
+    }
 }
 
 #[test]
@@ -302,18 +415,33 @@ fn a_file_cut_short_is_damaged() {
 
 #[test]
 fn a_header_past_the_pixel_limit_is_refused() {
-    let mut huge_jpeg = jpeg(&plain(), ColorType::Rgb, |_| ());
-    let frame = huge_jpeg.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
-    huge_jpeg[frame + 5..frame + 9].fill(0xF0);
+    let huge_jpeg = jpeg_with_header(5, &[0xF0; 4]);
     for bytes in [&huge_jpeg[..], b"P5 100000 100000 255 "] {
         assert!(matches!(picture::decode(bytes), Err(PictureProblem::TooLarge { .. })));
     }
 }
 
 #[test]
-fn avif_is_refused_by_name() {
-    let problem = picture::decode(b"\0\0\0\x18ftypavif\0\0\0\0").unwrap_err();
-    assert!(problem.to_string().starts_with("AVIF"), "{problem}");
+fn a_rare_form_is_refused_by_name() {
+    use tiff::tags::Tag;
+    let rgba = DynamicImage::from(plain()).into_rgba8();
+    let files = [
+        ("JPEG XL", b"\xFF\x0A\xFA\x7F".to_vec()),
+        ("JPEG XL", b"\0\0\0\x0CJXL \r\n\x87\n".to_vec()),
+        ("JPEG 2000", b"\0\0\0\x0CjP  \r\n\x87\n".to_vec()),
+        ("JPEG-LS", jpeg_with_header(1, &[0xF7])),
+        ("arithmetic", jpeg_with_header(1, &[0xC9])),
+        ("12-bit", jpeg_with_header(4, &[12])),
+        ("fill order", tiff_with(Tag::FillOrder, 2, &rgba)),
+        ("fax", tiff_with(Tag::Compression, 3, &rgba)),
+        ("zstd", tiff_with(Tag::Compression, 50000, &rgba)),
+    ];
+    for (name, bytes) in files {
+        let problem = picture::decode(&bytes).unwrap_err();
+        let is_named =
+            matches!(&problem, PictureProblem::Unsupported { format } if format.contains(name));
+        assert!(is_named, "{name}: {problem}");
+    }
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub enum PictureProblem {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// Its contents are of no picture format.
-    #[error("not a picture (JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF or PNM)")]
+    #[error("not a picture (JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF or PNM)")]
     NotAPicture,
     /// It is a picture of a kind that is not read.
     #[error("{format} is not supported; convert it to JPEG or PNG")]
@@ -42,7 +42,7 @@ pub enum PictureProblem {
     /// It is cut short or corrupt.
     #[error("damaged or cut short ({cause}); copy it again")]
     Damaged {
-        /// What the decoder said.
+        /// What was found wrong.
         cause: String,
     },
 }
@@ -57,7 +57,7 @@ impl PictureProblem {
 pub(super) fn guarded<T>(
     decode: impl FnOnce() -> Result<T, PictureProblem>,
 ) -> Result<T, PictureProblem> {
-    crate::guarded(|| Ok::<_, String>(decode())).map_err(damaged)?
+    crate::guarded(|| Ok::<_, String>(decode())).map_err(|_| undecodable("picture"))?
 }
 
 pub(super) fn unsupported(format: impl Into<String>) -> PictureProblem {
@@ -80,6 +80,11 @@ pub(super) fn check_size(width: u64, height: u64, file_bytes: u64) -> Result<(),
         }
         _ => Ok(()),
     }
+}
+
+/// Decoders' own messages are written for programmers, and advise calls that a user cannot make.
+pub(super) fn undecodable(format: &str) -> PictureProblem {
+    damaged(format!("its {format} data cannot be decoded"))
 }
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> PictureProblem {

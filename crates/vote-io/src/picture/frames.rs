@@ -1,5 +1,5 @@
-//! Every picture of an input: the pages of a TIFF, the frames of an animation, or a stream of JPEG or
-//! PNG files, such as MJPEG.
+//! Every picture of an input: the pages of a TIFF, the pictures of a HEIC or AVIF, the frames of an
+//! animation, or a stream of JPEG or PNG files, such as MJPEG.
 
 use std::iter::{self, Peekable};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use vote_core::Picture;
 use super::error::{PictureError, PictureProblem, guarded};
 use super::read::{Format, begins_as_picture, decode, format_of};
 use super::splitter::Splitter;
-use super::{raster, tiff};
+use super::{heif, raster, tiff};
 use crate::source::Source;
 
 type Pictures = Box<dyn Iterator<Item = Result<Picture, PictureProblem>>>;
@@ -105,7 +105,7 @@ fn pages_of(bytes: Vec<u8>) -> Pictures {
                 return Ok(Box::new(pages.map(move |page| guarded(|| tiff::decode(&bytes, page)))));
             }
             Format::Common(format) => raster::animation(&bytes, format)?,
-            Format::Heic => None,
+            Format::Heif(coding) => return Ok(Box::new(heif::pictures(bytes, coding)?)),
         };
         let Some(frames) = animation else { return Ok(Box::new(iter::once(decode(&bytes)))) };
         // Each frame is drawn over the last, so none can follow a damaged one.

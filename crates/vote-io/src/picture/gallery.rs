@@ -61,7 +61,7 @@ fn is_system_litter(entry: &DirEntry) -> bool {
 pub fn is_picture(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let is_named_so = ImageFormat::from_extension(&extension).is_some()
-        || ["heic", "heif", "jxl"].iter().any(|known| extension == *known);
+        || ["heic", "heif", "hif", "jxl"].iter().any(|known| extension == *known);
     // Looking into a pipe would take its first bytes away.
     let begins_so = || {
         path.is_file() && Source::open(path).is_ok_and(|source| begins_as_picture(source.start()))

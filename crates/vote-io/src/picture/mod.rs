@@ -1,11 +1,11 @@
-//! Pictures: JPEG, PNG, HEIC, WebP, TIFF, BMP, GIF and PNM, told apart by their contents.
+//! Pictures: JPEG, PNG, HEIC, AVIF, WebP, TIFF, BMP, GIF and PNM, told apart by their contents.
 //!
 //! They come back upright, as their EXIF orientation says, with transparency laid over white.
 
 mod error;
 mod frames;
 mod gallery;
-mod heic;
+mod heif;
 mod jpeg;
 mod orientation;
 mod raster;

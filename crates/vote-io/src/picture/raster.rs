@@ -9,7 +9,7 @@ use image::{
 };
 use vote_core::Picture;
 
-use super::error::{PictureProblem, check_size, damaged, most_pixels, unsupported};
+use super::error::{PictureProblem, check_size, most_pixels, undecodable, unsupported};
 use super::{orientation, samples};
 
 const PNG_END: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
@@ -103,6 +103,7 @@ fn problem(error: ImageError) -> PictureProblem {
         ImageError::Unsupported(what) => {
             unsupported(format!("this kind of {}", what.format_hint().to_string().to_uppercase()))
         }
-        other => damaged(other),
+        ImageError::Decoding(what) => undecodable(&what.format_hint().to_string().to_uppercase()),
+        _ => undecodable("picture"),
     }
 }

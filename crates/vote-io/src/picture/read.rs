@@ -6,7 +6,8 @@ use image::ImageFormat;
 use vote_core::Picture;
 
 use super::error::{PictureError, PictureProblem, guarded, unsupported};
-use super::{heic, jpeg, raster, tiff};
+use super::heif::{self, Coding};
+use super::{jpeg, raster, tiff};
 use crate::source::Source;
 
 /// Reads the picture at `path`: the first, if it has several. [`Frames`](super::Frames) gives them all.
@@ -23,7 +24,7 @@ pub fn read(path: impl AsRef<Path>) -> Result<Picture, PictureError> {
 /// Decodes the bytes of a picture file.
 pub fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
     guarded(|| match format_of(bytes)? {
-        Format::Heic => heic::decode(bytes),
+        Format::Heif(coding) => heif::decode(bytes, coding),
         Format::Common(ImageFormat::Jpeg) => jpeg::decode(bytes),
         Format::Common(ImageFormat::Tiff) => tiff::decode(bytes, tiff::pages(bytes)?[0]),
         Format::Common(other) => raster::decode(bytes, other),
@@ -43,16 +44,19 @@ pub fn begins_as_picture(start: &[u8]) -> bool {
 #[derive(Clone, Copy)]
 pub(super) enum Format {
     Common(ImageFormat),
-    Heic,
+    Heif(Coding),
 }
 
 pub(super) fn format_of(start: &[u8]) -> Result<Format, PictureProblem> {
-    match start.get(4..12) {
-        Some(b"ftypheic" | b"ftypheix" | b"ftyphevc" | b"ftypmif1" | b"ftypmsf1") => {
-            Ok(Format::Heic)
+    if let Some(coding) = Coding::of(start) {
+        return Ok(Format::Heif(coding));
+    }
+    match start {
+        [0xFF, 0x0A, ..] | [0, 0, 0, 12, b'J', b'X', b'L', b' ', ..] => Err(unsupported("JPEG XL")),
+        [0xFF, 0x4F, 0xFF, 0x51, ..] | [0, 0, 0, 12, b'j', b'P', b' ', b' ', ..] => {
+            Err(unsupported("JPEG 2000"))
         }
-        Some(b"ftypavif" | b"ftypavis") => Err(unsupported("AVIF")),
-        _ if start.starts_with(b"II+\0") || start.starts_with(b"MM\0+") => {
+        [b'I', b'I', b'+', 0, ..] | [b'M', b'M', 0, b'+', ..] => {
             Ok(Format::Common(ImageFormat::Tiff))
         }
         _ => image::guess_format(start).map(Format::Common).or(Err(PictureProblem::NotAPicture)),

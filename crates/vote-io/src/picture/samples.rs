@@ -45,6 +45,17 @@ pub(super) fn picture(
     picture.map_err(damaged)
 }
 
+/// Undoes the multiplying of each pixel's shades by its opacity, the last of its `channels`.
+pub(super) fn unpremultiply(samples: &mut [u8], channels: usize) {
+    for pixel in samples.chunks_exact_mut(channels) {
+        let [shades @ .., alpha @ 1..=254] = pixel else { continue };
+        let alpha = u16::from(*alpha);
+        for shade in shades {
+            *shade = ((u16::from(*shade) * 255 + alpha / 2) / alpha).min(255) as u8;
+        }
+    }
+}
+
 /// Deep `samples` as bytes. A sensor's 10 or 12 bits fill only part of their type, and measurements
 /// any range, so the range in use is found. The first `colours` of each pixel's `channels` share it.
 pub(super) fn narrowed<T: Copy + Into<f64>>(

@@ -11,7 +11,7 @@ mod companions;
 mod extent;
 mod gap;
 mod marks;
-mod segments;
+pub(super) mod segments;
 #[cfg(test)]
 mod tests;
 mod video;
@@ -113,7 +113,7 @@ impl Splitter {
 }
 
 /// A decoder would take the padding after a cut frame for the rest of its pixels.
-fn without_padding(bytes: &[u8]) -> &[u8] {
+pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
     /// As many equal bytes as may be the picture's own.
     const KEPT: usize = 8;
     let run = bytes.iter().rev().take_while(|&byte| Some(byte) == bytes.last()).count();

@@ -3,24 +3,24 @@
 use std::iter;
 
 pub(super) const START_OF_IMAGE: u8 = 0xD8;
-pub(super) const END_OF_IMAGE: u8 = 0xD9;
-pub(super) const START_OF_SCAN: u8 = 0xDA;
+pub(crate) const END_OF_IMAGE: u8 = 0xD9;
+pub(crate) const START_OF_SCAN: u8 = 0xDA;
 pub(super) const HUFFMAN_TABLES: u8 = 0xC4;
 const ARITHMETIC_TABLES: u8 = 0xCC;
 const QUANTISATION_TABLES: u8 = 0xDB;
 const NUMBER_OF_LINES: u8 = 0xDC;
 const RESTART_INTERVAL: u8 = 0xDD;
 
-pub(super) struct Segment<'a> {
+pub(crate) struct Segment<'a> {
     /// Where its marker is.
-    pub(super) offset: usize,
-    pub(super) marker: u8,
+    pub(crate) offset: usize,
+    pub(crate) marker: u8,
     /// As much of its contents as there is.
-    pub(super) contents: &'a [u8],
+    pub(crate) contents: &'a [u8],
 }
 
 /// The segments that `bytes` begin with, up to the first scan. Fill between them is passed over.
-pub(super) fn segments(bytes: &[u8]) -> impl Iterator<Item = Segment<'_>> {
+pub(crate) fn segments(bytes: &[u8]) -> impl Iterator<Item = Segment<'_>> {
     let mut next = Some(0);
     iter::from_fn(move || {
         let from = next?;
@@ -77,12 +77,12 @@ pub(super) fn is_metadata(marker: u8) -> bool {
     matches!(marker, 0xE0..=0xEF | 0xFE)
 }
 
-pub(super) fn is_frame_header(marker: u8) -> bool {
+pub(crate) fn is_frame_header(marker: u8) -> bool {
     matches!(marker, 0xC0..=0xC3 | 0xC5..=0xC7 | 0xC9..=0xCB | 0xCD..=0xCF)
 }
 
 /// Whether `marker` is a stuffed zero or a restart, the only ones among coded pixels.
-pub(super) fn is_in_scans(marker: u8) -> bool {
+pub(crate) fn is_in_scans(marker: u8) -> bool {
     matches!(marker, 0x00 | 0xD0..=0xD7)
 }
 

@@ -1,15 +1,19 @@
 //! TIFF and BigTIFF, of any number of pages.
 
+mod refusals;
+mod tiles;
+
 use std::io::Cursor;
 
-use tiff::decoder::{DecodingResult, Limits};
+use tiff::ColorType;
+use tiff::decoder::{ChunkType, DecodingResult, Limits};
 use tiff::tags::{ByteOrder, PhotometricInterpretation, Tag};
-use tiff::{ColorType, TiffError};
 use vote_core::{GrayImage, Picture};
 
 use super::error::{PictureProblem, check_size, damaged, most_pixels, unsupported};
 use super::orientation;
 use super::samples::{self, narrowed};
+use refusals::problem;
 
 type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
@@ -42,6 +46,7 @@ pub(super) fn decode(bytes: &[u8], image: usize) -> Result<Picture, PictureProbl
     let mut decoder = open(bytes, image)?;
     let (width, height) = decoder.dimensions().map_err(problem)?;
     check_size(width.into(), height.into(), bytes.len() as u64)?;
+    refusals::check(&mut decoder)?;
     let tag = decoder.find_tag_unsigned(Tag::Orientation).ok().flatten();
     let interpretation =
         decoder.find_tag_unsigned(Tag::PhotometricInterpretation).map_err(problem)?;
@@ -53,6 +58,7 @@ pub(super) fn decode(bytes: &[u8], image: usize) -> Result<Picture, PictureProbl
 }
 
 fn direct(decoder: &mut Decoder) -> Result<Picture, PictureProblem> {
+    const PREMULTIPLIED: u16 = 1;
     let (width, color) =
         (decoder.dimensions().map_err(problem)?.0 as usize, decoder.colortype().map_err(problem)?);
     let extra = decoder
@@ -72,6 +78,7 @@ fn direct(decoder: &mut Decoder) -> Result<Picture, PictureProblem> {
         ColorType::Multiband { num_samples, .. } => {
             return Err(unsupported(format!("a TIFF of {num_samples} bands")));
         }
+        ColorType::Lab(_) => return Err(unsupported("a TIFF in Lab")),
         _ => return Err(unsupported("a TIFF in this colour space")),
     };
     let (mut shades, stored) = read_samples(decoder, colours)?;
@@ -85,6 +92,9 @@ fn direct(decoder: &mut Decoder) -> Result<Picture, PictureProblem> {
     if stored > channels {
         shades =
             shades.chunks_exact(stored).flat_map(|pixel| &pixel[..channels]).copied().collect();
+    }
+    if has_alpha && extra.first() == Some(&PREMULTIPLIED) {
+        samples::unpremultiply(&mut shades, channels);
     }
     match color {
         ColorType::YCbCr(_) => {
@@ -139,7 +149,11 @@ fn read_samples(decoder: &mut Decoder, colours: usize) -> Result<(Vec<u8>, usize
     let (pixels, bits) =
         (width as usize * height as usize, decoder.colortype().map_err(problem)?.bit_depth());
     let mut samples = DecodingResult::U8(Vec::new());
-    let layout = decoder.read_image_to_buffer(&mut samples).map_err(problem)?;
+    let layout = match decoder.get_chunk_type() {
+        ChunkType::Tile if bits % 8 == 0 => tiles::read(decoder, &mut samples),
+        _ => decoder.read_image_to_buffer(&mut samples),
+    };
+    let layout = layout.map_err(problem)?;
     if samples.as_buffer(0).byte_len() < layout.complete_len {
         return Err(damaged("it is too short for its size"));
     }
@@ -186,24 +200,19 @@ fn interleaved<T: Copy>(samples: Vec<T>, planes: usize) -> Vec<T> {
     (0..pixels * planes).map(|at| samples[at % planes * pixels + at / planes]).collect()
 }
 
-fn open(bytes: &[u8], image: usize) -> Result<Decoder<'_>, PictureProblem> {
+fn limits(file_bytes: usize) -> Limits {
     let mut limits = Limits::default();
     limits.decoding_buffer_size =
-        usize::try_from(16 * most_pixels(bytes.len() as u64)).unwrap_or(usize::MAX);
-    limits.intermediate_buffer_size = bytes.len().max(limits.intermediate_buffer_size);
+        usize::try_from(16 * most_pixels(file_bytes as u64)).unwrap_or(usize::MAX);
+    limits.intermediate_buffer_size = file_bytes.max(limits.intermediate_buffer_size);
+    limits
+}
+
+fn open(bytes: &[u8], image: usize) -> Result<Decoder<'_>, PictureProblem> {
+    let limits = limits(bytes.len());
     let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(problem)?.with_limits(limits);
     if image > 0 {
         decoder.seek_to_image(image).map_err(problem)?;
     }
     Ok(decoder)
-}
-
-fn problem(error: TiffError) -> PictureProblem {
-    match error {
-        TiffError::UnsupportedError(tiff::TiffUnsupportedError::UnsupportedCompressionMethod(
-            method,
-        )) => unsupported(format!("a TIFF with compression number {}", method.to_u16())),
-        TiffError::UnsupportedError(_) => unsupported("a TIFF with this layout of samples"),
-        other => damaged(other),
-    }
 }

@@ -1,29 +1,37 @@
 //! JPEG goes straight to its stored planes, which skips upsampling and colour conversion.
 
+mod scans;
+
 use vote_core::{GrayImage, Picture};
 use zune_jpeg::JpegDecoder;
+use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
-use super::error::{PictureProblem, check_size, damaged};
+use super::error::{PictureProblem, check_size, damaged, undecodable, unsupported};
 use super::orientation;
 
 type Decoder<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Picture, PictureProblem> {
-    let picture =
-        decode_strictly(bytes).or_else(|problem| decode_without_end(bytes).ok_or(problem))?;
+    if let Some(kind) = scans::rare_kind(bytes) {
+        return Err(unsupported(kind));
+    }
+    let picture = match scans::before_missing_end(bytes) {
+        Some(unended) => decode_without_end(unended)?,
+        None => decode_strictly(bytes)?,
+    };
     Ok(orientation::upright(picture, orientation::of_file(bytes)))
 }
 
-/// Some phones save a panorama with no end marker. It has all its pixels if they are the same
-/// whatever follows it.
-fn decode_without_end(bytes: &[u8]) -> Option<Picture> {
-    // A progressive file that is cut between two scans would pass, with its detail missing.
-    let has_one_scan = !open(bytes).ok()?.info()?.sof.is_progressive();
-    let followed_by =
-        |filler: u8| decode_strictly(&[bytes, &[filler; 16], b"\xFF\xD9"].concat()).ok();
-    let picture = has_one_scan.then(|| followed_by(0))??;
-    (followed_by(0xAA)? == picture).then_some(picture)
+/// Some phones save a panorama with no end marker, or with a trailer in its place. It has all its
+/// pixels if they are the same whatever follows it.
+fn decode_without_end(bytes: &[u8]) -> Result<Picture, PictureProblem> {
+    let followed_by = |filler: u8| decode_strictly(&[bytes, &[filler; 16], b"\xFF\xD9"].concat());
+    let picture = followed_by(0)?;
+    match followed_by(0xAA)? == picture {
+        true => Ok(picture),
+        false => Err(damaged("it ends before its last pixels")),
+    }
 }
 
 fn open(bytes: &[u8]) -> Result<Decoder<'_>, PictureProblem> {
@@ -31,7 +39,7 @@ fn open(bytes: &[u8]) -> Result<Decoder<'_>, PictureProblem> {
     // Cameras write harmless oddities in headers, but any fault in the pixels is damage.
     let mut decoder =
         Decoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
-    decoder.decode_headers().map_err(damaged)?;
+    decoder.decode_headers().map_err(problem)?;
     decoder.set_options(options.set_strict_mode(true));
     Ok(decoder)
 }
@@ -42,7 +50,7 @@ fn decode_strictly(bytes: &[u8]) -> Result<Picture, PictureProblem> {
     check_size(width as u64, height as u64, bytes.len() as u64)?;
     match stored_planes(&mut decoder, (width, height))? {
         Some(picture) => Ok(picture),
-        None => Picture::from_rgb(width, &decoder.decode().map_err(damaged)?).map_err(damaged),
+        None => Picture::from_rgb(width, &decoder.decode().map_err(problem)?).map_err(damaged),
     }
 }
 
@@ -65,10 +73,18 @@ fn stored_planes(
     let widths: Vec<usize> = layout[..count].iter().map(|plane| plane.width).collect();
     let mut buffers: Vec<_> = layout[..count].iter().map(|p| vec![0; p.width * p.height]).collect();
     let mut targets: Vec<_> = buffers.iter_mut().map(Vec::as_mut_slice).collect();
-    raw.decode_into_planes_strided(&mut targets, &widths).map_err(damaged)?;
+    raw.decode_into_planes_strided(&mut targets, &widths).map_err(problem)?;
 
     let planes =
         widths.into_iter().zip(buffers).map(|(width, pixels)| GrayImage::new(width, pixels));
     let mut planes: Vec<GrayImage> = planes.collect::<Result<_, _>>().map_err(damaged)?;
     Ok(Some(Picture { gray: planes.remove(0), chroma: planes.try_into().ok(), alpha: None }))
+}
+
+fn problem(error: DecodeErrors) -> PictureProblem {
+    match error {
+        // The other kinds were named from their headers.
+        DecodeErrors::Unsupported(_) => unsupported("this kind of lossless JPEG"),
+        _ => undecodable("JPEG"),
+    }
 }
