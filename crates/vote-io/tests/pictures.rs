@@ -239,7 +239,9 @@ fn heic_gives_the_plain_picture() {
     for name in ["plain.heic", "hlg.heic", "pq.heic", "two.heic"] {
         assert_fixture_shows(name, &plain());
     }
-    assert_fixture_shows("gray_profile.heic", &DynamicImage::from(plain()).grayscale().into_rgb8());
+    let luma = Picture::from_rgb(WIDTH as usize, &plain()).unwrap().gray.into_pixels();
+    let gray = RgbImage::from_fn(WIDTH, HEIGHT, |x, y| Rgb([luma[(y * WIDTH + x) as usize]; 3]));
+    assert_fixture_shows("gray_profile.heic", &gray);
 }
 
 #[cfg(feature = "heic")]

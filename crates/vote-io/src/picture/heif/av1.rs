@@ -27,6 +27,10 @@ pub(super) fn decode(
     meaning: Meaning,
     most_pixels: u64,
 ) -> Result<RgbaImage, PictureProblem> {
+    // The decoder takes no data for its caller's mistake, and prints as much.
+    if data.is_empty() {
+        return Err(undecodable("AVIF"));
+    }
     let frame = guarded(|| Ok(frame_in(data, most_pixels).ok())).ok().flatten();
     let frame = frame.ok_or_else(|| undecodable("AVIF"))?;
     let (matrix, full_range) = match meaning {
