@@ -78,7 +78,12 @@ fn use_model(model: &Model) -> Outcome {
     model.rules();
     let width = model.schema().features.len();
     let values = [1.0, 25.0, f64::NAN].map(|value| vec![value; width]).concat();
-    model.probabilities(Rows::new(&values, width)?, Progress::default())?;
+    let rows = Rows::new(&values, width)?;
+    drop(model.explain(rows));
+    if model.schema().is_regression() {
+        return Ok(model.intervals(&model.estimate(rows, Progress::default())?, 0.9).map(drop)?);
+    }
+    model.probabilities(rows, Progress::default())?;
     let table = Table::parse(b"size,colour,tax\n2,red,5\n,blue,5\n", "new", &Default::default())?;
     Ok(model.predict_table(&table, Progress::default()).map(drop)?)
 }

@@ -6,12 +6,13 @@ use vote_jobs::table::{TableError, TableProblem};
 use vote_jobs::{Error, ParamError};
 
 /// Each setting that a user can get wrong, and the option that sets it.
-const OPTIONS: [(&str, &str); 18] = [
+const OPTIONS: [(&str, &str); 20] = [
     ("angle", "--angle"),
     ("features", "--features"),
     ("k", "--k"),
     ("max", "--max"),
     ("max_features", "--max"),
+    ("min_leaf", "--min-leaf"),
     ("min_pool", "--min-pool"),
     ("min_score", "--min-score"),
     ("oriented_passes", "--passes"),
@@ -19,6 +20,7 @@ const OPTIONS: [(&str, &str); 18] = [
     ("sigma", "--sigma"),
     ("the greatest angle, in degrees,", "the end of --angle"),
     ("the greatest radius", "the end of --radius"),
+    ("the interval's share", "--interval"),
     ("the least angle, in degrees,", "the start of --angle"),
     ("the least radius", "the start of --radius"),
     ("the number of folds", "--folds"),
@@ -58,7 +60,6 @@ fn about_table(error: &TableError) -> &'static str {
             " (--dates day-first or month-first)"
         }
         TableProblem::Label { .. } => " (--label)",
-        TableProblem::Measurements { .. } => " (--label or --categorical)",
         TableProblem::NoAxes => " (--columns)",
         _ => "",
     }
@@ -67,6 +68,7 @@ fn about_table(error: &TableError) -> &'static str {
 fn about_job(error: &Error) -> &'static str {
     match error {
         Error::Input(InputError::Coordinates { .. }) => " (--columns)",
+        Error::OnlyClassifies { .. } => ", or --categorical LABEL",
         Error::Gallery(GalleryError::SharedId { .. }) => " (--meta)",
         Error::Index(IndexError::IdTaken { .. }) => {
             "; `index add --to ID` adds another view of it, and --replace replaces all its pictures"

@@ -145,8 +145,18 @@ impl Canvas {
 
     /// Writes a JPEG.
     pub(crate) fn save(self, path: &Path) -> Result<()> {
-        let bytes = encode_jpeg(self.pixmap.width() as usize, 4, self.pixmap.data(), 90)?;
+        let bytes = self.jpeg()?;
         write_whole(path, |file| Ok(file.write_all(&bytes)?))
+    }
+
+    pub(crate) fn jpeg(&self) -> Result<Vec<u8>> {
+        Ok(encode_jpeg(self.pixmap.width() as usize, 4, self.pixmap.data(), 90)?)
+    }
+
+    /// A coloured line with a black edge, which shows on any photo.
+    pub(crate) fn edged_line(&mut self, points: &[Point], weight: f32, color: Color) {
+        self.line(points, weight + 2.0, [0; 3]);
+        self.line(points, weight, color);
     }
 
     fn stroke(&mut self, path: PathBuilder, weight: f32, color: Color) {

@@ -13,6 +13,7 @@ mod outputs;
 mod scatter;
 mod scores;
 mod searching;
+mod sketch;
 mod tables;
 
 use std::ffi::OsString;
@@ -24,6 +25,8 @@ use clap::Parser;
 
 use commands::Cli;
 use console::Console;
+#[doc(hidden)]
+pub use sketch::sketch;
 
 /// Runs the program with `arguments`, of which the first is its name, and gives its exit status.
 /// It takes over the handling of panics and interrupts, and exits by itself after printing help.

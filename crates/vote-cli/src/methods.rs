@@ -46,7 +46,10 @@ pub(crate) struct MethodOptions {
     /// The fewest rows that are still split
     #[arg(long, value_name = "N", default_value_t = Settings::default().min_pool)]
     min_pool: usize,
-    /// The columns tried at each split [default: their square root for a forest, all for a tree]
+    /// The fewest rows that a split leaves on each side
+    #[arg(long, value_name = "N", default_value_t = Settings::default().min_leaf)]
+    min_leaf: usize,
+    /// The columns tried at each split [default: their square root for a forest, a third if it regresses, all for a tree]
     #[arg(long, value_name = "N")]
     features: Option<usize>,
     /// Try every threshold in a forest, as a single tree does, not a sample of them
@@ -68,14 +71,25 @@ pub(crate) struct MethodOptions {
 
 impl MethodOptions {
     pub(crate) fn settings(&self, method: MethodName, seed: u64) -> Settings {
-        let Self { trees, max_depth, min_pool, features, exact, balanced, k, sigma, as_written } =
-            *self;
+        let Self {
+            trees,
+            max_depth,
+            min_pool,
+            min_leaf,
+            features,
+            exact,
+            balanced,
+            k,
+            sigma,
+            as_written,
+        } = *self;
         let method = method.into();
         Settings {
             method,
             trees,
             max_depth,
             min_pool,
+            min_leaf,
             features,
             exact,
             balanced,
@@ -83,6 +97,40 @@ impl MethodOptions {
             sigma,
             as_written,
             seed,
+        }
+    }
+
+    /// Names each option that was given, and that none of `methods` has.
+    pub(crate) fn warn_unused(
+        &self,
+        methods: &[MethodName],
+        is_regression: bool,
+        console: &Console,
+    ) {
+        use MethodName::*;
+        let usual = Settings::default();
+        let options: [(&str, bool, &[MethodName]); 9] = [
+            ("--trees", self.trees != usual.trees, &[Forest]),
+            ("--max-depth", self.max_depth.is_some(), &[Forest, Tree]),
+            ("--min-pool", self.min_pool != usual.min_pool, &[Forest, Tree]),
+            ("--min-leaf", self.min_leaf != usual.min_leaf, &[Forest, Tree]),
+            ("--features", self.features.is_some(), &[Forest, Tree]),
+            ("--exact", self.exact, &[Forest, Tree]),
+            ("--k", self.k.is_some(), &[Knn, TensorMetric]),
+            ("--sigma", self.sigma.is_some(), &[Tvbc1, Tvbc2, TensorMetric]),
+            ("--as-written", self.as_written, &[Tvbc1, Tvbc2]),
+        ];
+        for (option, is_given, owners) in options {
+            if is_given && !owners.iter().any(|owner| methods.contains(owner)) {
+                let owners = Vec::from_iter(owners.iter().map(|&owner| Method::from(owner).name()));
+                console.warn(format_args!(
+                    "{option} does nothing here; it is for --method {}",
+                    owners.join(" or ")
+                ));
+            }
+        }
+        if self.balanced && is_regression {
+            console.warn("--balanced does nothing here; it is for classes");
         }
     }
 }

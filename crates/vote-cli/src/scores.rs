@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io;
 
 use serde_json::{Map, Value, json};
-use vote_jobs::classify::{ClassScores, Scores};
+use vote_jobs::classify::{ClassScores, Errors, Scores};
 
 use crate::console::Console;
 
@@ -20,12 +20,17 @@ pub(crate) struct Report<'a> {
 
 impl Report<'_> {
     /// Of the [`summary`](Self::summary).
-    pub(crate) const HEADINGS: [&'static str; 3] = ["accuracy", "balanced", "AUC"];
+    pub(crate) const HEADINGS: [&'static str; 4] = ["accuracy", "balanced", "AUC", "log loss"];
 
-    pub(crate) fn summary(&self) -> [String; 3] {
+    pub(crate) fn summary(&self) -> [String; 4] {
         let confusion = &self.scores.confusion;
         let balanced = percent(Some(confusion.balanced_accuracy()));
-        [percent(Some(confusion.accuracy())), balanced, area(self.scores.auc())]
+        [
+            percent(Some(confusion.accuracy())),
+            balanced,
+            area(self.scores.auc()),
+            area(Some(self.scores.log_loss)),
+        ]
     }
 
     /// The fields of `about`, then the scores.
@@ -43,6 +48,7 @@ impl Report<'_> {
         about["accuracy"] = confusion.accuracy().into();
         about["balanced_accuracy"] = confusion.balanced_accuracy().into();
         about["auc"] = self.scores.auc().into();
+        about["log_loss"] = self.scores.log_loss.into();
         about["classes"] = self.classes.into();
         about["precision"] = by_class(|class| class.precision.into()).into();
         about["recall"] = by_class(|class| class.recall.into()).into();
@@ -101,6 +107,24 @@ impl Report<'_> {
     fn name(&self, class: u32) -> &str {
         &self.classes[class as usize]
     }
+}
+
+/// A row for each of the `methods` that regressed.
+pub(crate) fn print_errors(console: &Console, methods: &[(&str, Errors)]) -> io::Result<()> {
+    let rounded = |error: f64| format!("{error:.3e}").parse().unwrap_or(error).to_string();
+    let rows = methods.iter().map(|(method, Errors { rows, r2, rmse, mae, .. })| {
+        vec![method.to_string(), rows.to_string(), area(*r2), rounded(*rmse), rounded(*mae)]
+    });
+    let headings = ["method", "rows", "R2", "RMSE", "MAE"].map(String::from).to_vec();
+    console.table([headings].into_iter().chain(rows))
+}
+
+/// The fields of `about`, then the `errors`.
+pub(crate) fn errors_json(mut about: Value, errors: &Errors) -> Value {
+    if let (Value::Object(fields), Value::Object(more)) = (&mut about, json!(errors)) {
+        fields.extend(more);
+    }
+    about
 }
 
 pub(crate) fn print_under(

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use vote_jobs::classify::{self, Encoded, Examples, Model, Remark, Roles};
+use vote_jobs::classify::{self, Encoded, Examples, Goal, Model, Remark, Roles};
 use vote_jobs::table::{DateOrder, Decimal, Encoding, Table, TableOptions};
 use vote_jobs::{Error, Source};
 
@@ -70,6 +70,9 @@ pub(crate) struct Labelled {
     /// Columns to take as categories, though they look like numbers or dates; the label may be one
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     categorical: Vec<String>,
+    /// Take the label for a measurement, whatever it looks like [default: decided from the rows]
+    #[arg(long)]
+    regress: bool,
     /// Keep apart categories and labels that differ only in case or in a number's form
     #[arg(long)]
     as_typed: bool,
@@ -141,14 +144,19 @@ impl Labelled {
             ignore: self.ignore.clone(),
             categorical: self.categorical.clone(),
         };
-        let read = if self.as_typed { classify::examples_as_typed } else { classify::examples };
-        let examples = read(&self.reading.read(console, &self.table)?, &roles)?;
+        let goal = if self.regress { Goal::Measurements } else { Goal::Either };
+        let table = self.reading.read(console, &self.table)?;
+        let examples = classify::examples_for(&table, &roles, goal, self.as_typed)?;
         let (name, schema) = (self.table.display(), examples.schema());
         if self.label.is_none() {
             console.note(format_args!(
                 "the label is the last column, \"{}\"; --label picks another",
                 schema.label
             ));
+        }
+        if schema.is_regression() && !self.regress {
+            let label = &schema.label;
+            console.note(format_args!("\"{label}\" is a measurement, so it is regressed; --categorical takes it for classes"));
         }
         tell_remarks(console, &self.table, examples.remarks());
         for respelling in examples.respellings() {

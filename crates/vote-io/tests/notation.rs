@@ -62,24 +62,22 @@ fn one_unit_beside_every_number_is_passed_over() {
         let text = column(|row| form.replace("{}", &row.to_string()));
         assert_eq!(first_values(&text), [0.5, 1.5, 2.5], "{form}");
     }
-    let days = column(|row| format!("{row} day{}", if row == 1 { "" } else { "s" }));
+    let days = column(|row| format!("{} day{}", row % 30, if row == 1 { "" } else { "s" }));
     assert_eq!(first_values(&days), [0.0, 1.0, 2.0]);
-    for form in ["A{}", "Ward {}", "v1.{}", "{}-50", "{}+"] {
+    for form in ["A{}", "SKU {}", "iOS 4.{}", "v1.{}", "{}-50", "{}+"] {
         let text = column(|row| form.replace("{}", &(row / 4).to_string()));
         assert_eq!(examples(&text).schema().features[0].categories.len(), 10, "{form}");
     }
-    let stray = column(|row| format!("{row} {}", if row == 5 { "lb" } else { "kg" }));
-    let error = Examples::new(&table(&stray), &Roles::default()).unwrap_err().to_string();
-    assert!(error.contains("\"5 lb\" differs from the rest of its column in its unit"), "{error}");
 }
 
 #[test]
 fn every_column_that_is_not_learned_from_is_named() {
-    let mixed = Finding::MixedUnits(["kg".into(), "lb".into()]);
+    let mixed = Finding::MixedUnits { usual: "kg".into(), text: "1 lb".into(), line: 3 };
     let errors = Finding::SheetErrors { text: "#DIV/0!".into(), line: 2, cells: 10 };
-    let cases: [(&dyn Fn(usize) -> String, Finding); 7] = [
+    let cases: [(&dyn Fn(usize) -> String, Finding); 8] = [
         (&|row| format!("name{row}"), Finding::Identifier),
         (&|row| format!("it came {} days late, and broken", row % 30), Finding::FreeText),
+        (&|row| format!("{}A", 1000 + row), Finding::Identifier),
         (&|_| String::new(), Finding::Empty),
         (&|_| "7".into(), Finding::Constant),
         (&|row| format!("{row} {}", ["kg", "lb"][row % 2]), mixed),
@@ -103,9 +101,10 @@ fn a_column_that_has_changed_its_unit_or_is_empty_is_named() {
             Err(error) => error.to_string(),
         }
     };
-    assert_eq!(said("{} kg", "{}KG"), "");
-    assert!(said("{} kg", "{}").starts_with("warning: column \"x\" has lost the unit \"kg\""));
-    assert!(said("{} kg", "{} lb").starts_with("t.csv: column \"x\" is in \"lb\""));
+    assert_eq!(said("{}.5 kg", "{}KG"), "");
+    assert!(said("{}.5 mW", "{} MW").contains("is in \"MW\""));
+    assert!(said("{}.5 kg", "{}").starts_with("warning: column \"x\" has lost the unit \"kg\""));
+    assert!(said("{}.5 kg", "{} lb").starts_with("t.csv: column \"x\" is in \"lb\""));
     assert!(said("{}%", "0.{}").starts_with("warning: column \"x\" has lost the percent sign"));
     assert!(said("{}%", "{}").starts_with("t.csv: column \"x\" has lost the percent sign"));
     assert!(said("{}", "{}%").starts_with("t.csv: column \"x\" has a percent sign"));

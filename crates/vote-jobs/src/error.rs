@@ -84,6 +84,18 @@ pub enum Error {
         /// What it holds.
         class: String,
     },
+    /// A distance method was given measurements to learn.
+    #[error("{method} only classifies, and the label is a measurement; use a forest or a tree")]
+    OnlyClassifies {
+        /// The method.
+        method: &'static str,
+    },
+    /// A model cannot give what was asked of it.
+    #[error("{what}")]
+    Unable {
+        /// Why not.
+        what: &'static str,
+    },
     /// No method has this name.
     #[error("this release has no method \"{name}\"")]
     UnknownMethod {

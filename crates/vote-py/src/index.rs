@@ -89,18 +89,26 @@ impl Index {
         })
     }
 
+    /// With whether anything was located and then refused.
     fn search(
         &self,
         py: Python,
         photo: AnyPicture,
         top: usize,
         settings: Settings,
-    ) -> PyResult<String> {
+    ) -> PyResult<(String, bool)> {
         self.read(py, move |index, watch| {
             let results =
                 index.search(&photo.read(watch)?, &settings.into(), top, watch.progress)?;
-            Ok(recognize::json::search_results(&results).to_string())
+            Ok((
+                recognize::json::search_results(&results).to_string(),
+                recognize::has_refusal(&results),
+            ))
         })
+    }
+
+    fn contains(&self, py: Python, id: String) -> PyResult<bool> {
+        self.read(py, move |index, _| Ok(index.contains(&id)?))
     }
 
     fn test(&self, py: Python, truth: PathBuf, settings: Settings) -> PyResult<String> {

@@ -3,8 +3,10 @@
 
 mod arrays;
 mod classify;
+mod drawing;
 mod errors;
 mod features;
+mod frames;
 mod index;
 mod job;
 mod points;
@@ -20,6 +22,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::classify::Model;
+    #[pymodule_export]
+    use crate::drawing::sketch;
     #[pymodule_export]
     use crate::features::{match_pictures, sift};
     #[pymodule_export]

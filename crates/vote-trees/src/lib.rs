@@ -4,8 +4,8 @@ mod decision;
 pub mod kmeans;
 
 pub use decision::{
-    ClassWeights, FeatureSubset, Forest, ForestParams, Names, Thresholds, Tree, TreeParams,
-    column_weights, information_gain,
+    ClassWeights, Explanation, FeatureSubset, Forest, ForestParams, Names, Regressor, Thresholds,
+    Tree, TreeParams, column_weights, information_gain,
 };
 pub use vote_core::classify::{ClassifyError, Training};
 pub use vote_core::{Classifier, Rows};

@@ -190,7 +190,7 @@ fn a_forest_finds_a_rare_class_by_the_weights_of_classes_or_rows() {
     let plain = recall(&training, ClassWeights::Equal);
     let by_rows = recall(&training.with_weights(&weights).unwrap(), ClassWeights::Equal);
     let balanced = recall(&training, ClassWeights::Balanced);
-    assert!(plain < 0.1 && by_rows > plain && balanced > 0.65, "{plain} {by_rows} {balanced}");
+    assert!(plain < 0.1 && by_rows > 0.65 && balanced > 0.65, "{plain} {by_rows} {balanced}");
 }
 
 #[test]
@@ -207,4 +207,60 @@ fn a_row_counts_for_its_weight_and_one_of_none_is_left_out() {
     for bad in [&[1.0, 1.0][..], &[0.0; 3], &[1.0, -1.0, 1.0], &[1.0, f64::NAN, 1.0]] {
         assert!(training.with_weights(bad).is_err(), "{bad:?}");
     }
+}
+
+#[test]
+fn probabilities_are_near_the_true_ones_and_never_0() {
+    // The label is a coin that falls 1 as often as the first column says.
+    let coin = |row: &mut [f64; 4]| u32::from(std::mem::take(&mut row[3]) < row[0]);
+    let (noisy, _) = forest(3000, [0; 4], coin);
+    let (rows, _) = problem(500, 3, coin);
+    let shares = noisy.probabilities((&rows).into()).unwrap();
+    let error =
+        rows.iter().zip(shares.chunks(2)).map(|(row, own)| (row[0] - f64::from(own[1])).abs());
+    let error = error.sum::<f64>() / 500.0;
+    assert!(noisy.shrinkage() > 10.0 && error < 0.05, "{error}");
+
+    let (clean, _) = forest(1000, [0], |[value]| u32::from(*value > 0.5));
+    let shares = clean.probabilities((&vec![[0.0]]).into()).unwrap();
+    assert!(clean.shrinkage() == 0.0 && shares[1] > 0.0 && shares[1] < 0.001, "{shares:?}");
+}
+
+#[test]
+fn rare_categories_count_where_they_tell() {
+    let rows: Vec<[f64; 1]> = (0..120).map(|row| [f64::from(row / 3)]).collect();
+    let labels: Vec<u32> = (0..120).map(|row| row / 3 % 2).collect();
+    let training = Training::new((&rows).into(), &labels).unwrap().with_categories(&[40]).unwrap();
+    let forest = Forest::train(&training, &ForestParams::default()).unwrap();
+    assert_eq!(forest.predict_all((&rows).into()).unwrap(), labels);
+}
+
+#[test]
+fn no_leaf_has_fewer_rows_than_asked() {
+    let (rows, labels) = problem(600, 1, noisy_diagonal);
+    let params = TreeParams { min_leaf: 25, ..TreeParams::default() };
+    let tree = Tree::fit((&rows).into(), &labels, &params).unwrap();
+    let values = Vec::from_iter(rows.iter().map(|row| row[0] + row[1] * row[2]));
+    let regressor =
+        Regressor::tree(&Training::measured((&rows).into(), &values).unwrap(), &params).unwrap();
+    let mut answers = regressor.predict_all((&rows).into()).unwrap();
+    answers.sort_by(f64::total_cmp);
+    assert!(answers.chunk_by(|a, b| a == b).all(|leaf| (25..50).contains(&leaf.len())));
+    assert!((9..2 * 600 / 25).contains(&tree.nodes()), "{}", tree.nodes());
+}
+
+#[test]
+fn contributions_add_up_to_the_probability_of_the_answer() {
+    let thirds = |row: &mut [f64; 3]| (2.0 * row[0] + std::mem::take(&mut row[2])) as u32;
+    let (forest, _) = forest(1500, [0; 3], thirds);
+    let (rows, _) = problem(200, 3, thirds);
+    let shares = forest.probabilities((&rows).into()).unwrap();
+    let explanations = forest.explain((&rows).into()).unwrap().unwrap();
+    for (own, shares) in explanations.iter().zip(shares.chunks(3)) {
+        let sum = own.baseline + own.contributions.iter().sum::<f64>();
+        assert!((sum - f64::from(shares.iter().copied().fold(0.0, f32::max))).abs() < 1e-9);
+    }
+    let size =
+        |column: usize| explanations.iter().map(|own| own.contributions[column].abs()).sum::<f64>();
+    assert!(size(0) > 5.0 * size(1) && size(2) == 0.0);
 }

@@ -58,7 +58,7 @@ fn model_facts(model: &Model) -> Value {
     let Schema { features, label, classes, .. } = model.schema();
     let columns: Vec<_> = features.iter().map(|feature| &feature.name).collect();
     let mut facts = joined(
-        json!({"method": model.method().name(), "label": label, "classes": classes, "columns": columns}),
+        json!({"method": model.method().name(), "label": label, "regression": classes.is_empty(), "classes": classes, "columns": columns}),
         model.facts(),
     );
     if let Some(importances) = model.importances() {

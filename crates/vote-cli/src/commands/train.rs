@@ -32,20 +32,25 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
     check_writable(&args.output, Kind::Model)?;
     let settings = args.options.settings(args.method, seed);
     let name = || args.labelled.table.display().to_string();
-    let training = examples.training().with_context(name)?;
+    args.options.warn_unused(&[args.method], examples.schema().is_regression(), console);
     if settings.method.fills_missing() && examples.missing() > 0 {
         console.note(format_args!(
             "filled {} with the column's mean",
             counted(examples.missing(), "missing value")
         ));
     }
-    warn_unweighted(console, &settings, &training);
+    if let Ok(training) = examples.training() {
+        warn_unweighted(console, &settings, &training);
+    }
     let model = Model::train(&examples, &settings, watch.progress).with_context(name)?;
     model.save(&args.output)?;
 
     let (rows, columns) =
-        (counted(training.rows().len(), "row"), counted(training.rows().width(), "column"));
-    let data = format!("{rows}, {columns}, {} classes", training.classes());
+        (counted(examples.rows(), "row"), counted(model.schema().features.len(), "column"));
+    let data = match model.schema().classes.len() {
+        0 => format!("{rows}, {columns}, regression"),
+        classes => format!("{rows}, {columns}, {classes} classes"),
+    };
     let mut report = vec![
         vec!["method".into(), settings.method.name().into()],
         vec!["label".into(), model.schema().label.clone()],
@@ -70,9 +75,13 @@ fn describe_fact((name, value): (&String, &Value)) -> Option<Vec<String>> {
         Value::Number(share) if name.ends_with("accuracy") => {
             format!("{:.1}%", 100.0 * share.as_f64()?)
         }
+        Value::Number(share) if name.ends_with("r2") => format!("{:.3}", share.as_f64()?),
         Value::Number(number) if number.is_f64() => (number.as_f64()? as f32).to_string(),
         Value::Number(number) => number.to_string(),
         other => other.as_str()?.to_owned(),
     };
-    Some(vec![name.replace("out_of_bag", "out-of-bag").replace('_', " "), value])
+    Some(vec![
+        name.replace("out_of_bag", "out-of-bag").replace("r2", "R2").replace('_', " "),
+        value,
+    ])
 }

@@ -199,6 +199,10 @@ fn models_in_format_3_still_answer() {
         assert_answers_as_saved(&sandbox, name, "probe.csv");
         assert_eq!(sandbox.json("info m.vote")[0]["format"], 3);
     }
+    sandbox.copy("../crates/vote-cli/tests/formats/regression-3.vote", "m.vote");
+    let answers = sandbox.json("predict m.vote probe.csv --interval 0.8");
+    let saved = include_str!("../formats/regression-3.jsonl").lines();
+    assert_eq!(answers, Vec::from_iter(saved.map(|line| line.parse::<Value>().unwrap())));
 }
 
 #[test]

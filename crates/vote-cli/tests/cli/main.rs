@@ -6,6 +6,7 @@ mod hough;
 mod index;
 mod output;
 mod plain;
+mod regress;
 mod sandbox;
 mod simd;
 mod streams;

@@ -74,7 +74,7 @@ fn errors_name_the_programs_own_options() {
         ("features table.jpg --max 0", "--max is 0"),
         ("hough circles table.jpg --radius 5,2", "the end of --radius is 2"),
         ("train iris.csv -o m.vote --min-pool 1", "--min-pool is 1"),
-        ("train iris.csv -o m.vote --label sepal_length", "(--label or"),
+        ("train iris.csv -o m.vote --label sepal_length --method knn", "--categorical"),
         ("cv iris.csv --folds 1", "--folds is 1"),
         ("cv latin.csv", "(--encoding windows-1252)"),
         ("cv commas.csv", "(--decimal)"),

@@ -39,6 +39,9 @@ pub enum ClassifyError {
         /// The value.
         value: f64,
     },
+    /// Classes were asked of what has measurements for labels.
+    #[error("the label is a measurement, so there are no classes")]
+    NoClasses,
     /// A deserialised classifier contradicts itself.
     #[error("the classifier's parts do not fit together")]
     Malformed,

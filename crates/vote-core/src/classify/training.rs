@@ -10,11 +10,11 @@ pub const MAX_CLASSES: usize = 32_768;
 /// The most categories in one column.
 pub const MAX_CATEGORIES: usize = 65_000;
 
-/// Labelled rows, checked once.
+/// Labelled rows, checked once. The labels are classes or, for regression, `f64` measurements.
 #[derive(Clone, Copy)]
-pub struct Training<'a> {
+pub struct Training<'a, L = u32> {
     rows: Rows<'a>,
-    labels: &'a [u32],
+    labels: &'a [L],
     classes: usize,
     categories: &'a [usize],
     weights: Option<&'a [f64]>,
@@ -24,25 +24,49 @@ pub struct Training<'a> {
 impl<'a> Training<'a> {
     /// Rows of plain numbers, with a class for each.
     pub fn new(rows: Rows<'a>, labels: &'a [u32]) -> Result<Self, ClassifyError> {
+        let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
+        let training = Self::checked(rows, labels)?;
+        check_range("the number of classes", classes, 1..=MAX_CLASSES)?;
+        Ok(Self { classes, ..training })
+    }
+
+    /// The number of classes. Some may have no rows.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
+    /// The number of rows in each class.
+    pub fn class_sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.classes];
+        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
+        sizes
+    }
+}
+
+impl<'a> Training<'a, f64> {
+    /// Rows of plain numbers, with a measurement for each.
+    pub fn measured(rows: Rows<'a>, labels: &'a [f64]) -> Result<Self, ClassifyError> {
+        labels.iter().try_for_each(|&label| check_range("a label", label, -1e100..=1e100))?;
+        Self::checked(rows, labels)
+    }
+}
+
+impl<'a, L: Copy> Training<'a, L> {
+    fn checked(rows: Rows<'a>, labels: &'a [L]) -> Result<Self, ClassifyError> {
         if rows.len() != labels.len() {
             return Err(ClassifyError::Labels { rows: rows.len(), labels: labels.len() });
         }
-        let classes = *labels.iter().max().ok_or(ClassifyError::Empty)? as usize + 1;
+        if labels.is_empty() {
+            return Err(ClassifyError::Empty);
+        }
         check_range("the number of rows", rows.len(), 1..=MAX_ROWS)?;
         check_range("the number of columns", rows.width(), 1..=MAX_COLUMNS)?;
-        check_range("the number of classes", classes, 1..=MAX_CLASSES)?;
         if let Some(at) = rows.values().iter().position(|value| value.is_infinite()) {
             let (row, column) = (at / rows.width(), at % rows.width());
             return Err(ClassifyError::Value { row, column, value: rows.values()[at] });
         }
-        Ok(Self {
-            rows,
-            labels,
-            classes,
-            categories: &[],
-            weights: None,
-            progress: Progress::default(),
-        })
+        let progress = Progress::default();
+        Ok(Self { rows, labels, classes: 0, categories: &[], weights: None, progress })
     }
 
     /// Says how many categories each column has; 0 for a column of plain numbers.
@@ -88,26 +112,14 @@ impl<'a> Training<'a> {
         self.rows
     }
 
-    /// The class of each row.
-    pub fn labels(&self) -> &'a [u32] {
+    /// The label of each row.
+    pub fn labels(&self) -> &'a [L] {
         self.labels
     }
 
     /// What each row counts for, if that was given.
     pub fn weights(&self) -> Option<&'a [f64]> {
         self.weights
-    }
-
-    /// The number of classes. Some may have no rows.
-    pub fn classes(&self) -> usize {
-        self.classes
-    }
-
-    /// The number of rows in each class.
-    pub fn class_sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.classes];
-        self.labels.iter().for_each(|&label| sizes[label as usize] += 1);
-        sizes
     }
 
     /// The number of categories in `column`; 0 if it holds plain numbers.
@@ -121,7 +133,7 @@ impl<'a> Training<'a> {
     }
 
     /// A copy of the rows at `indices`.
-    pub fn subset(&self, indices: &[usize]) -> Subset<'a> {
+    pub fn subset(&self, indices: &[usize]) -> Subset<'a, L> {
         let labels = indices.iter().map(|&row| self.labels[row]).collect();
         let weights = self.weights.map(|all| indices.iter().map(|&row| all[row]).collect());
         Subset { values: self.rows.gather(indices.iter().copied()), labels, weights, whole: *self }
@@ -129,26 +141,26 @@ impl<'a> Training<'a> {
 }
 
 /// Some rows of a [`Training`], with its classes, categories and watcher.
-pub struct Subset<'a> {
+pub struct Subset<'a, L = u32> {
     values: Vec<f64>,
-    labels: Vec<u32>,
+    labels: Vec<L>,
     weights: Option<Vec<f64>>,
-    whole: Training<'a>,
+    whole: Training<'a, L>,
 }
 
-impl Subset<'_> {
+impl<L: Copy> Subset<'_, L> {
     /// The rows.
     pub fn rows(&self) -> Rows<'_> {
         Rows::new(&self.values, self.whole.rows.width()).expect("whole rows were gathered")
     }
 
-    /// The class of each row.
-    pub fn labels(&self) -> &[u32] {
+    /// The label of each row.
+    pub fn labels(&self) -> &[L] {
         &self.labels
     }
 
     /// The rows, to train on.
-    pub fn training(&self) -> Result<Training<'_>, ClassifyError> {
+    pub fn training(&self) -> Result<Training<'_, L>, ClassifyError> {
         let weights = self.weights.as_deref();
         let is_weightless = weights.is_some_and(|all| all.iter().all(|&weight| weight == 0.0));
         if self.labels.is_empty() || is_weightless {

@@ -3,7 +3,7 @@
 use super::{Classifier, ClassifyError, Confusion, Subset, Training, winner};
 use crate::{ParamError, Stream, check_range};
 
-/// How rows are divided for cross-validation: at random, with each class spread evenly.
+/// How rows are divided for cross-validation: at random, with each class or size of label spread evenly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Folds {
     /// The number of folds.
@@ -13,34 +13,38 @@ pub struct Folds {
 }
 
 /// One round of cross-validation.
-pub struct Fold<'a> {
+pub struct Fold<'a, L = u32> {
     /// The rows to train on.
-    pub known: Subset<'a>,
+    pub known: Subset<'a, L>,
     /// The rows to score on.
-    pub unseen: Subset<'a>,
+    pub unseen: Subset<'a, L>,
 }
 
 impl Folds {
     /// The fold of each row. A class smaller than the number of folds is absent from some.
     pub fn assign(&self, labels: &[u32]) -> Result<Vec<usize>, ParamError> {
+        self.deal(labels)
+    }
+
+    fn deal<L: Copy + Into<f64>>(&self, labels: &[L]) -> Result<Vec<usize>, ParamError> {
         if labels.len() < 2 {
             return Err(ParamError::new("the number of rows", labels.len(), "2 or more"));
         }
         check_range("the number of folds", self.count, 2..=labels.len())?;
         let mut order: Vec<usize> = (0..labels.len()).collect();
         Stream::new(self.seed, 0).shuffle(&mut order);
-        order.sort_by_key(|&row| labels[row]);
+        order.sort_by(|&a, &b| labels[a].into().total_cmp(&labels[b].into()));
         let mut folds = vec![0; labels.len()];
         order.into_iter().enumerate().for_each(|(dealt, row)| folds[row] = dealt % self.count);
         Ok(folds)
     }
 
     /// The rounds, each copied only when it is reached.
-    pub fn split<'a>(
+    pub fn split<'a, L: Copy + Into<f64>>(
         &self,
-        training: &Training<'a>,
-    ) -> Result<impl Iterator<Item = Fold<'a>> + use<'a>, ParamError> {
-        let (folds, training) = (self.assign(training.labels())?, *training);
+        training: &Training<'a, L>,
+    ) -> Result<impl Iterator<Item = Fold<'a, L>> + use<'a, L>, ParamError> {
+        let (folds, training) = (self.deal(training.labels())?, *training);
         Ok((0..self.count).map(move |fold| {
             let (unseen, known): (Vec<_>, Vec<_>) =
                 (0..folds.len()).partition(|&row| folds[row] == fold);

@@ -141,6 +141,10 @@ impl Cloud {
         }
         let (table, mut axes) = (self.table(), Vec::new());
         for column in 0..table.width() {
+            // `2 days` and `1A` are for the reader.
+            if table.readings(column).is_ok_and(|readings| readings.has_named_unit()) {
+                continue;
+            }
             let is_axis = |values: Vec<f64>| {
                 values.iter().any(|v| !v.is_nan()) && !table.numbers_its_rows(column, &values)
             };

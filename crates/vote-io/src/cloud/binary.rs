@@ -31,10 +31,13 @@ impl Cloud {
     pub(super) fn binary_columns(&self, format: &str) -> Result<Vec<Column>, TableError> {
         let column = |column: usize| {
             let name = self.fields[column].name.clone();
-            let Ok(values) = self.packed(column) else {
-                let why = format!("holds text, which {format} cannot; write CSV instead");
-                return Err(TableProblem::Column { name, why }.at(&self.path));
-            };
+            let values = self.packed(column).map_err(|error| match error.problem {
+                TableProblem::AmbiguousComma { .. } => error,
+                _ => {
+                    let why = format!("holds text, which {format} cannot; write CSV instead");
+                    TableProblem::Column { name: name.clone(), why }.at(&self.path)
+                }
+            })?;
             let is_coordinate = self.axes.contains(&column);
             Ok(Column { is_coordinate, ..Column::new(name, values.into_owned()) })
         };

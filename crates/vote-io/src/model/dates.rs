@@ -101,12 +101,19 @@ impl Dates {
         if share(sample.iter().flatten().filter(has_day).count(), sample.len()) > 0.9 {
             return Self::read(table, column, expected).map(Some);
         }
-        // Scores look like times of day, and seasons like months, until one of them is none.
+        let is_season = |moment: &Option<Moment>| {
+            let month = moment.filter(|moment| moment.is_month).and_then(|moment| moment.date);
+            month.is_some_and(|month| (month.year() + 1) % 100 == month.month() as i32)
+        };
+        if sample.iter().all(is_season) {
+            return Ok(None);
+        }
+        // Scores look like times of day, until one of them is none.
         let are_all_moments = !sample.is_empty() && sample.iter().all(Option::is_some);
         Ok(are_all_moments.then(|| Self::read(table, column, expected).ok()).flatten())
     }
 
-    /// Reads `column` as training read `date`. A model from format 2 has no `first_year`.
+    /// Reads `column` as training read `date`. A model from format 2 has no `first_year`, and heeds every column.
     pub(super) fn as_trained(
         table: &Table,
         column: usize,
@@ -114,6 +121,8 @@ impl Dates {
         first_year: Option<i32>,
         used: &[usize],
     ) -> Result<Self, TableError> {
+        let all = Vec::from_iter(0..table.width());
+        let used = if first_year.is_some() { used } else { &all };
         let expected = Expected {
             is_day_first: date.is_day_first,
             is_settled: first_year.is_some(),

@@ -7,6 +7,7 @@
 use vote_core::Stream;
 
 use crate::share;
+use crate::table::number_in;
 
 /// A label with no more values than this is always classes.
 const FEW: usize = 20;
@@ -33,7 +34,7 @@ impl Labelled<'_> {
         let is_code =
             |label: &str| label.starts_with('0') && label[1..].starts_with(char::is_numeric);
         let value = |(class, label): (usize, &String)| {
-            let value = label.replace(',', ".").parse().ok().filter(|_| !is_code(label));
+            let value = number_in(label).filter(|_| !is_code(label));
             Some((value?, class))
         };
         let mut values: Vec<(f64, usize)> =

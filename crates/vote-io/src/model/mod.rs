@@ -32,13 +32,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use vote_core::Classifier;
 use vote_core::classify::ClassifyError;
-use vote_core::store::{self, Kind, Lock, Reader, StoreError, Writer};
+use vote_core::store::{Reader, StoreError};
 
 use crate::table::{Table, TableError};
 pub use encoded::{Encoded, Unseen};
-pub use examples::{Examples, Respelling, Roles};
+pub use examples::{Examples, Goal, Labels, Respelling, Roles};
 pub use remark::{Finding, Remark};
-use saved::HeaderV3;
+pub use saved::saved_method;
 pub use schema::{Feature, Schema, Truth};
 
 /// A classifier that takes tables and answers with labels.
@@ -71,11 +71,6 @@ pub enum ModelError {
         /// The method asked for.
         expected: &'static str,
     },
-}
-
-/// The [`Classifier::NAME`] of the model in `file`. `vote-jobs` opens a model of any method.
-pub fn saved_method(file: &Reader) -> Result<String, StoreError> {
-    Ok(HeaderV3::read(file)?.into_parts().0)
 }
 
 impl<C: Classifier> Model<C> {
@@ -112,12 +107,12 @@ impl<C: Classifier> Model<C> {
 impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
     /// Writes the model to `path`, in place of any index or model there. A failure leaves that whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), StoreError> {
-        Lock::acquire(path)?.replace(Kind::Model, |writer| self.write(writer))
+        self.schema.save(C::NAME, &self.classifier, path.as_ref())
     }
 
     /// What [`save`](Self::save) would write.
     pub fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
-        store::to_bytes(Kind::Model, |writer| self.write(writer))
+        self.schema.to_bytes(C::NAME, &self.classifier)
     }
 
     /// Opens a saved model.
@@ -132,8 +127,7 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
 
     /// The model in a file that is already open.
     pub fn from_reader(file: &Reader) -> Result<Self, ModelError> {
-        let (method, schema, classifier) = HeaderV3::read(file)?.into_parts();
-        let path = file.path();
+        let (method, path) = (saved_method(file)?, file.path());
         if method != C::NAME {
             return Err(ModelError::OtherMethod {
                 path: path.to_owned(),
@@ -141,13 +135,7 @@ impl<C: Classifier + Serialize + DeserializeOwned> Model<C> {
                 expected: C::NAME,
             });
         }
-        let classifier =
-            store::decode(file.array(classifier)?.all()?).map_err(|problem| problem.at(path))?;
+        let (schema, classifier) = Schema::open(file)?;
         Ok(Self::new(schema, classifier).map_err(|_| file.damaged("its schema does not fit"))?)
-    }
-
-    fn write(&self, writer: &mut Writer) -> Result<HeaderV3, StoreError> {
-        let classifier = writer.encoded(&self.classifier)?;
-        Ok(HeaderV3::new(C::NAME, self.schema.clone(), classifier))
     }
 }

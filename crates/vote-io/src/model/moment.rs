@@ -55,6 +55,9 @@ impl Moment {
     /// `cell` in one of the plain forms, or of `forms`. A year of two digits is one of the hundred
     /// from `first_year`.
     pub(super) fn parse(cell: &str, forms: &[&str], first_year: i32) -> Option<Self> {
+        if !cell.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
         let exact = |cell: &str| {
             let apart =
                 forms.iter().chain(PLAIN).find_map(|form| with_date(cell, form, first_year));

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::remark::Finding;
 use crate::table::{Decimal, Readings, Table, TableError, TableProblem, is_same_unit};
 
-/// Fractions of training that never reached this are no percentages without their sign.
-const LARGEST_FRACTION: u64 = 10;
+/// Bare numbers of training that reached this were no fractions.
+const BOUND_OF_WHOLE_PERCENTS: u64 = 10;
 
 /// It is saved as it is.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,10 @@ impl Notation {
             bound: values.iter().fold(0.0, |most: f64, value| most.max(value.abs())).ceil() as u64,
         };
         Ok((values, Self::Numbers(notation)))
+    }
+
+    pub(super) fn has_unit(&self) -> bool {
+        matches!(self, Self::Numbers(own) if own.unit.contains(char::is_alphabetic))
     }
 
     pub(super) fn first_year(&self) -> Option<i32> {
@@ -104,10 +108,18 @@ impl Marks {
                 TableProblem::Respelled { line, column, text, is_date: false }.at(table.path())
             );
         }
+        // Semicolons go with decimal commas, so there a point may as well group thousands.
+        let is_unsettled = kept.or(self.shown).is_none() && table.separator == Some(b';');
+        if let Some(row) =
+            (is_unsettled && readings.is_open()).then(|| readings.doubtful_row()).flatten()
+        {
+            let (line, column, text) = table.cite(row, column);
+            return Err(TableProblem::AmbiguousComma { line, column, text }.at(table.path()));
+        }
         let mut numbers = readings.settle(kept.or(self.shown))?;
-        let unit = std::mem::take(&mut numbers.unit);
+        let (unit, largest_bare) = (std::mem::take(&mut numbers.unit), numbers.largest_bare);
         let values = table.finite(numbers, column)?;
-        let finding = trained.compare(&unit, &values).map_err(|why| {
+        let finding = trained.compare(&unit, &values, largest_bare).map_err(|why| {
             TableProblem::Column { name: table.name(column).to_owned(), why }.at(table.path())
         })?;
         Ok((values, finding))
@@ -116,15 +128,21 @@ impl Marks {
 
 impl NumberNotation {
     /// The error says why `values` in `unit` cannot be meant as those of training were.
-    fn compare(&self, unit: &str, values: &[f64]) -> Result<Option<Finding>, String> {
+    fn compare(
+        &self,
+        unit: &str,
+        values: &[f64],
+        largest_bare: f64,
+    ) -> Result<Option<Finding>, String> {
         let largest = values.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
+        let largest_bare = if unit.is_empty() { largest } else { largest_bare };
         match (self.unit.as_str(), unit) {
-            (trained, found) if largest == 0.0 || is_same_unit(trained, found) => Ok(None),
-            ("%", "") if largest > 2.0 * self.bound as f64 => Err(
+            ("%", _) if largest_bare > 2.0 * self.bound as f64 => Err(
                 "has lost the percent sign that it had in training; put it back, or divide by 100"
                     .into(),
             ),
-            ("", "%") if self.bound >= LARGEST_FRACTION => Err(
+            (trained, found) if largest == 0.0 || is_same_unit(trained, found) => Ok(None),
+            ("", "%") if self.bound >= BOUND_OF_WHOLE_PERCENTS => Err(
                 "has a percent sign, which it lacked in training; 12% would be 0.12, so remove it"
                     .into(),
             ),

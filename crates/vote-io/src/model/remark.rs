@@ -28,8 +28,15 @@ pub enum Finding {
     Empty,
     /// It has one value throughout.
     Constant,
-    /// Its numbers have different units, such as these, so it is not read as numbers.
-    MixedUnits([String; 2]),
+    /// Not all of its numbers have one unit, so it is not read as numbers.
+    MixedUnits {
+        /// The one that most have.
+        usual: String,
+        /// The first cell without it.
+        text: String,
+        /// Its line.
+        line: usize,
+    },
     /// It is read as numbers, though a cell such as this looks like a code.
     LeadingZeros(String),
     /// Some cells hold a spreadsheet's errors, and count as missing.
@@ -84,9 +91,9 @@ impl fmt::Display for Remark {
             Finding::TooManyCategories => return left_out("has too many categories"),
             Finding::Empty => return left_out("is empty"),
             Finding::Constant => "has one value throughout, so nothing is learned from it".into(),
-            Finding::MixedUnits([a, b]) => {
+            Finding::MixedUnits { usual, text, line } => {
                 format!(
-                    "mixes units, such as \"{a}\" and \"{b}\", so it is not read as numbers; use one throughout"
+                    "is not read as numbers, since most are in \"{usual}\" but row {line} has \"{text}\"; use one unit throughout"
                 )
             }
             Finding::LeadingZeros(example) => {

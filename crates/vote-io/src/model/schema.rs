@@ -6,7 +6,7 @@ use vote_core::classify::Training;
 
 use super::categories::{self, Numbered};
 use super::dates::DatePart;
-use super::notation::Notation;
+use super::notation::{Marks, Notation};
 use crate::table::{Table, TableError};
 
 /// The columns that a model reads, and the labels that it gives.
@@ -17,8 +17,9 @@ pub struct Schema {
     pub features: Vec<Feature>,
     /// The name of the label column.
     pub label: String,
-    /// The label of each class.
+    /// The label of each class; none if the label is a measurement.
     pub classes: Vec<String>,
+    pub(super) label_notation: Notation,
     /// Every column of the training table, for matching by position where there are no names.
     pub(super) columns: Vec<String>,
     pub(super) had_header: bool,
@@ -70,6 +71,15 @@ pub struct Truth {
 impl Schema {
     /// The schema of an array. Its columns have no names, and its labels and categories are 0, 1 and so on.
     pub fn unnamed(training: &Training) -> Self {
+        Self::of_array(training, training.classes())
+    }
+
+    /// The same, for an array whose labels are measurements.
+    pub fn unnamed_measured(training: &Training<f64>) -> Self {
+        Self::of_array(training, 0)
+    }
+
+    fn of_array<L: Copy>(training: &Training<L>, classes: usize) -> Self {
         let numbers = |count: usize| (0..count).map(|number| number.to_string()).collect();
         let names = (1..=training.rows().width()).map(|column| format!("column{column}"));
         let feature = |(column, name): (usize, String)| Feature {
@@ -79,7 +89,8 @@ impl Schema {
         let label = "label".to_owned();
         Self {
             features: names.clone().enumerate().map(feature).collect(),
-            classes: numbers(training.classes()),
+            classes: numbers(classes),
+            label_notation: Notation::Unknown,
             columns: names.chain([label.clone()]).collect(),
             label,
             had_header: false,
@@ -105,6 +116,25 @@ impl Schema {
             }));
         }
         Ok(Truth { classes, labels })
+    }
+
+    /// The same, where the label is a measurement. A missing one is NaN.
+    pub fn measurements(&self, table: &Table, label: Option<&str>) -> Result<Vec<f64>, TableError> {
+        let column = label.map_or_else(|| self.locate_label(table), |name| table.column(name))?;
+        let readings = table.readings(column)?;
+        let marks = Marks::of(table, &[(&self.label_notation, &readings)]);
+        Ok(marks.read(table, column, readings, &self.label_notation)?.0)
+    }
+
+    /// Whether the label is a measurement.
+    pub fn is_regression(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    /// Each column that is read, with the sum of the `values` of its features.
+    pub fn by_columns<'a>(&'a self, values: &[f64]) -> impl Iterator<Item = (&'a str, f64)> {
+        let mut values = values.iter();
+        self.by_column().map(move |own| (own[0].column(), values.by_ref().take(own.len()).sum()))
     }
 
     /// Whether it follows a LIBSVM file that counts its columns from another index than training did.

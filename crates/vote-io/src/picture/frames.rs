@@ -112,7 +112,7 @@ fn may_be_stream(source: &Source) -> Result<bool, PictureProblem> {
     Ok(match format_of(start)? {
         Format::Common(ImageFormat::Jpeg | ImageFormat::Png) => true,
         Format::Common(format) => !source.is_file() && short_signature::is_chance(format, start),
-        Format::Heic => false,
+        Format::Heif(_) => false,
     })
 }
 

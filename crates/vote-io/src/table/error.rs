@@ -118,9 +118,10 @@ pub enum TableProblem {
     /// Fewer than two columns are coordinates.
     #[error("cannot be read as points: it needs two or more columns of coordinates; name them")]
     NoAxes,
-    /// The cells do not show whether a comma is the decimal mark.
+    /// The cells do not show whether a comma, or a point, is the decimal mark.
     #[error(
-        "row {line}, column \"{column}\": \"{text}\" may have a decimal comma or a thousands comma; say which mark is decimal"
+        "row {line}, column \"{column}\": \"{text}\" may have a decimal {mark} or a thousands {mark}; say which mark is decimal",
+        mark = if text.contains(',') { "comma" } else { "point" }
     )]
     AmbiguousComma {
         /// The line of the first such cell.

@@ -10,7 +10,7 @@ use super::{Cells, Table, TableProblem};
 type Record = Map<String, Value>;
 
 pub(super) fn parse(text: &str) -> Result<Table, TableProblem> {
-    let mut columns = Columns { file_bytes: text.len(), ..Columns::default() };
+    let mut columns = Records { file_bytes: text.len(), ..Records::default() };
     let mut lines = Vec::new();
     if text.trim_start().starts_with('[') {
         let records: Vec<Record> = serde_json::from_str(text).map_err(problem)?;
@@ -31,6 +31,8 @@ pub(super) fn parse(text: &str) -> Result<Table, TableProblem> {
             lines.push(line);
         }
     }
+    // The first row's last key stays last, since that is the default label.
+    columns.list[columns.first_width.saturating_sub(1)..].rotate_left(columns.first_width.min(1));
     let columns = columns.list.into_iter().map(|(name, texts)| (name, Cells::Text(texts)));
     Ok(Table { lines, ..Table::of(columns, true) })
 }
@@ -38,20 +40,21 @@ pub(super) fn parse(text: &str) -> Result<Table, TableProblem> {
 fn problem(error: serde_json::Error) -> TableProblem {
     let why = match error.is_data() {
         true => "a row of JSON must be an object, with a key for each column",
-        false => "it is not valid JSON",
+        false => "it is not valid JSON, in which a missing value is null and never NaN",
     };
     TableProblem::Line { line: error.line(), why }
 }
 
 #[derive(Default)]
-struct Columns {
+struct Records {
     list: Vec<(String, Texts)>,
     positions: FxHashMap<String, usize>,
     rows: usize,
+    first_width: usize,
     file_bytes: usize,
 }
 
-impl Columns {
+impl Records {
     /// A key that a row lacks is an empty cell.
     fn push(&mut self, record: Record) -> Result<(), TableProblem> {
         for (key, value) in record {
@@ -69,6 +72,7 @@ impl Columns {
                 other => column.push(&other.to_string()),
             }
         }
+        self.first_width = if self.rows == 0 { self.list.len() } else { self.first_width };
         self.rows += 1;
         self.list.iter_mut().for_each(|(_, column)| pad(column, self.rows));
         Ok(())

@@ -4,7 +4,20 @@
 pub fn is_missing(cell: &str) -> bool {
     matches!(
         cell,
-        "" | "?" | "NA" | "N/A" | "n/a" | "NaN" | "nan" | "NAN" | "#N/A" | "<NA>" | "NULL" | "null"
+        "" | "?"
+            | "NA"
+            | "N/A"
+            | "n/a"
+            | "NaN"
+            | "nan"
+            | "NAN"
+            | "#N/A"
+            | "#NV"
+            | "#N/D"
+            | "#N/B"
+            | "<NA>"
+            | "NULL"
+            | "null"
     ) || is_sheet_error(cell)
 }
 

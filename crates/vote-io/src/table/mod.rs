@@ -4,6 +4,7 @@
 //! Cells are kept as they were typed. What they mean is decided a column at a time, on request.
 
 mod arff;
+mod built;
 mod column;
 mod data;
 mod delimited;
@@ -33,6 +34,7 @@ mod write;
 use std::path::Path;
 
 use crate::source::Source;
+pub use built::CellList;
 pub(crate) use column::Cells;
 pub use data::Table;
 pub use encoding_rs::Encoding;
@@ -44,6 +46,7 @@ pub use write::csv_cell;
 #[cfg(feature = "models")]
 pub(crate) use {
     missing::{is_no_number, is_sheet_error},
+    numeral::number_in,
     readings::Readings,
     unit::is_same_unit,
 };

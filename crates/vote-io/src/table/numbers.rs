@@ -15,24 +15,30 @@ impl Table {
     ///
     /// A word astray among numbers is an error that names its cell.
     pub fn numbers_if_any(&self, column: usize) -> Result<Option<Vec<f64>>, TableError> {
-        self.readings_if_any(column)?.map(|readings| self.alone(readings, column)).transpose()
+        self.readings_if_any(column)?
+            .map(|readings| self.settled_by_the_table(readings, column))
+            .transpose()
     }
 
     /// The values of `column`, with NaN for missing ones. Any word is an error that names its cell.
     /// If it does not show its decimal mark, the table's other columns of numbers do.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, TableError> {
-        self.alone(self.readings(column)?, column)
+        self.settled_by_the_table(self.readings(column)?, column)
     }
 
-    fn alone(&self, readings: Readings, column: usize) -> Result<Vec<f64>, TableError> {
+    fn settled_by_the_table(
+        &self,
+        readings: Readings,
+        column: usize,
+    ) -> Result<Vec<f64>, TableError> {
         let decimal = readings.is_open().then(|| self.decimal_of_all()).flatten();
         self.finite(readings.settle(decimal)?, column)
     }
 
     /// The decimal mark that the caller gave, or else the one that the `used` columns agree on.
-    pub(crate) fn decimal_of<'a>(
+    pub(crate) fn decimal_of<'a, 'b: 'a>(
         &self,
-        used: impl IntoIterator<Item = &'a Readings<'a>>,
+        used: impl IntoIterator<Item = &'a Readings<'b>>,
     ) -> Option<Decimal> {
         self.agreed(used.into_iter().filter_map(Readings::shown))
     }
@@ -82,14 +88,19 @@ impl Table {
         }
     }
 
-    /// The two most common units of a column in which every cell is a number with a unit.
+    /// Where nearly every cell of `column` has a unit: the usual one, and the first row without it.
     #[cfg(feature = "models")]
-    pub(crate) fn mixed_units(&self, column: usize) -> Option<[String; 2]> {
+    pub(crate) fn mixed_units(&self, column: usize) -> Option<(String, usize)> {
         let Cells::Text(texts) = &self.columns[column].cells else { return None };
-        let units = present(texts).map(|cell| unit_of(cell).filter(|unit| !unit.is_bare()));
-        let units = by_frequency(units.collect::<Option<Vec<_>>>()?);
-        let other = units.iter().find(|other| !other.is(units[0]))?;
-        Some([units[0].name(), other.name()])
+        let units =
+            Vec::from_iter(present(texts).filter_map(unit_of).filter(|unit| !unit.is_bare()));
+        if crate::share(units.len(), present(texts).count()) < 0.9 {
+            return None;
+        }
+        let usual = *by_frequency(units).first()?;
+        let is_odd =
+            |cell| !is_no_number(cell) && !unit_of(cell).is_some_and(|unit| unit.is(usual));
+        Some((usual.name(), texts.iter().position(is_odd)?))
     }
 
     /// Whether `column`, which holds `values`, is a row number or an id by its name and its contents.
@@ -125,10 +136,10 @@ fn holds_words(texts: &Texts) -> bool {
     const FEW: usize = 12;
     let cells: Vec<(&str, Option<Unit>)> =
         present(texts).map(|cell| (cell, unit_of(cell))).collect();
-    let Some(&usual) = by_frequency(cells.iter().filter_map(|(_, unit)| *unit)).first() else {
-        return true;
-    };
-    let is_usual = |unit: Unit| unit.is(usual) || (usual.is_optional() && unit.is_bare());
+    let usual = by_frequency(cells.iter().filter_map(|(_, unit)| *unit)).first().copied();
+    // A word beside the numbers is a unit only if it is beside all: "4.1 and up, 4.0.3 and up".
+    let Some(usual) = usual.filter(|usual| usual.is_only_signs()) else { return true };
+    let is_usual = |unit: Unit| unit.is(usual) || unit.is_bare();
     let (numbers, words): (Vec<_>, Vec<_>) =
         cells.into_iter().partition(|(_, unit)| unit.is_some_and(is_usual));
     let kinds =
@@ -137,8 +148,6 @@ fn holds_words(texts: &Texts) -> bool {
     let words_recur = || words.len() > 2 * kinds(&words);
     match kinds(&numbers) > FEW {
         true => words_are_common && kinds(&words) > FEW,
-        // "2 doors, 4 doors, unknown"
-        false if !usual.is_optional() => true,
         false => words.len() >= numbers.len() || (words_are_common && words_recur()),
     }
 }

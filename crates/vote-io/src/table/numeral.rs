@@ -9,13 +9,23 @@ const MINUSES: [char; 2] = ['-', '\u{2212}'];
 
 /// Whether `cell` is a number with either decimal mark, and with no more than signs beside it.
 pub(super) fn is_number(cell: &str) -> bool {
-    unit_of(cell).is_some_and(Unit::is_optional)
+    unit_of(cell).is_some_and(Unit::is_only_signs)
 }
 
 /// What stands beside the number in `cell`, if it holds one with either decimal mark.
 pub(super) fn unit_of(cell: &str) -> Option<Unit<'_>> {
+    either_way(cell).map(|(_, unit)| unit)
+}
+
+/// The number in `cell`, with a decimal point if it can have one.
+#[cfg(feature = "models")]
+pub(crate) fn number_in(cell: &str) -> Option<f64> {
+    either_way(cell).map(|(value, _)| value)
+}
+
+fn either_way(cell: &str) -> Option<(f64, Unit<'_>)> {
     let read = parse(cell, Decimal::Point).or_else(|| parse(cell, Decimal::Comma));
-    read.filter(|(value, _)| value.is_finite()).map(|(_, unit)| unit)
+    read.filter(|(value, _)| value.is_finite())
 }
 
 /// The value of `cell`, and its unit. 12% is 0.12.
@@ -60,8 +70,8 @@ fn parse_dressed(cell: &str, decimal: Decimal) -> Option<(f64, Unit<'_>)> {
     let before =
         head.trim_matches(|c: char| c.is_whitespace() || "(+".contains(c) || MINUSES.contains(&c));
     let after = tail.trim_matches(|c: char| c.is_whitespace() || c == ')');
-    let is_spaced = head.contains(char::is_whitespace);
-    let unit = Unit::new(before, after, is_spaced, numeral.contains(['.', ',']))?;
+    let is_phone_number = head.contains('+') && numeral.contains(' ');
+    let unit = Unit::new(before, after).filter(|_| !is_phone_number)?;
 
     let sign = if minuses == 1 { "-" } else { "" };
     let hundredths = if before == "%" || after == "%" { "e-2" } else { "" };

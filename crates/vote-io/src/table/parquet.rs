@@ -1,5 +1,7 @@
 //! Parquet. Numbers stay numbers, and dates become the text that CSV would have.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use chrono::{DateTime, NaiveDateTime, TimeDelta};
 use parquet::basic::{Compression, ConvertedType, LogicalType, TimeUnit, Type};
@@ -8,6 +10,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::limits::check_cells;
 use super::{Cells, Table, TableProblem};
@@ -33,27 +36,46 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Table, TableProblem> {
     check_cells(rows, schema.num_columns(), bytes.len().saturating_mul(10))?;
     if let Some(list) = schema.columns().iter().find(|column| column.max_rep_level() > 0) {
         let name = &list.path().parts()[0];
-        return Err(refused(&format!("column \"{name}\" holds lists; leave it out, or split it")));
+        return Err(refused(&format!("column \"{name}\" holds lists; save the table without it")));
     }
     let read = |(position, about): (usize, &std::sync::Arc<ColumnDescriptor>)| {
-        let column = Column { file: &file, position, about, rows };
-        // pandas saves its row numbers under this name.
-        let name = Some(about.path().string()).filter(|name| name != "__index_level_0__");
-        Ok((name.unwrap_or_else(|| "index".to_owned()), crate::guarded(|| column.cells())?))
+        let column = StoredColumn { file: &file, position, about, rows };
+        Ok((about.path().string(), crate::guarded(|| column.cells())?))
     };
     let columns: Result<Vec<_>, String> =
         schema.columns().par_iter().enumerate().map(read).collect();
-    Ok(Table::of(columns.map_err(damaged)?, true))
+    // pandas saves its index last, where it would be taken for the label. In CSV it comes first.
+    let (mut columns, index) = (columns.map_err(damaged)?, pandas_index(&file).unwrap_or_default());
+    columns.retain(|(name, _)| !name.starts_with("__index_level_"));
+    columns.sort_by_key(|(name, _)| !index.iter().any(|own| own == name));
+    Ok(Table::of(columns, true))
 }
 
-struct Column<'a> {
+fn pandas_index(file: &File) -> Option<Vec<Value>> {
+    let notes = file.metadata().file_metadata().key_value_metadata()?;
+    let note = notes.iter().find(|note| note.key == "pandas")?.value.as_ref()?;
+    serde_json::from_str::<Value>(note).ok()?.get("index_columns")?.as_array().cloned()
+}
+
+/// The double that has the digits of `single`, as in CSV: 0.1, and not 0.10000000149.
+fn widened(single: f32) -> f64 {
+    single.to_string().parse().unwrap_or(single.into())
+}
+
+/// Text as it is, and anything else, such as a UUID, in hexadecimal.
+fn spelled(bytes: &[u8], is_text: bool) -> Cow<'_, str> {
+    let hexadecimal = || String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))).into();
+    str::from_utf8(bytes).ok().filter(|_| is_text).map_or_else(hexadecimal, Cow::from)
+}
+
+struct StoredColumn<'a> {
     file: &'a File,
     position: usize,
     about: &'a ColumnDescriptor,
     rows: usize,
 }
 
-impl Column<'_> {
+impl StoredColumn<'_> {
     fn cells(&self) -> Result<Cells, ParquetError> {
         let numbers = |values: Vec<Option<f64>>| {
             Cells::Numbers(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
@@ -64,7 +86,7 @@ impl Column<'_> {
             Type::BOOLEAN => {
                 texts(self.read::<physical::BoolType, _>(|it| it)?, |it| it.to_string())
             }
-            Type::FLOAT => numbers(self.read::<physical::FloatType, _>(f64::from)?),
+            Type::FLOAT => numbers(self.read::<physical::FloatType, _>(widened)?),
             Type::DOUBLE => numbers(self.read::<physical::DoubleType, _>(|it| it)?),
             Type::INT32 => self.of_integers(self.read::<physical::Int32Type, _>(|it| {
                 if is_unsigned { it.cast_unsigned().into() } else { it.into() }
@@ -156,7 +178,8 @@ impl Column<'_> {
                 bytes.map(|it| it.and_then(value).unwrap_or(f64::NAN)).collect(),
             );
         }
-        Cells::Text(bytes.map(|bytes| String::from_utf8_lossy(bytes.unwrap_or_default())).collect())
+        let is_text = self.about.logical_type_ref() != Some(&LogicalType::Uuid);
+        Cells::Text(bytes.map(|bytes| spelled(bytes.unwrap_or_default(), is_text)).collect())
     }
 }
 

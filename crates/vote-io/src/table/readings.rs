@@ -14,6 +14,9 @@ pub(crate) struct Numbers<'a> {
     pub(crate) values: Cow<'a, [f64]>,
     /// What stands beside them, if anything.
     pub(crate) unit: String,
+    /// Of the cells of text that have none, the furthest value from 0.
+    #[cfg_attr(not(feature = "models"), allow(dead_code))]
+    pub(crate) largest_bare: f64,
 }
 
 pub(crate) struct Readings<'a> {
@@ -34,9 +37,11 @@ impl Table {
     /// Any word in `column` is an error that names its cell.
     pub(crate) fn readings(&self, column: usize) -> Result<Readings<'_>, TableError> {
         let ways = match &self.columns[column].cells {
-            Cells::Numbers(values) => {
-                Ways::Unmarked(Numbers { values: values.into(), unit: String::new() })
-            }
+            Cells::Numbers(values) => Ways::Unmarked(Numbers {
+                values: values.into(),
+                unit: String::new(),
+                largest_bare: 0.0,
+            }),
             Cells::Text(texts) => ways(texts).map_err(|row| self.no_number(row, column, texts))?,
         };
         Ok(Readings { table: self, column, ways })
@@ -46,7 +51,7 @@ impl Table {
         let cell = self.cell(row, column);
         let first = texts.iter().filter_map(unit_of).find(|unit| !unit.is_bare());
         let has_the_usual_unit = |unit: Unit| first.is_none_or(|first| first.is(unit));
-        let may_be_bare = first.is_none_or(Unit::is_optional);
+        let may_be_bare = first.is_none_or(Unit::is_only_signs);
         let why = match unit_of(&cell) {
             None => "is not a number, unlike the rest of its column; correct it, or leave it empty",
             Some(unit)
@@ -68,6 +73,14 @@ impl<'a> Readings<'a> {
     /// The decimal mark, if the column can be read with only one.
     pub(crate) fn shown(&self) -> Option<Decimal> {
         if let Ways::Only(decimal, _) = self.ways { Some(decimal) } else { None }
+    }
+
+    /// Whether a word, and not just a sign, stands beside the numbers.
+    #[cfg(feature = "clouds")]
+    pub(crate) fn has_named_unit(&self) -> bool {
+        let (Ways::Unmarked(numbers) | Ways::Only(_, numbers) | Ways::Either([numbers, _])) =
+            &self.ways;
+        numbers.unit.contains(char::is_alphabetic)
     }
 
     /// Whether the column can be read with both marks, to different values.
@@ -130,7 +143,7 @@ fn read(texts: &Texts, decimal: Decimal) -> Result<Numbers<'static>, usize> {
     let mut values = Vec::with_capacity(texts.len());
     // The first row with a unit and the first with none, and by how many the former kind leads.
     let (mut dressed, mut bare) = (None::<(usize, Unit)>, None);
-    let mut balance = 0isize;
+    let (mut dressed_lead, mut largest_bare) = (0isize, 0f64);
     for (row, cell) in texts.iter().enumerate() {
         let typed = texts.typed(row).map(|value| (value, Unit::default()));
         let Some((value, unit)) = typed.or_else(|| numeral::parse(cell, decimal)) else {
@@ -141,20 +154,21 @@ fn read(texts: &Texts, decimal: Decimal) -> Result<Numbers<'static>, usize> {
             if !dressed.get_or_insert((row, unit)).1.is(unit) {
                 return Err(row);
             }
-            balance += 1;
+            dressed_lead += 1;
         } else if value.abs() > 0.0 {
             bare.get_or_insert(row);
-            balance -= 1;
+            dressed_lead -= 1;
+            largest_bare = if value.abs() > largest_bare { value.abs() } else { largest_bare };
         }
         values.push(value);
     }
     match (dressed, bare) {
-        (Some((dressed, unit)), Some(bare)) if !unit.is_optional() => {
-            Err(if balance > 0 { bare } else { dressed })
+        (Some((dressed, unit)), Some(bare)) if !unit.is_only_signs() => {
+            Err(if dressed_lead > 0 { bare } else { dressed })
         }
         _ => {
             let unit = dressed.map(|(_, unit)| unit.name()).unwrap_or_default();
-            Ok(Numbers { values: values.into(), unit })
+            Ok(Numbers { values: values.into(), unit, largest_bare })
         }
     }
 }

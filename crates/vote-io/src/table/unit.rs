@@ -4,6 +4,11 @@ use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 /// More characters than this are a phrase.
 const LONGEST: usize = 16;
+/// The codes of ISO 4217 for the currencies that are most traded, and the usual abbreviations.
+const CURRENCIES: &str = "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP ETB EUR GBP GHS HKD \
+    HUF IDR ILS INR IQD IRR ISK JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NPR NZD OMR PEN PHP PKR PLN \
+    QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD TZS UAH UGX USD UYU VND XAF XOF ZAR \
+    Fr Ft Kč KSh RM RMB Rp Rs kr lei zł";
 
 /// The text before and after a numeral. A bare number has none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -13,20 +18,11 @@ pub(super) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    /// `None` if the text makes the cell a code, a range or a phrase. `is_spaced` and `has_mark` say
-    /// whether a space comes before the numeral, and whether there is a point or a comma in it.
-    pub(super) fn new(
-        before: &'a str,
-        after: &'a str,
-        is_spaced: bool,
-        has_mark: bool,
-    ) -> Option<Self> {
-        // `USD 12` and `kr 12,50` are amounts, where `A12`, `Ward 12` and `v1.2` are names.
-        let is_currency_code = before.len() == 3 && before.bytes().all(|b| b.is_ascii_uppercase());
-        let leads = before.is_empty()
-            || before.contains(is_sign)
-            || (is_currency_code && (is_spaced || has_mark))
-            || (is_spaced && has_mark && before.starts_with(char::is_alphabetic));
+    /// `None` if the text makes the cell a code, a range or a phrase.
+    pub(super) fn new(before: &'a str, after: &'a str) -> Option<Self> {
+        // `USD 12` and `kr 12` are amounts, where `SKU 12` and `Ward 12` are names.
+        let is_currency = || CURRENCIES.split(' ').any(|code| code == before.trim_end_matches('.'));
+        let leads = before.is_empty() || before.contains(is_sign) || is_currency();
         // A digit may be a power, as in `m2`.
         let has_digit = after.trim_end_matches(['2', '3']).contains(|c: char| c.is_ascii_digit());
         let starts_as_unit = |c: char| c.is_alphabetic() || is_sign(c) || "°'\"′″‰".contains(c);
@@ -40,7 +36,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Whether it has nothing but signs. A spreadsheet puts those on some cells of a column only.
-    pub(super) fn is_optional(self) -> bool {
+    pub(super) fn is_only_signs(self) -> bool {
         self.before.chars().chain(self.after.chars()).all(is_sign)
     }
 
@@ -57,7 +53,9 @@ impl<'a> Unit<'a> {
 /// Whether two units differ only in case, or as `day` and `days` do. `m` and `ms` are two.
 pub(crate) fn is_same_unit(a: &str, b: &str) -> bool {
     let singular = |unit: &str| {
-        let unit = unit.to_lowercase();
+        // `mW` is not `MW`, nor `Mb` `MB`.
+        let has_telling_case = unit.len() <= 4 && unit.contains(['m', 'M', 'b', 'B']);
+        let unit = if has_telling_case { unit.to_owned() } else { unit.to_lowercase() };
         unit.strip_suffix('s')
             .filter(|word| word.len() > 1)
             .map_or_else(|| unit.clone(), String::from)

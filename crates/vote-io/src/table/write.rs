@@ -15,7 +15,8 @@ pub fn csv_cell(text: &str) -> Cow<'_, str> {
     let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     // A spreadsheet takes `-12%` for a number, and `+1 555 123` for a formula.
     let is_plain_number = || is_number(text) && !text.contains(char::is_whitespace);
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !is_plain_number();
+    let is_formula =
+        text.len() > 1 && text.trim_start().starts_with(['=', '+', '-', '@']) && !is_plain_number();
     let needs_quotes = text.contains([',', ';', '"', '\n', '\t']);
     if !(is_formula || needs_quotes || text.contains(is_command)) {
         return text.into();

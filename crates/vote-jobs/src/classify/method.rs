@@ -49,6 +49,20 @@ impl Method {
         !matches!(self, Self::Forest | Self::Tree)
     }
 
+    /// Whether it can predict a measurement. The distance methods only classify.
+    pub fn regresses(self) -> bool {
+        self.name_when_regressing().is_some()
+    }
+
+    /// Its name in saved models that regress.
+    pub(super) fn name_when_regressing(self) -> Option<&'static str> {
+        match self {
+            Self::Forest => Some("regression-forest"),
+            Self::Tree => Some("regression-tree"),
+            _ => None,
+        }
+    }
+
     /// Whether it follows [`Training::with_weights`](super::Training::with_weights) and
     /// [`Settings::balanced`](super::Settings::balanced).
     pub fn takes_weights(self) -> bool {

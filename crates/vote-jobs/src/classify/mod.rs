@@ -2,20 +2,24 @@
 
 mod method;
 mod model;
+mod regression;
 mod scores;
 mod settings;
 mod trainer;
 
 pub use method::Method;
 pub use model::{Model, Predictions, Test};
+pub use regression::{Errors, RegressionTest, cross_validated_errors, mean_errors};
 use scores::Scorer;
 pub use scores::{ClassScores, Scores};
 pub use settings::Settings;
 use vote_core::classify::{Classifier, Fold, Folds, Majority};
 pub use vote_core::classify::{Confusion, Training};
 pub use vote_io::model::{
-    Encoded, Examples, Feature, Finding, Remark, Respelling, Roles, Schema, Truth, Unseen,
+    Encoded, Examples, Feature, Finding, Goal, Labels, Remark, Respelling, Roles, Schema, Truth,
+    Unseen,
 };
+pub use vote_trees::Explanation;
 
 use crate::table::Table;
 use crate::{Error, Progress, Rows};
@@ -28,6 +32,16 @@ pub fn examples(table: &Table, roles: &Roles) -> Result<Examples, Error> {
 /// The same, but every spelling is a category or label of its own.
 pub fn examples_as_typed(table: &Table, roles: &Roles) -> Result<Examples, Error> {
     with_two_classes(Examples::as_typed(table, roles)?, table)
+}
+
+/// Either of those, with the label taken for what `goal` says.
+pub fn examples_for(
+    table: &Table,
+    roles: &Roles,
+    goal: Goal,
+    as_typed: bool,
+) -> Result<Examples, Error> {
+    with_two_classes(Examples::read(table, roles, goal, as_typed)?, table)
 }
 
 fn with_two_classes(examples: Examples, table: &Table) -> Result<Examples, Error> {

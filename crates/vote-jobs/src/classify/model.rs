@@ -3,22 +3,29 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use vote_core::classify::{Training, winner};
+use serde_json::{Value, json};
+use vote_core::classify::{ClassifyError, Training, winner};
 use vote_core::store::Reader;
 use vote_io::model::{Encoded, Examples, Schema, saved_method};
-use vote_trees::Names;
+use vote_trees::{Explanation, Names, Regressor};
 
+use super::regression;
 use super::scores::Scorer;
-use super::trainer::AnyModel;
+use super::trainer::AnyClassifier;
 use super::{Method, Scores, Settings};
 use crate::table::{Table, TableProblem};
 use crate::{Error, Progress, Rows};
 
-/// A classifier, with the columns that it reads and the labels that it gives.
+/// A classifier or a regressor, with the columns that it reads and the labels that it gives.
 pub struct Model {
     method: Method,
-    model: Box<dyn AnyModel>,
+    schema: Schema,
+    predictor: Predictor,
+}
+
+enum Predictor {
+    Classes(Box<dyn AnyClassifier>),
+    Measurements(Box<Regressor>),
 }
 
 /// The answers for some rows.
@@ -27,7 +34,7 @@ pub struct Model {
 pub struct Predictions {
     /// For each row, the position of its label among [`Schema::classes`].
     pub classes: Vec<u32>,
-    /// Each class's share of the vote, row after row; empty unless asked for.
+    /// Each class's probability, row after row; empty unless asked for.
     pub probabilities: Vec<f32>,
 }
 
@@ -56,17 +63,36 @@ impl Model {
         Self::new(Schema::unnamed(training), training, settings)
     }
 
+    /// Trains on an array whose labels are measurements.
+    pub fn regress(training: &Training<f64>, settings: &Settings) -> Result<Self, Error> {
+        Self::regressing(Schema::unnamed_measured(training), training, settings)
+    }
+
     /// Trains on the labelled rows of a table.
     pub fn train(
         examples: &Examples,
         settings: &Settings,
         progress: Progress,
     ) -> Result<Self, Error> {
-        Self::new(
-            examples.schema().clone(),
-            &examples.training()?.with_progress(progress),
-            settings,
-        )
+        let schema = examples.schema().clone();
+        match examples.measured() {
+            Some(training) => {
+                Self::regressing(schema, &training?.with_progress(progress), settings)
+            }
+            None => Self::new(schema, &examples.training()?.with_progress(progress), settings),
+        }
+    }
+
+    /// The same model, with other names for its columns, categories or classes.
+    pub fn with_schema(self, schema: Schema) -> Result<Self, Error> {
+        let shape = match &self.predictor {
+            Predictor::Classes(classifier) => classifier.shape(),
+            Predictor::Measurements(regressor) => [regressor.width(), 0],
+        };
+        if shape != [schema.features.len(), schema.classes.len()] {
+            return Err(ClassifyError::Malformed.into());
+        }
+        Ok(Self { schema, ..self })
     }
 
     /// Opens a saved model.
@@ -81,37 +107,48 @@ impl Model {
 
     /// Writes the model to `path`, in place of any index or model there. A failure leaves that whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(self.model.save(path.as_ref())?)
+        Ok(match &self.predictor {
+            Predictor::Classes(classifier) => classifier.save(&self.schema, path.as_ref()),
+            Predictor::Measurements(regressor) => {
+                self.schema.save(self.saved_name(), regressor, path.as_ref())
+            }
+        }?)
     }
 
     /// What [`save`](Self::save) would write.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.model.to_bytes()?)
+        Ok(match &self.predictor {
+            Predictor::Classes(classifier) => classifier.to_bytes(&self.schema),
+            Predictor::Measurements(regressor) => {
+                self.schema.to_bytes(self.saved_name(), regressor)
+            }
+        }?)
     }
 
     /// The class of one row.
     pub fn predict(&self, row: &[f64]) -> Result<u32, Error> {
-        Ok(self.model.predict(row)?)
+        Ok(self.classifier()?.predict(row)?)
     }
 
     /// The class of each of `rows`: an array like that of training, or what [`Schema::encode`] makes of a table.
     pub fn predict_all(&self, rows: Rows, progress: Progress) -> Result<Predictions, Error> {
         Ok(Predictions {
-            classes: self.model.predict_all(rows, progress)?,
+            classes: self.classifier()?.predict_all(rows, progress)?,
             probabilities: Vec::new(),
         })
     }
 
     /// The same, with each class's share of the vote.
     pub fn probabilities(&self, rows: Rows, progress: Progress) -> Result<Predictions, Error> {
-        let probabilities = self.model.probabilities(rows, progress)?;
+        let probabilities = self.classifier()?.probabilities(rows, progress)?;
         let classes = probabilities.chunks(self.schema().classes.len()).map(winner).collect();
         Ok(Predictions { classes, probabilities })
     }
 
     /// The label for each row of `table`, spelled as in training. Columns are matched by name.
     pub fn predict_table(&self, table: &Table, progress: Progress) -> Result<Vec<&str>, Error> {
-        let classes = self.model.predict_all(self.schema().encode(table)?.rows(), progress)?;
+        let classes =
+            self.classifier()?.predict_all(self.schema().encode(table)?.rows(), progress)?;
         Ok(classes
             .into_iter()
             .map(|class| self.schema().classes[class as usize].as_str())
@@ -125,6 +162,7 @@ impl Model {
         label: Option<&str>,
         progress: Progress,
     ) -> Result<Test, Error> {
+        self.classifier()?;
         let truth = self.schema().truth(table, label)?;
         let encoded = self.schema().encode(table)?;
         let (kept, unlabelled): (Vec<usize>, Vec<usize>) =
@@ -140,31 +178,54 @@ impl Model {
         let rows = Rows::new(&values, encoded.rows().width()).expect("whole rows were gathered");
         let mut scorer = Scorer::new(truth.classes.len());
         scorer.add(rows, &labels, own, progress, |rows, progress| {
-            Ok(self.model.probabilities(rows, progress)?)
+            Ok(self.classifier()?.probabilities(rows, progress)?)
         })?;
         let unlabelled_lines = unlabelled.into_iter().map(|row| table.line(row)).collect();
         Ok(Test { scores: scorer.finish(), classes: truth.classes, unlabelled_lines, encoded })
     }
 
-    /// How it classifies.
+    /// For each of `rows`, its measurement, or the probability of its class, as a sum over the features.
+    /// [`Schema::by_columns`] adds up those of each column.
+    pub fn explain(&self, rows: Rows) -> Result<Vec<Explanation>, Error> {
+        let what = "only a forest or a tree can explain its answers, and one saved before format 3 must be trained again";
+        match &self.predictor {
+            Predictor::Classes(classifier) => {
+                classifier.explain(rows)?.ok_or(Error::Unable { what })
+            }
+            Predictor::Measurements(regressor) => Ok(regressor.explain(rows)?),
+        }
+    }
+
+    /// Its method.
     pub fn method(&self) -> Method {
         self.method
     }
 
     /// The columns that it reads and the labels that it gives.
     pub fn schema(&self) -> &Schema {
-        self.model.schema()
+        &self.schema
     }
 
     /// Its size and the settings that were tuned, as an object whose keys depend on the method.
     pub fn facts(&self) -> Value {
-        self.model.facts()
+        match &self.predictor {
+            Predictor::Classes(classifier) => classifier.facts(),
+            Predictor::Measurements(own) if self.method == Method::Tree => {
+                json!({"trees": 1, "nodes": own.nodes()})
+            }
+            Predictor::Measurements(own) => json!({
+                "trees": own.trees(), "rounds": own.rounds(), "nodes": own.nodes(), "out_of_bag_r2": own.out_of_bag_r2(),
+            }),
+        }
     }
 
     /// Each feature's share of a forest's out-of-bag permutation importance. For a single tree, and for a
     /// forest saved in format 1, its share of the information gained.
     pub fn importances(&self) -> Option<&[f64]> {
-        self.model.importances()
+        match &self.predictor {
+            Predictor::Classes(classifier) => classifier.importances(),
+            Predictor::Measurements(regressor) => Some(regressor.importances()),
+        }
     }
 
     /// A single tree as lines of nested rules; `None` for the other methods.
@@ -178,18 +239,65 @@ impl Model {
                 .collect(),
             classes: classes.iter().map(String::as_str).collect(),
         };
-        Some(self.model.as_tree()?.rules(&names).collect())
+        match &self.predictor {
+            Predictor::Classes(classifier) => Some(classifier.as_tree()?.rules(&names).collect()),
+            Predictor::Measurements(own) => {
+                (self.method == Method::Tree).then(|| own.rules(&names).collect())
+            }
+        }
     }
 
     pub(crate) fn from_reader(file: &Reader) -> Result<Self, Error> {
-        let method: Method =
-            saved_method(file)?.parse().map_err(|error: Error| error.at(file.path()))?;
-        Ok(Self { method, model: method.trainer().open(file)? })
+        let name = saved_method(file)?;
+        let regressing =
+            Method::ALL.into_iter().find(|it| it.name_when_regressing() == Some(&name));
+        let method =
+            regressing.map_or_else(|| name.parse(), Ok).map_err(|error| error.at(file.path()))?;
+        let (schema, predictor) = match regressing {
+            Some(_) => {
+                Schema::open(file).map(|(schema, it)| (schema, Predictor::Measurements(it)))?
+            }
+            None => {
+                method.trainer().open(file).map(|(schema, it)| (schema, Predictor::Classes(it)))?
+            }
+        };
+        let unchecked = Self { method, schema: schema.clone(), predictor };
+        Ok(unchecked.with_schema(schema).map_err(|_| file.damaged("its schema does not fit"))?)
+    }
+
+    pub(super) fn regressor(&self) -> Result<&Regressor, Error> {
+        match &self.predictor {
+            Predictor::Measurements(regressor) => Ok(regressor),
+            Predictor::Classes(_) => {
+                Err(Error::Unable { what: "this model gives classes, not measurements" })
+            }
+        }
+    }
+
+    fn classifier(&self) -> Result<&dyn AnyClassifier, ClassifyError> {
+        match &self.predictor {
+            Predictor::Classes(classifier) => Ok(classifier.as_ref()),
+            Predictor::Measurements(_) => Err(ClassifyError::NoClasses),
+        }
+    }
+
+    fn saved_name(&self) -> &'static str {
+        self.method.name_when_regressing().expect("it has regressed")
     }
 
     fn new(schema: Schema, training: &Training, settings: &Settings) -> Result<Self, Error> {
         let method = settings.method;
-        Ok(Self { method, model: method.trainer().train(schema, training, settings)? })
+        let predictor = Predictor::Classes(method.trainer().train(training, settings)?);
+        Self { method, schema: schema.clone(), predictor }.with_schema(schema)
+    }
+
+    fn regressing(
+        schema: Schema,
+        training: &Training<f64>,
+        settings: &Settings,
+    ) -> Result<Self, Error> {
+        let predictor = Predictor::Measurements(regression::fit(training, settings)?.into());
+        Ok(Self { method: settings.method, schema, predictor })
     }
 }
 

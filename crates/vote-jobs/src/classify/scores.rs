@@ -13,6 +13,10 @@ pub struct Scores {
     pub confusion: Confusion,
     /// For each class.
     pub classes: Vec<ClassScores>,
+    /// The mean of minus the natural logarithm of the true class's probability, which is taken to be
+    /// 10⁻¹⁵ at least.
+    #[serde(default)]
+    pub log_loss: f64,
 }
 
 /// The scores of one class against all the others. One that the rows cannot show is `None`.
@@ -47,6 +51,7 @@ impl Scores {
 pub(super) struct Scorer {
     confusion: Confusion,
     pairs: Vec<Pairs>,
+    loss: f64,
 }
 
 /// Pairs of a row of one class and a row of another, answered by the same model.
@@ -59,7 +64,7 @@ struct Pairs {
 
 impl Scorer {
     pub(super) fn new(classes: usize) -> Self {
-        Self { confusion: Confusion::default(), pairs: vec![Pairs::default(); classes] }
+        Self { confusion: Confusion::default(), pairs: vec![Pairs::default(); classes], loss: 0.0 }
     }
 
     /// Scores a model of `classes` classes, whose `probabilities` are asked for a block of rows at a time.
@@ -73,8 +78,10 @@ impl Scorer {
     ) -> Result<(), Error> {
         const SHARES_AT_ONCE: usize = 1 << 22;
         const ROWS_AT_ONCE: usize = 1 << 14;
-        // For each class, the shares above 0, with whether their rows are of it. Of thousands of
-        // classes, a row has votes for few.
+        const LEAST_PROBABILITY: f64 = 1e-15;
+        /// Among thousands of classes, only so many of a row's shares are ranked, and the rest tie.
+        const RANKED: usize = 128;
+        // For each class, the shares above 0, with whether their rows are of it.
         let mut voted: Vec<Vec<(f32, bool)>> = vec![Vec::new(); classes];
         let size = (SHARES_AT_ONCE / classes).clamp(1, ROWS_AT_ONCE);
         let stage = progress.stage("scoring", rows.len())?;
@@ -82,7 +89,16 @@ impl Scorer {
             let shares = probabilities(block, stage.nested())?;
             self.confusion.record(truth, &shares.chunks(classes).map(winner).collect::<Vec<_>>());
             for (shares, &label) in shares.chunks(classes).zip(truth) {
-                for (class, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0)
+                let own = shares.get(label as usize).map_or(0.0, |&share| f64::from(share));
+                self.loss -= own.max(LEAST_PROBABILITY).ln();
+                let floor = match classes > RANKED {
+                    true => {
+                        *shares.to_vec().select_nth_unstable_by(RANKED, |a, b| b.total_cmp(a)).1
+                    }
+                    false => 0.0,
+                };
+                for (class, &share) in
+                    shares.iter().enumerate().filter(|(_, share)| **share > floor)
                 {
                     voted[class].push((share, class == label as usize));
                 }
@@ -115,7 +131,8 @@ impl Scorer {
             }
         };
         let classes = self.pairs.iter().enumerate().map(of_class).collect();
-        Scores { confusion: self.confusion, classes }
+        let log_loss = self.loss / rows.iter().sum::<usize>() as f64;
+        Scores { confusion: self.confusion, classes, log_loss }
     }
 }
 
@@ -153,5 +170,7 @@ mod tests {
         let second = ClassScores { rows: 3, precision: Some(0.5), recall: Some(1.0 / 3.0), auc };
         assert_eq!((scores.classes[1], scores.auc()), (second, auc));
         assert_eq!(scores.confusion.accuracy(), 4.0 / 7.0);
+        let likelihood: f64 = 0.6 * 0.2 * 1e-15 * 0.4 * 0.9;
+        assert!((scores.log_loss + likelihood.ln() / 7.0).abs() < 1e-6);
     }
 }

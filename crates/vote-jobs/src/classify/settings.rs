@@ -3,7 +3,10 @@
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tensor_voting::classify::*;
-use vote_trees::{ClassWeights, FeatureSubset, Forest, ForestParams, Thresholds, Tree, TreeParams};
+use vote_core::Rows;
+use vote_trees::{
+    ClassWeights, Explanation, FeatureSubset, Forest, ForestParams, Thresholds, Tree, TreeParams,
+};
 
 use super::Method;
 
@@ -16,9 +19,12 @@ pub struct Settings {
     pub trees: usize,
     /// The most splits on the way to a leaf.
     pub max_depth: Option<usize>,
-    /// The fewest rows that are still split.
+    /// The fewest rows that are still split. For a forest that regresses, 2 stands for its own default.
     pub min_pool: usize,
-    /// The columns tried at each split: by default their square root for a forest, and all for a tree.
+    /// The fewest rows that a split leaves on each side.
+    pub min_leaf: usize,
+    /// The columns tried at each split: by default their square root for a forest, a third for one that
+    /// regresses, and all for a tree.
     pub features: Option<usize>,
     /// Try every threshold in a forest, as a single tree does.
     pub exact: bool,
@@ -42,6 +48,7 @@ impl Default for Settings {
             trees,
             max_depth: None,
             min_pool: tree.min_pool,
+            min_leaf: tree.min_leaf,
             features: None,
             exact: false,
             balanced: false,
@@ -72,15 +79,20 @@ pub(super) trait Configured: Classifier + Serialize + DeserializeOwned + 'static
     fn as_tree(&self) -> Option<&Tree> {
         None
     }
+
+    fn explain(&self, _: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        Ok(None)
+    }
 }
 
 impl Settings {
-    fn tree(&self, defaults: TreeParams) -> TreeParams {
+    pub(super) fn tree(&self, defaults: TreeParams) -> TreeParams {
         TreeParams {
             features: self.features.map_or(defaults.features, FeatureSubset::Count),
             thresholds: if self.exact { Thresholds::Exact } else { defaults.thresholds },
             max_depth: self.max_depth.unwrap_or(defaults.max_depth),
             min_pool: self.min_pool,
+            min_leaf: self.min_leaf,
             class_weights: if self.balanced { ClassWeights::Balanced } else { ClassWeights::Equal },
             seed: self.seed,
         }
@@ -93,11 +105,15 @@ impl Configured for Forest {
     }
 
     fn facts(&self) -> Value {
-        json!({"trees": self.trees(), "nodes": self.nodes(), "out_of_bag_accuracy": self.out_of_bag_accuracy()})
+        json!({"trees": self.trees(), "nodes": self.nodes(), "shrinkage": self.shrinkage(), "out_of_bag_accuracy": self.out_of_bag_accuracy()})
     }
 
     fn importances(&self) -> Option<&[f64]> {
         Some(self.importances())
+    }
+
+    fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        self.explain(rows)
     }
 }
 
@@ -116,6 +132,10 @@ impl Configured for Tree {
 
     fn importances(&self) -> Option<&[f64]> {
         Some(self.importances())
+    }
+
+    fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        self.explain(rows)
     }
 }
 

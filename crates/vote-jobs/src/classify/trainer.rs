@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde_json::Value;
 use tensor_voting::classify::{Knn, TensorMetric, Tvbc1, Tvbc2};
-use vote_core::classify::{ClassifyError, Training};
+use vote_core::classify::{Classifier, ClassifyError, Training};
 use vote_core::store::{Reader, StoreError};
-use vote_io::model::{self, ModelError, Schema};
-use vote_trees::{Forest, Tree};
+use vote_io::model::Schema;
+use vote_trees::{Explanation, Forest, Tree};
 
 use super::settings::Configured;
 use super::{Method, Settings};
@@ -37,11 +37,10 @@ pub(super) trait Trainer {
     fn check_size(&self, training: &Training) -> Result<(), ParamError>;
     fn train(
         &self,
-        schema: Schema,
         training: &Training,
         settings: &Settings,
-    ) -> Result<Box<dyn AnyModel>, ClassifyError>;
-    fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError>;
+    ) -> Result<Box<dyn AnyClassifier>, ClassifyError>;
+    fn open(&self, file: &Reader) -> Result<(Schema, Box<dyn AnyClassifier>), StoreError>;
 }
 
 impl<C: Configured> Trainer for PhantomData<C> {
@@ -51,65 +50,71 @@ impl<C: Configured> Trainer for PhantomData<C> {
 
     fn train(
         &self,
-        schema: Schema,
         training: &Training,
         settings: &Settings,
-    ) -> Result<Box<dyn AnyModel>, ClassifyError> {
-        Ok(Box::new(model::Model::new(schema, C::train(training, &C::params(settings))?)?))
+    ) -> Result<Box<dyn AnyClassifier>, ClassifyError> {
+        Ok(Box::new(C::train(training, &C::params(settings))?))
     }
 
-    fn open(&self, file: &Reader) -> Result<Box<dyn AnyModel>, ModelError> {
-        Ok(Box::new(model::Model::<C>::from_reader(file)?))
+    fn open(&self, file: &Reader) -> Result<(Schema, Box<dyn AnyClassifier>), StoreError> {
+        let (schema, classifier) = Schema::open::<C>(file)?;
+        Ok((schema, Box::new(classifier)))
     }
 }
 
-/// What a model can do, without its classifier's type.
-pub(super) trait AnyModel: Send + Sync {
-    fn schema(&self) -> &Schema;
+/// What a classifier can do, without its type.
+pub(super) trait AnyClassifier: Send + Sync {
+    /// Its columns and its classes.
+    fn shape(&self) -> [usize; 2];
     fn predict(&self, row: &[f64]) -> Result<u32, ClassifyError>;
     fn predict_all(&self, rows: Rows, progress: Progress) -> Result<Vec<u32>, ClassifyError>;
     fn probabilities(&self, rows: Rows, progress: Progress) -> Result<Vec<f32>, ClassifyError>;
+    fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError>;
     fn facts(&self) -> Value;
     fn importances(&self) -> Option<&[f64]>;
     fn as_tree(&self) -> Option<&Tree>;
-    fn save(&self, path: &Path) -> Result<(), StoreError>;
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError>;
+    fn save(&self, schema: &Schema, path: &Path) -> Result<(), StoreError>;
+    fn to_bytes(&self, schema: &Schema) -> Result<Vec<u8>, StoreError>;
 }
 
-impl<C: Configured> AnyModel for model::Model<C> {
-    fn schema(&self) -> &Schema {
-        self.schema()
+impl<C: Configured> AnyClassifier for C {
+    fn shape(&self) -> [usize; 2] {
+        [self.width(), self.classes()]
     }
 
     fn predict(&self, row: &[f64]) -> Result<u32, ClassifyError> {
-        self.classifier().predict(row)
+        Classifier::predict(self, row)
     }
 
     fn predict_all(&self, rows: Rows, progress: Progress) -> Result<Vec<u32>, ClassifyError> {
-        self.classifier().predict_all_with(rows, progress)
+        self.predict_all_with(rows, progress)
     }
 
     fn probabilities(&self, rows: Rows, progress: Progress) -> Result<Vec<f32>, ClassifyError> {
-        self.classifier().probabilities_with(rows, progress)
+        self.probabilities_with(rows, progress)
+    }
+
+    fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        Configured::explain(self, rows)
     }
 
     fn facts(&self) -> Value {
-        self.classifier().facts()
+        Configured::facts(self)
     }
 
     fn importances(&self) -> Option<&[f64]> {
-        self.classifier().importances()
+        Configured::importances(self)
     }
 
     fn as_tree(&self) -> Option<&Tree> {
-        self.classifier().as_tree()
+        Configured::as_tree(self)
     }
 
-    fn save(&self, path: &Path) -> Result<(), StoreError> {
-        self.save(path)
+    fn save(&self, schema: &Schema, path: &Path) -> Result<(), StoreError> {
+        schema.save(C::NAME, self, path)
     }
 
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
-        self.to_bytes()
+    fn to_bytes(&self, schema: &Schema) -> Result<Vec<u8>, StoreError> {
+        schema.to_bytes(C::NAME, self)
     }
 }

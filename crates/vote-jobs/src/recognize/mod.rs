@@ -42,6 +42,15 @@ pub fn index_folder(folder: impl AsRef<Path>) -> Result<Index, Error> {
     Gallery::list(&[folder], None, Watch::default())?.index(0, Watch::default())
 }
 
+/// Whether a search located an object and then gave it no name, as it does if red and blue are swapped.
+pub fn has_refusal(results: &SearchResults) -> bool {
+    /// Chance seldom gives a pose so many points.
+    const LOCATED: usize = 10;
+    results.findings.iter().any(|Finding { outcome, detection, .. }| {
+        !matches!(outcome, Outcome::Named | Outcome::LostTo(_)) && detection.inliers >= LOCATED
+    })
+}
+
 /// The objects that can be found, however they are arranged.
 #[derive(Debug)]
 pub enum Known {

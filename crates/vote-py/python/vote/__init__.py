@@ -1,9 +1,11 @@
 """Voting algorithms: recognise objects in photos, find shapes, and vote on point clouds.
 
-A picture is a path, a file's bytes, a PIL image, or a grey, RGB or RGBA array. Its coordinates are
-pixels after any EXIF rotation, with x right and y down. Classifiers are in `vote.sklearn`.
+A picture is a path, an open file or its bytes, a PIL image, or a grey, RGB or RGBA array. Its
+coordinates are pixels after any EXIF rotation, with x right and y down. The estimators for tables
+are in `vote.sklearn`.
 """
 
+from ._drawing import Drawing, draw
 from ._features import Correspondence, Features, match, sift
 from ._index import Change, Detection, Index, KnownObject, SearchResults, Step
 from ._native import VERSION as __version__
@@ -31,6 +33,7 @@ __all__ = [
     "Correspondence",
     "Cylinder",
     "Detection",
+    "Drawing",
     "Ellipse",
     "Features",
     "Field",
@@ -52,6 +55,7 @@ __all__ = [
     "__version__",
     "circles",
     "cylinders",
+    "draw",
     "ellipses",
     "lines",
     "match",

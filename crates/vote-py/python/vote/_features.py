@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._brief import Brief
 from ._inputs import Picture, native_picture
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
+@dataclass(frozen=True, eq=False, repr=False)
+class Features(Brief):
     """A picture's interest points, strongest first. Each array has a row for each."""
 
     #: x and y.
@@ -29,8 +30,8 @@ class Features:
         return len(self.points)
 
 
-@dataclass(frozen=True, eq=False)
-class Correspondence:
+@dataclass(frozen=True, eq=False, repr=False)
+class Correspondence(Brief):
     """How two pictures correspond. Unrelated ones have no homography and no matches."""
 
     #: From the first picture to the second, 3 x 3.
@@ -39,24 +40,25 @@ class Correspondence:
     matches: NDArray[np.float64]
 
 
-def sift(picture: Picture, *, max: int | None = None, root: bool = True) -> Features:
+def sift(picture: Picture, *, max: int | None = None, root: bool = True, bgr: bool = False) -> Features:
     """The `max` strongest SIFT features, with RootSIFT descriptors unless `root` is false.
 
     >>> sift("datasets/coins.png", max=100).descriptors.shape
     (100, 128)
     """
-    frames, descriptors = _native.sift(native_picture(picture), max, root)
+    frames, descriptors = _native.sift(native_picture(picture, bgr), max, root)
     x, y, scales, angles, strengths = np.frombuffer(frames, np.float32).reshape(-1, 5).T.copy()
     described = np.frombuffer(descriptors, np.float32).reshape(-1, 128)
     return Features(np.column_stack([x, y]), scales, angles, strengths, described)
 
 
-def match(first: Picture, second: Picture, *, seed: int = 0) -> Correspondence:
+def match(first: Picture, second: Picture, *, seed: int = 0, bgr: bool = False) -> Correspondence:
     """The points that two pictures have in common, and the homography between them.
 
     >>> match("datasets/gallery/crab.jpg", "datasets/scenes/table.jpg").homography.shape
     (3, 3)
     """
-    found = json.loads(_native.match_pictures(native_picture(first), native_picture(second), seed))
+    pictures = native_picture(first, bgr), native_picture(second, bgr)
+    found = json.loads(_native.match_pictures(*pictures, seed))
     homography = None if found["homography"] is None else np.array(found["homography"])
     return Correspondence(homography, np.array(found["matches"], np.float64).reshape(-1, 4))

@@ -4,47 +4,49 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _native
-from ._inputs import Path, Picture, native_picture
+from ._brief import Brief
+from ._inputs import Path, Picture, is_colour_array, native_picture
 from ._report import TestReport, report_of
 from ._settings import Numbers, Settings
 
 
-@dataclass(frozen=True)
-class Detection:
+@dataclass(frozen=True, repr=False)
+class Detection(Brief):
     """A known object in a photo. Points are `[x, y]`, in pixels of the upright photo."""
 
     id: str
     #: From 0 to 1. It ranks, but is no probability.
     score: float
-    inliers: int
+    inliers: int = field(repr=False)
     #: The reference's top left, top right, bottom right and bottom left.
-    corners: list[list[float]]
+    corners: list[list[float]] = field(repr=False)
     #: Around the object itself, without its reference's margin.
-    outline: list[list[float]]
+    outline: list[list[float]] = field(repr=False)
     center: list[float]
     #: Pixels of the photo for each pixel of the reference.
     scale: float
     #: In degrees, clockwise.
     angle: float
     #: From the reference to the photo, by rows.
-    homography: list[list[float]]
-    meta: dict[str, str]
+    homography: list[list[float]] = field(repr=False)
+    meta: dict[str, str] = field(repr=False)
     #: The name of the reference's file, if it had one.
-    reference: str | None
-    mirrored: bool
+    reference: str | None = field(repr=False)
+    mirrored: bool = field(repr=False)
     #: Other ids that have the same picture.
-    twins: list[str]
+    twins: list[str] = field(repr=False)
     #: The root mean square distance, in pixels, of the matched points from their places.
-    alignment_error: float
+    alignment_error: float = field(repr=False)
 
 
-@dataclass(frozen=True)
-class SearchResults:
+@dataclass(frozen=True, repr=False)
+class SearchResults(Brief):
     """What one search of a photo gives. Both lists are best first."""
 
     #: The objects that are named.
@@ -109,12 +111,13 @@ class Index:
         self._native = _native.Index.empty()
 
     @classmethod
-    def build(cls, *galleries: Path, meta: Path | None = None, seed: int = 0) -> Index:
-        """Indexes folders or files. An id is the path below its folder, without the extension.
+    def build(cls, *galleries: Path | Iterable[Path], meta: Path | None = None, seed: int = 0) -> Index:
+        """Indexes folders or files, or lists of them.
 
+        An id is the path below its folder, without the extension.
         `meta` is a table with a `file` column. An `id` column names objects; the rest is metadata.
         """
-        return cls._of(_native.Index.build(galleries, meta, seed))
+        return cls._of(_native.Index.build(_paths(galleries), meta, seed))
 
     @classmethod
     def open(cls, path: Path) -> Index:
@@ -135,8 +138,12 @@ class Index:
         within: Numbers | None = None,
         scale: Numbers | None = None,
         angle: Numbers | None = None,
+        bgr: bool | None = None,
     ) -> list[Detection]:
-        """The known objects in `photo`, best first. An array's colours are in RGB order.
+        """The known objects in `photo`, best first.
+
+        An array's colours are in RGB order, or in OpenCV's with `bgr`. If that is not given, there
+        is a warning where the other order would find more.
 
         Only objects whose middle is `within` the box `(x, y, width, height)` are sought, with a
         `scale` in `(least, greatest)` and an `angle` in `(from, to)`, in degrees clockwise.
@@ -146,7 +153,9 @@ class Index:
         ['red_panda']
         """
         settings = Settings(min_score, thorough, mirrored, within, scale, angle)
-        return _detections(json.loads(self._native.find(native_picture(photo), settings)))
+        if bgr is None and is_colour_array(photo):
+            return self._search(photo, 0, settings, bgr).detections
+        return _detections(json.loads(self._native.find(native_picture(photo, bgr), settings)))
 
     def search(
         self,
@@ -159,13 +168,27 @@ class Index:
         within: Numbers | None = None,
         scale: Numbers | None = None,
         angle: Numbers | None = None,
+        bgr: bool | None = None,
     ) -> SearchResults:
         """What `find` gives, and the `top` likeliest different objects, named or not."""
         if top < 0:
             raise ValueError(f"top is {top}, but must be 0 or more")
         settings = Settings(min_score, thorough, mirrored, within, scale, angle)
-        lists = json.loads(self._native.search(native_picture(photo), top, settings))
-        return SearchResults(**{name: _detections(found) for name, found in lists.items()})
+        return self._search(photo, top, settings, bgr)
+
+    def _search(self, photo: Picture, top: int, settings: Settings, bgr: bool | None) -> SearchResults:
+        text, has_refusal = self._native.search(native_picture(photo, bgr), top, settings)
+        lists = json.loads(text)
+        results = SearchResults(**{name: _detections(found) for name, found in lists.items()})
+        if has_refusal and bgr is None and is_colour_array(photo):
+            swapped = self._search(photo, 0, settings, True)
+            if len(swapped.detections) > len(results.detections):
+                warnings.warn(
+                    "more is found with red and blue swapped; pass bgr=True for an array from "
+                    "OpenCV, or bgr=False if its colours are right",
+                    stacklevel=3,
+                )
+        return results
 
     def test(
         self,
@@ -194,6 +217,7 @@ class Index:
         meta: Path | Mapping[str, str] | None = None,
         replace: bool = False,
         to: str | None = None,
+        bgr: bool = False,
     ) -> Change:
         """Adds a folder or a file, with a table as `meta`; or one picture under `id`, with a dict.
 
@@ -214,7 +238,7 @@ class Index:
         name = to if id is None else id
         if name is None or isinstance(meta, str | os.PathLike):
             raise TypeError("a single picture needs an `id` or `to`, and any `meta` as a dict")
-        picture, is_view = native_picture(pictures), to is not None
+        picture, is_view = native_picture(pictures, bgr), to is not None
         return _change(self._native.add_picture(picture, name, dict(meta or {}), replace, is_view))
 
     def remove(self, *ids: str) -> Change:
@@ -222,13 +246,13 @@ class Index:
         return _change(self._native.remove(ids))
 
     def sync(
-        self, *galleries: Path, meta: Path | None = None, prune: bool = False, dry_run: bool = False
+        self, *galleries: Path | Iterable[Path], meta: Path | None = None, prune: bool = False, dry_run: bool = False
     ) -> Change:
         """Follows the added, changed, renamed and deleted files of folders.
 
         `prune` removes the pictures from elsewhere too. A `dry_run` only says what it would do.
         """
-        return _change(self._native.sync(galleries, meta, prune, dry_run))
+        return _change(self._native.sync(_paths(galleries), meta, prune, dry_run))
 
     def objects(self) -> list[KnownObject]:
         """The known objects, in order of id."""
@@ -237,6 +261,10 @@ class Index:
     def twins(self) -> list[list[str]]:
         """The groups of ids that have the same picture, or nearly."""
         return self._native.twins()
+
+    def __contains__(self, id: object) -> bool:
+        """Whether it has the object `id`."""
+        return isinstance(id, str) and self._native.contains(id)
 
     def __len__(self) -> int:
         """The number of pictures."""
@@ -256,6 +284,11 @@ class Index:
         index = cls.__new__(cls)
         index._native = native
         return index
+
+
+def _paths(galleries: Iterable[Path | Iterable[Path]]) -> list[Path]:
+    lists = ([one] if isinstance(one, str | os.PathLike) else one for one in galleries)
+    return [path for paths in lists for path in paths]
 
 
 def _detections(found: list[dict[str, Any]]) -> list[Detection]:

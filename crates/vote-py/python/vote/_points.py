@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._brief import Brief
 from ._inputs import native_rows
 
 
-@dataclass(frozen=True, eq=False)
-class Field:
+@dataclass(frozen=True, eq=False, repr=False)
+class Field(Brief):
     """What voting found at each point. Each array has a row for each, in their order."""
 
     #: Of the structure that it lies on: 1 for a curve, 2 for a surface, and so on.

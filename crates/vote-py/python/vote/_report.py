@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ._brief import Brief
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -21,8 +23,8 @@ class Tally:
     unknown_named: int
 
 
-@dataclass(frozen=True)
-class Shares:
+@dataclass(frozen=True, repr=False)
+class Shares(Brief):
     """From 0 to 1, at one least score. A share is None if there was nothing to count."""
 
     min_score: float
@@ -61,7 +63,7 @@ class Miss:
     nearest: Named | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TestReport(Shares):
     """What `Index.test` gives. Its unknowns include the photos whose objects were left out."""
 

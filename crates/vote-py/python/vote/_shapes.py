@@ -17,14 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._brief import Brief
 from ._inputs import NativePicture, NativeRows, Picture, is_pil_image, native_picture, native_rows
 
 Scene: TypeAlias = Picture
 Range: TypeAlias = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Shape:
+@dataclass(frozen=True, repr=False)
+class Shape(Brief):
     """What every shape has."""
 
     votes: float
@@ -32,7 +33,7 @@ class Shape:
     inliers: NDArray[np.int64] = dataclasses.field(repr=False, compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Line(Shape):
     """`x cos(theta) + y sin(theta) + r = 0`, with theta in radians."""
 
@@ -42,14 +43,14 @@ class Line(Shape):
     ends: list[list[float]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Segment(Shape):
     ends: list[list[float]]
     length: float
     angle: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Round(Shape):
     """A circle or a sphere."""
 
@@ -57,7 +58,7 @@ class Round(Shape):
     radius: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ellipse(Shape):
     center: list[float]
     #: The major and the minor.
@@ -65,7 +66,7 @@ class Ellipse(Shape):
     angle: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Plane(Shape):
     """`normal . x + offset = 0`."""
 
@@ -73,7 +74,7 @@ class Plane(Shape):
     offset: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cylinder(Shape):
     axis: list[float]
     ends: list[list[float]]
@@ -197,8 +198,8 @@ def _find(
 
 def _native_scene(scene: Scene, is_in_space: bool) -> NativePicture | NativeRows:
     is_file = isinstance(scene, str | os.PathLike | bytes | bytearray | memoryview)
-    if is_file or is_pil_image(scene):
+    if is_file or hasattr(scene, "read") or is_pil_image(scene):
         return native_picture(scene)
-    array = np.asarray(scene)
+    array = np.asanyarray(scene)
     is_points = is_in_space or (array.ndim == 2 and array.shape[1] == 2)
     return native_rows(array) if is_points else native_picture(array)

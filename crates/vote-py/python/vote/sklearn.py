@@ -1,7 +1,7 @@
-"""vote's classifiers as scikit-learn estimators. They need the extra `sklearn`.
+"""vote's classifiers and its regressor as scikit-learn estimators. They need the extra `sklearn`.
 
-All take missing values as NaN, labels of any type, and DataFrames whose columns of text or of
-`category` are used as categories. What is left as `None` is tuned, on the training rows alone.
+All take missing values as NaN, and labels of any type. A DataFrame's columns are read as the
+program reads a table's. What is left as `None` is tuned, on the training rows alone.
 
 >>> from sklearn.datasets import load_iris
 >>> from sklearn.model_selection import cross_val_score
@@ -13,103 +13,116 @@ True
 from __future__ import annotations
 
 import json
-from numbers import Integral
+import math
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from . import _native
-from ._inputs import native_rows
+from ._estimator import Estimator
+from ._estimator import _Model as _Model
+from ._inputs import Path
 
-__all__ = ["TVBC1", "TVBC2", "ForestClassifier", "TensorMetricClassifier"]
-
-_AS_NUMBERS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
-
-
-class _Model:
-    """A native model that pickles."""
-
-    def __init__(self, native: _native.Model) -> None:
-        self.native = native
-
-    def __getstate__(self) -> bytes:
-        return self.native.to_bytes()
-
-    def __setstate__(self, saved: bytes) -> None:
-        self.native = _native.Model.from_bytes(saved)
+__all__ = [
+    "TVBC1",
+    "TVBC2",
+    "ForestClassifier",
+    "ForestRegressor",
+    "TensorMetricClassifier",
+    "load",
+]
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):
-    random_state: int | np.random.RandomState | None
+class _Classifier(ClassifierMixin, Estimator):
+    classes_: NDArray[Any]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Trains on the rows `X`, whose labels are `y`."""
-        return self._fit(X, y, None)
+        self._fit(X, y, None)
+        return self
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """For each row, the share of the vote of each of `classes_`."""
-        check_is_fitted(self)
-        rows = validate_data(self, _coded(X, self.categories_), reset=False, **_AS_NUMBERS)
-        shares = np.frombuffer(self._model.native.probabilities(native_rows(rows)), np.float32)
-        votes = shares.reshape(len(rows), -1).astype(np.float64)
-        votes /= votes.sum(axis=1, keepdims=True)
-        return votes
+        """For each row, the probability of each of `classes_`."""
+        shares = self._answer(X).reshape(-1, len(self.classes_))
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The label of each row."""
-        winners = self.predict_proba(X).argmax(axis=1)
+        winners = self._answer(X).reshape(-1, len(self.classes_)).argmax(axis=1)
         return np.asarray(self.classes_[winners])
 
-    def _settings(self) -> dict[str, object]:
-        raise NotImplementedError
-
-    def _fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None) -> Self:
-        categories = _categories(X)
-        rows, y = validate_data(self, _coded(X, categories), y, **_AS_NUMBERS)
+    def _labels(self, y: ArrayLike) -> tuple[list[str], NDArray[Any]]:
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("there must be two classes to tell apart, but there is one class")
-        weights = None
-        if sample_weight is not None:
-            weights = _check_sample_weight(sample_weight, rows, dtype=np.float64).tobytes()
-        counts = [len(categories.get(column, ())) for column in range(rows.shape[1])]
-        settings = {"seed": self._seed(), **self._settings()}
-        coded_labels = labels.astype(np.uint32).tobytes()
-        native = _native.Model.fit(native_rows(rows), coded_labels, weights, counts, settings)
-        self._model = _Model(native)
-        self.classes_: NDArray[Any] = classes
-        #: For each column of categories, by its position, those that it had.
-        self.categories_: dict[int, list[object]] = categories
-        #: The model's size, and the settings that were tuned.
-        self.facts_: dict[str, Any] = json.loads(native.facts())
-        return self
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+        self.classes_ = classes
+        return [str(name) for name in classes], labels.astype(np.uint32)
 
 
-class ForestClassifier(_Classifier):
-    """A random forest of `n_estimators` trees, fully grown by default.
+class _Forest(Estimator):
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        max_depth: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        oob_score: bool = False,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.oob_score = oob_score
+        self.n_jobs = n_jobs
+        self.random_state = random_state
 
-    `max_features` is how many columns are tried at a split; by default their square root.
-    `class_weight` is `"balanced"`, to let every class count the same, or a dict from labels.
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """How much each column matters, as `vote info` gives it; 0 for one that was left out."""
+        about = self._about()
+        shares = dict(zip(about["columns"], about["importances"], strict=True))
+        names = getattr(self, "feature_names_in_", [])
+        if not set(names) >= set(shares):
+            return np.array(about["importances"], np.float64)
+        return np.array([shares.get(name, 0.0) for name in names], np.float64)
+
+    @property
+    def oob_score_(self) -> float:
+        """The accuracy, or R2, of each row's answer from the trees that never saw it."""
+        facts = self._about()["facts"]
+        score = facts.get("out_of_bag_accuracy", facts.get("out_of_bag_r2"))
+        return math.nan if score is None else float(score)
+
+    def _settings(self, rows: int) -> dict[str, object]:
+        split = self.min_samples_split
+        return {
+            "method": "forest",
+            "trees": _count("n_estimators", self.n_estimators),
+            "max_depth": None if self.max_depth is None else _count("max_depth", self.max_depth),
+            "min_pool": None if split is None else _count("min_samples_split", split, rows, 2),
+            "min_leaf": _count("min_samples_leaf", self.min_samples_leaf, rows),
+            "features": _features(self.max_features),
+        }
+
+
+class ForestClassifier(_Forest, _Classifier):
+    """A random forest of `n_estimators` trees, whose probabilities are calibrated out of bag.
+
+    `max_features` is how many columns are tried at a split: a number, a share, `"log2"` or, by
+    default, `"sqrt"`. `class_weight` is `"balanced"`, to let every class count the same, or a dict
+    from labels. `oob_score_` is there whatever `oob_score` is.
     """
 
     def __init__(
@@ -117,40 +130,69 @@ class ForestClassifier(_Classifier):
         n_estimators: int = 100,
         *,
         max_depth: int | None = None,
-        min_samples_split: int | None = None,
-        max_features: int | None = None,
+        min_samples_split: float | None = None,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
         class_weight: str | dict[Any, float] | None = None,
+        oob_score: bool = False,
+        n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.max_features = max_features
+        super().__init__(
+            n_estimators,
+            max_depth=max_depth,
+            min_samples_split=min_samples_split,
+            min_samples_leaf=min_samples_leaf,
+            max_features=max_features,
+            oob_score=oob_score,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
         self.class_weight = class_weight
-        self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Trains on the rows `X`, whose labels are `y`. Each counts by its `sample_weight`."""
-        if self.class_weight not in (None, "balanced"):
+        if self.class_weight is not None and not self._is_balanced():
             by_class = compute_sample_weight(self.class_weight, y)
             sample_weight = by_class if sample_weight is None else by_class * sample_weight
-        return self._fit(X, y, sample_weight)
+        self._fit(X, y, sample_weight)
+        return self
 
-    @property
-    def feature_importances_(self) -> NDArray[np.float64]:
-        """How much each column matters, as `vote info` gives it."""
-        check_is_fitted(self)
-        return np.array(self._model.native.importances(), np.float64)
+    def _is_balanced(self) -> bool:
+        return self.class_weight in ("balanced", "balanced_subsample")
 
-    def _settings(self) -> dict[str, object]:
-        return {
-            "method": "forest",
-            "trees": self.n_estimators,
-            "max_depth": self.max_depth,
-            "min_pool": self.min_samples_split,
-            "features": self.max_features,
-            "balanced": self.class_weight == "balanced",
-        }
+    def _settings(self, rows: int) -> dict[str, object]:
+        return {**super()._settings(rows), "balanced": self._is_balanced()}
+
+
+class ForestRegressor(RegressorMixin, _Forest):
+    """A forest of `n_estimators` trees and, if that helps, half as many more on its errors.
+
+    The settings are those of `ForestClassifier`, but a split tries a third of the columns.
+
+    >>> X = np.random.default_rng(0).random((500, 2))
+    >>> low, high = ForestRegressor().fit(X, X.sum(axis=1)).predict_interval([[0.5, 0.5]])[0]
+    >>> bool(0.9 < low < 1 < high < 1.1)
+    True
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Trains on the rows `X`, which measure `y`. Each counts by its `sample_weight`."""
+        self._fit(X, y, sample_weight)
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The measurement for each row."""
+        return self._answer(X)
+
+    def predict_interval(self, X: ArrayLike, share: float = 0.9) -> NDArray[np.float64]:
+        """For each row, a low and a high bound that hold about the `share` of new values."""
+        estimates = self._answer(X).tobytes()
+        bounds = self._model.native.intervals(estimates, share)
+        return np.frombuffer(bounds, np.float64).reshape(-1, 2)
+
+    def _labels(self, y: ArrayLike) -> tuple[list[str], NDArray[Any]]:
+        return [], np.asarray(y, np.float64)
 
 
 class _VotingClassifier(_Classifier):
@@ -167,14 +209,14 @@ class TVBC1(_VotingClassifier):
     `sigma` is the scale of voting, as a multiple of the median distance between rows.
     """
 
-    def _settings(self) -> dict[str, object]:
+    def _settings(self, rows: int) -> dict[str, object]:
         return {"method": "tvbc1", "sigma": self.sigma}
 
 
 class TVBC2(_VotingClassifier):
     """Alignment with each class's tangents. `sigma` is as for `TVBC1`."""
 
-    def _settings(self) -> dict[str, object]:
+    def _settings(self, rows: int) -> dict[str, object]:
         return {"method": "tvbc2", "sigma": self.sigma}
 
 
@@ -192,34 +234,60 @@ class TensorMetricClassifier(_Classifier):
         self.sigma = sigma
         self.random_state = random_state
 
-    def _settings(self) -> dict[str, object]:
+    def _settings(self, rows: int) -> dict[str, object]:
         return {"method": "tensor-metric", "k": self.n_neighbors, "sigma": self.sigma}
 
 
-def _categories(X: Any) -> dict[int, list[object]]:
-    if not hasattr(X, "iloc") or X.ndim != 2:
-        return {}
-    from pandas.api.types import is_numeric_dtype
+def load(path: Path) -> Estimator:
+    """Opens a model that `vote train` or an estimator's `save` wrote, as a fitted estimator.
 
-    columns = (X.iloc[:, position].infer_objects() for position in range(X.shape[1]))
-    return {
-        position: list(column.dropna().unique())
-        for position, column in enumerate(columns)
-        if column.dtype.kind == "O" and not is_numeric_dtype(column)
+    It finds a DataFrame's columns by their names. Labels that are all numbers come back as numbers.
+    """
+    native = _native.Model.open(path)
+    about = json.loads(native.about())
+    kinds: dict[str, type[_Classifier]] = {
+        "forest": ForestClassifier,
+        "tree": ForestClassifier,
+        "tvbc1": TVBC1,
+        "tvbc2": TVBC2,
     }
+    estimator: Estimator = ForestRegressor()
+    if about["classes"]:
+        estimator = kinds.get(about["method"], TensorMetricClassifier)()
+        estimator.classes_ = _as_labels(about["classes"])
+    estimator.n_features_in_ = len(about["columns"])
+    estimator.feature_names_in_ = np.array(about["columns"], object)
+    estimator._adopt(native, reads_tables=True)
+    return estimator
 
 
-def _coded(X: Any, categories: dict[int, list[object]]) -> Any:
-    """`X` with its categories as numbers. An unseen one counts as missing."""
-    if not categories:
-        return X
-    import pandas as pd
+def _as_labels(names: list[str]) -> NDArray[Any]:
+    """Only what is spelled as Python would spell it is converted, so `007` stays a code."""
+    for kind in (int, float, lambda name: name == "True"):
+        try:
+            values = [kind(name) for name in names]
+        except ValueError:
+            continue
+        if [str(value) for value in values] == names:
+            return np.array(values)
+    return np.array(names, object)
 
-    frame = pd.DataFrame(X).copy()
-    for position, known in categories.items():
-        if position < frame.shape[1]:
-            codes = pd.Index(known, dtype=object).get_indexer(
-                frame.iloc[:, position].astype(object)
-            )
-            frame.isetitem(position, np.where(codes < 0, np.nan, codes))
-    return frame
+
+def _count(name: str, value: Any, rows: int | None = None, least: int = 1) -> int:
+    """With a number of `rows`, the value may also be a share of those."""
+    if isinstance(value, Integral) and int(value) >= least:
+        return int(value)
+    if rows is not None and isinstance(value, Real) and not isinstance(value, Integral):
+        if 0 < float(value) <= 1:
+            return max(least, math.ceil(float(value) * rows))
+    shares = "" if rows is None else ", or a share of the rows"
+    raise ValueError(f"{name} is {value!r}, but must be a whole number from {least}{shares}")
+
+
+def _features(value: Any) -> object:
+    is_count = isinstance(value, Integral) and int(value) >= 1
+    is_share = isinstance(value, Real) and 0 < float(value) <= 1
+    if not (value in (None, "sqrt", "log2") or is_count or is_share):
+        allowed = 'a whole number from 1, a share of the columns, "sqrt" or "log2"'
+        raise ValueError(f"max_features is {value!r}, but must be {allowed}")
+    return value

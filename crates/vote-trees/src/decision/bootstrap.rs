@@ -5,7 +5,7 @@
 //! Chen, Liaw and Breiman, and only rows that are heavier than a reference are weighted.
 
 use vote_core::Stream;
-use vote_core::classify::{ClassifyError, Training};
+use vote_core::classify::ClassifyError;
 
 use super::ClassWeights;
 use super::pool::Item;
@@ -21,26 +21,37 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
+    /// Rows that have no classes all have the `labels` 0.
     pub(super) fn new(
-        training: &Training<'a>,
+        labels: &'a [u32],
+        classes: usize,
+        weights: Option<&[f64]>,
         class_weights: &ClassWeights,
     ) -> Result<Self, ClassifyError> {
-        let labels = training.labels();
-        if *class_weights == ClassWeights::Equal && training.weights().is_none() {
+        if *class_weights == ClassWeights::Equal && weights.is_none() {
             return Ok(Self { labels, weights: None, references: Vec::new() });
         }
-        let given = training.weights().map_or_else(|| vec![1.0; labels.len()], relative_to_mean);
-        let mut sizes = vec![0.0; training.classes()];
-        labels.iter().zip(&given).for_each(|(&class, weight)| sizes[class as usize] += weight);
+        let given = weights.map_or_else(|| vec![1.0; labels.len()], relative_to_mean);
+        let (mut sizes, mut rows) = (vec![0.0; classes], vec![0.0; classes]);
+        for (&class, &weight) in labels.iter().zip(&given) {
+            sizes[class as usize] += weight;
+            rows[class as usize] += f64::from(weight > 0.0);
+        }
         let of_class = class_weights.of_classes(&sizes)?;
 
-        let present = of_class.iter().zip(&sizes).filter(|&(_, &size)| size > 0.0);
-        let mut references: Vec<f64> = present.map(|(&weight, _)| weight).collect();
+        // The mean of each class's rows, so that it is the same whether they or it were weighted.
+        let present = (0..classes).filter(|&class| sizes[class] > 0.0);
+        let mut references = Vec::from_iter(present.map(|at| of_class[at] * sizes[at] / rows[at]));
         references.sort_by(|a, b| b.total_cmp(a));
         // By the lightest class, every row would be drawn.
         references.truncate((references.len() - 1).max(1));
         let weights = labels.iter().zip(given).map(|(&class, own)| own * of_class[class as usize]);
         Ok(Self { labels, weights: Some(weights.collect()), references })
+    }
+
+    /// What `row` counts for, with its class.
+    pub(super) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
     }
 
     /// What few pools will weigh more than.

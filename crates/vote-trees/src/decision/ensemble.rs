@@ -1,17 +1,21 @@
-//! Trees that vote: one for a [`Tree`](super::Tree), many for a [`Forest`](super::Forest).
+//! Trees that vote for classes: one for a [`Tree`](super::Tree), many for a [`Forest`](super::Forest).
+
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use vote_core::classify::{ClassifyError, Training, check_width, winner};
-use vote_core::{Rows, Stream};
+use vote_core::Rows;
+use vote_core::classify::{ClassifyError, Training, winner};
 
 use super::bootstrap::Sampler;
+use super::calibration::{Calibration, Evidence};
+use super::criterion::ByEntropy;
 use super::entropy::NLogN;
-use super::grow::{RankedData, grow};
+use super::growing::{Grower, Plan, Trees};
 use super::node::Grown;
+use super::out_of_bag::OutOfBag;
 use super::ranks::Ranking;
-use super::row_set::RowSet;
 use super::vote::VoteBlock;
-use super::{TreeParams, importance, out_of_bag};
+use super::{Explanation, TreeParams};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Ensemble {
@@ -20,17 +24,8 @@ pub(super) struct Ensemble {
     pub(super) trees: Vec<Grown>,
     pub(super) importances: Vec<f64>,
     pub(super) out_of_bag_accuracy: Option<f64>,
-}
-
-/// What to grow.
-#[derive(Clone, Copy)]
-pub(super) enum Plan {
-    /// One tree on all rows. Its importances are the information gained.
-    Tree,
-    /// This many on bootstrap samples, with the same importances.
-    Bagged(usize),
-    /// The same, with accuracy and importances measured on the rows that each left out.
-    Scored(usize),
+    /// Only a forest has one, since format 3.
+    pub(super) calibration: Option<Calibration>,
 }
 
 impl Ensemble {
@@ -40,67 +35,81 @@ impl Ensemble {
         plan: Plan,
     ) -> Result<Self, ClassifyError> {
         let (labels, classes) = (training.labels(), training.classes());
-        params.check(training.rows().width())?;
-        let sampler = Sampler::new(training, &params.class_weights)?;
-        let count = if let Plan::Bagged(count) | Plan::Scored(count) = plan { count } else { 1 };
-        let stage = training.progress().stage("growing trees", count)?;
-        let (rankings, columns) = Ranking::of_columns(training, params.max_thresholds());
+        let sampler = Sampler::new(labels, classes, training.weights(), &params.class_weights)?;
         let table = NLogN::up_to(sampler.ample_weight());
-        let data = RankedData { rankings: &rankings, columns: &columns, classes, table, params };
-        let scored = matches!(plan, Plan::Scored(_))
-            .then(|| RowSet::counting(labels.len(), training.weights()));
+        let grower = Grower::new(training, params, sampler, |a, b| f64::from(a != b))?;
+        let grown = grower.grow(
+            plan,
+            0,
+            |pool| ByEntropy::new(&table, classes, grower.max_levels(), pool),
+            |tree, row, leaf| {
+                f64::from(tree.nodes[leaf as usize].subject() != labels[row] as usize)
+            },
+        )?;
+        let fitted = matches!(plan, Plan::Scored(_)).then(|| {
+            let out_of_bag = OutOfBag::of(&grown, &grower.data.columns, classes);
+            Calibration::fit(&Evidence {
+                trees: &grown.trees,
+                out_of_bag,
+                labels,
+                classes,
+                sampler: &grower.sampler,
+            })
+        });
+        let (calibration, accuracy) = fitted.unzip();
+        let (Trees { trees, importances, .. }, rankings) = (grown, grower.data.rankings);
+        let out_of_bag_accuracy = accuracy.flatten();
+        Ok(Self { rankings, classes, trees, importances, out_of_bag_accuracy, calibration }
+            .shrunk())
+    }
 
-        let grow_one = |number: usize| {
-            let stream = &mut Stream::new(params.seed, number as u64);
-            let pool = match plan {
-                Plan::Tree => sampler.all(),
-                _ => sampler.sample(number, count, stream),
-            };
-            let left_out = scored.as_ref().map(|rows| rows.without(&pool));
-            let (tree, gains) = grow(&data, pool, stream, &stage)?;
-            let tested = left_out.map(|rows| {
-                (importance::swap_columns(&tree, count, &columns, labels, &rows, stream), rows)
-            });
-            stage.advance(1).map(|()| ((tree, gains), tested))
-        };
-        let ((trees, gains), tested): ((Vec<_>, Vec<_>), Vec<_>) =
-            (0..count).into_par_iter().with_max_len(1).map(grow_one).collect::<Result<_, _>>()?;
-        let (changes, left_out): (Vec<_>, Vec<_>) = tested.into_iter().flatten().unzip();
+    pub(super) fn shrinkage(&self) -> f32 {
+        self.calibration.as_ref().map_or(0.0, |calibration| calibration.shrinkage)
+    }
 
-        let importance = |column: usize| match plan {
-            Plan::Scored(_) => importance::worth(column, changes.iter().map(Vec::as_slice)),
-            _ => gains.iter().map(|gains| gains[column]).sum(),
-        };
-        let mut importances: Vec<f64> = (0..columns.len()).map(importance).collect();
-        let total = importances.iter().sum::<f64>().max(1.0);
-        importances.iter_mut().for_each(|importance| *importance /= total);
-        let mut ensemble =
-            Self { rankings, classes, trees, importances, out_of_bag_accuracy: None };
-        if scored.is_some() {
-            let size = ensemble.block_size(labels.len());
-            ensemble.out_of_bag_accuracy =
-                out_of_bag::accuracy(&ensemble.trees, classes, size, &columns, labels, &left_out);
+    /// With the values that its shrinkage gives the trees' nodes.
+    pub(super) fn shrunk(mut self) -> Self {
+        let (strength, classes) = (self.shrinkage(), self.classes);
+        if strength > 0.0 {
+            let shrink =
+                |tree: &mut Grown| tree.values = tree.shrunk(&tree.class_means(classes), strength);
+            self.trees.par_iter_mut().for_each(shrink);
         }
-        Ok(ensemble)
+        self
     }
 
     pub(super) fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
-        self.vote_in_blocks(rows, |mut voting, everyone| {
+        VoteBlock::map(&self.rankings, self.classes, rows, |mut voting, everyone| {
             self.trees.iter().for_each(|tree| voting.ask(tree, &everyone));
-            voting.votes.into_iter().map(|votes| votes / self.trees.len() as f32).collect()
+            voting.votes.chunks_mut(self.classes).for_each(|votes| self.finish(votes));
+            voting.votes
         })
     }
 
-    /// A row drops out once the remaining trees cannot change its class.
+    /// Turns one row's `votes` into probabilities.
+    fn finish(&self, votes: &mut [f32]) {
+        votes.iter_mut().for_each(|votes| *votes /= self.trees.len() as f32);
+        self.calibration.iter().for_each(|calibration| calibration.apply(votes));
+    }
+
+    /// Where the most votes win, a row drops out once the remaining trees cannot change its class.
     pub(super) fn predict_all(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
-        self.vote_in_blocks(rows, |mut voting, mut undecided| {
+        let can_stop = self.shrinkage() == 0.0;
+        // The prior has up to one vote.
+        let slack = 0.01 + f32::from(self.calibration.is_some());
+        VoteBlock::map(&self.rankings, self.classes, rows, |mut voting, mut undecided| {
             for (asked, tree) in (1..).zip(&self.trees) {
                 voting.ask(tree, &undecided);
                 let remaining = self.trees.len() - asked;
                 let is_check_due =
                     || ((asked - remaining - 1) / 2).is_multiple_of(4 + self.classes / 16);
-                if asked > remaining && is_check_due() {
-                    undecided.retain(|&row| !voting.leads_by(row, remaining as f32 + 0.01));
+                if can_stop && asked > remaining && is_check_due() {
+                    undecided.retain(|&row| !voting.leads_by(row, remaining as f32 + slack));
+                }
+            }
+            for row in undecided {
+                if !(can_stop && voting.leads_by(row, slack)) {
+                    self.finish(&mut voting.votes[row as usize * self.classes..][..self.classes]);
                 }
             }
             voting.votes.chunks(self.classes).map(winner).collect()
@@ -108,39 +117,71 @@ impl Ensemble {
     }
 
     pub(super) fn leaves(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
-        self.vote_in_blocks(rows, |mut voting, everyone| {
+        VoteBlock::map(&self.rankings, 0, rows, |mut voting, everyone| {
             let mut leaves = vec![0; everyone.len() * self.trees.len()];
             for (number, tree) in self.trees.iter().enumerate() {
-                voting.ask(tree, &everyone);
-                voting
-                    .last_leaves()
-                    .for_each(|(row, leaf)| leaves[row * self.trees.len() + number] = leaf);
+                let reached = voting.leaves(tree, &everyone);
+                reached.for_each(|(row, leaf)| leaves[row * self.trees.len() + number] = leaf);
             }
             leaves
         })
     }
 
-    fn vote_in_blocks<T: Send>(
-        &self,
-        rows: Rows,
-        count: impl Fn(VoteBlock, Vec<u32>) -> Vec<T> + Sync,
-    ) -> Result<Vec<T>, ClassifyError> {
-        check_width(rows.width(), self.rankings.len())?;
-        let blocks: Vec<Rows> = rows.blocks(self.block_size(rows.len())).collect();
-        let counted = blocks.into_par_iter().flat_map_iter(|block| {
-            let fill =
-                |stride, ranks: &mut _| Ranking::rank_rows(&self.rankings, block, stride, ranks);
-            count(
-                VoteBlock::new(block.len(), block.width(), self.classes, fill),
-                (0..block.len() as u32).collect(),
-            )
-        });
-        Ok(counted.collect())
+    /// Of the probability of each row's own answer.
+    pub(super) fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        if self.trees[0].weights.is_empty() {
+            return Ok(None);
+        }
+        let mut baselines = vec![0.0; self.classes];
+        for tree in &self.trees {
+            let leaves = (0..).zip(&tree.nodes).filter(|(_, node)| node.is_leaf());
+            for (leaf, _) in leaves {
+                let reached = tree.weights[leaf as usize] / tree.weights[0];
+                tree.shares_of(leaf).for_each(|(class, share)| baselines[class] += reached * share);
+            }
+        }
+        self.finish(&mut baselines);
+        let explain =
+            |voting, everyone: Vec<u32>| self.explain_block(voting, &everyone, &baselines);
+        VoteBlock::map(&self.rankings, self.classes, rows, explain).map(Some)
     }
 
-    /// Even blocks, the same number for each thread.
-    fn block_size(&self, rows: usize) -> usize {
-        let blocks = rows.div_ceil(VoteBlock::block_size(self.rankings.len(), self.classes));
-        rows.div_ceil(blocks.max(1).next_multiple_of(rayon::current_num_threads())).max(32)
+    fn explain_block(
+        &self,
+        mut voting: VoteBlock,
+        everyone: &[u32],
+        baselines: &[f32],
+    ) -> Vec<Explanation> {
+        self.trees.iter().for_each(|tree| voting.ask(tree, everyone));
+        let mut by_answer: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        for (&row, votes) in everyone.iter().zip(voting.votes.chunks_mut(self.classes)) {
+            self.finish(votes);
+            by_answer.entry(winner(votes) as usize).or_default().push(row);
+        }
+        let mut explanations = vec![Explanation::new(self.rankings.len()); everyone.len()];
+        for (&class, rows) in &by_answer {
+            for tree in &self.trees {
+                let share =
+                    |leaf| tree.shares_of(leaf).find(|own| own.0 == class).map_or(0.0, |own| own.1);
+                let values = tree
+                    .shrunk(&tree.means(1, |leaf, mean| mean[0] = share(leaf)), self.shrinkage());
+                voting.reorder(tree, rows);
+                for &row in rows {
+                    explanations[row as usize].add(
+                        tree,
+                        &values,
+                        voting.ranks_of(row),
+                        1.0 / self.trees.len() as f64,
+                    );
+                }
+            }
+            for row in rows.iter().map(|&row| row as usize) {
+                explanations[row].stretch(
+                    baselines[class].into(),
+                    voting.votes[row * self.classes + class].into(),
+                );
+            }
+        }
+        explanations
     }
 }

@@ -1,11 +1,13 @@
 use serde::{Deserialize, Serialize};
 use vote_core::classify::{ClassifyError, Training};
-use vote_core::{Classifier, Rows, check_range};
+use vote_core::{Classifier, ParamError, Rows, check_range};
 
-use super::ensemble::{Ensemble, Plan};
-use super::{FeatureSubset, Thresholds, TreeParams};
+use super::ensemble::Ensemble;
+use super::growing::Plan;
+use super::{Explanation, FeatureSubset, Thresholds, TreeParams};
 
-/// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote.
+/// A random forest (chapter 11.4.3): trees grown on bootstrap samples, which vote. Their votes are
+/// shrunk and calibrated as the rows that each left out bear out.
 ///
 /// Training takes O(trees x sqrt(columns) x n log n), and 2 bytes a cell beside the rows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,18 @@ impl Default for ForestParams {
     }
 }
 
+impl ForestParams {
+    /// The defaults for a [`Regressor`](super::Regressor), whose nodes try more features, and split no pool of under 10 rows.
+    pub fn for_regression() -> Self {
+        let Self { trees, tree } = Self::default();
+        Self { trees, tree: TreeParams { features: FeatureSubset::Third, min_pool: 10, ..tree } }
+    }
+
+    pub(super) fn check(&self) -> Result<(), ParamError> {
+        check_range("trees", self.trees, 1..=100_000)
+    }
+}
+
 impl Forest {
     /// The number of trees.
     pub fn trees(&self) -> usize {
@@ -41,6 +55,17 @@ impl Forest {
     /// of their own within a tree.
     pub fn leaves(&self, rows: Rows) -> Result<Vec<u32>, ClassifyError> {
         self.0.leaves(rows)
+    }
+
+    /// For each of `rows`, the probability of its answer as a sum over the columns. `None` for a model
+    /// from before format 3, which did not keep how many rows reached each node.
+    pub fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        self.0.explain(rows)
+    }
+
+    /// The strength of hierarchical shrinkage, in rows: 0 for a clean table, and more for a noisy one.
+    pub fn shrinkage(&self) -> f64 {
+        self.0.shrinkage().into()
     }
 
     /// The number of splits and leaves in all trees.
@@ -66,7 +91,7 @@ impl Classifier for Forest {
     type Params = ForestParams;
 
     fn train(training: &Training, params: &ForestParams) -> Result<Self, ClassifyError> {
-        check_range("trees", params.trees, 1..=100_000)?;
+        params.check()?;
         Ensemble::train(training, &params.tree, Plan::Scored(params.trees)).map(Self)
     }
 

@@ -1,4 +1,4 @@
-//! Out-of-bag permutation importance (Breiman, 2001): the accuracy that a tree loses, on rows that it
+//! Out-of-bag permutation importance (Breiman, 2001): the error that a tree gains, on rows that it
 //! never saw, when one column's values are swapped among them.
 //!
 //! A swap changes a row's way down only from the first node that sends the two values different
@@ -15,19 +15,20 @@ use super::row_set::RowSet;
 /// to about a tenth of itself.
 const TRIALS: usize = 12_800;
 
-/// For one column: the right answers that swapping made wrong, and the wrong ones that it made right.
+/// For one column: how much swapping added to each row's loss, summed as it is and squared.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Changes {
-    lost: u32,
-    won: u32,
+    sum: f64,
+    squares: f64,
 }
 
 /// What swapping each column does to `tree`, one of `trees`, on some of the rows `left_out`.
+/// `loss` is that of a row at a leaf.
 pub(super) fn swap_columns(
     tree: &Grown,
     trees: usize,
     columns: &[Vec<Rank>],
-    labels: &[u32],
+    loss: impl Fn(usize, u32) -> f64,
     left_out: &RowSet,
     stream: &mut Stream,
 ) -> Vec<Changes> {
@@ -41,8 +42,8 @@ pub(super) fn swap_columns(
     // Each column that would turn the row off its way, with the node that it would go to.
     let mut turns: Vec<(usize, u32)> = Vec::new();
 
-    let wanted = TRIALS.div_ceil(trees).max(labels.len() / 256);
-    let rows = left_out.sample(labels.len(), wanted, stream);
+    let wanted = TRIALS.div_ceil(trees).max(columns[0].len() / 256);
+    let rows = left_out.sample(columns[0].len(), wanted, stream);
     // Each row takes the values of the next.
     for (&row, &donor) in rows.iter().zip(rows.iter().cycle().skip(1)) {
         turns.clear();
@@ -55,8 +56,7 @@ pub(super) fn swap_columns(
             }
             node = tree.nodes[node.left as usize + usize::from(own)];
         }
-        let label = labels[row] as usize;
-        let was_right = node.subject() == label;
+        let own_loss = loss(row, node.left);
         for &(swapped, start) in &turns {
             let mut node = tree.nodes[start as usize];
             while !node.is_leaf() {
@@ -64,19 +64,19 @@ pub(super) fn swap_columns(
                 let rank = rank(if column == swapped { donor } else { row }, column);
                 node = tree.nodes[node.left as usize + usize::from(node.sends_right(rank))];
             }
-            let is_right = node.subject() == label;
-            changes[swapped].lost += u32::from(was_right && !is_right);
-            changes[swapped].won += u32::from(is_right && !was_right);
+            let added = loss(row, node.left) - own_loss;
+            changes[swapped].sum += added;
+            changes[swapped].squares += added * added;
         }
     }
     changes
 }
 
-/// The right answers that `column` is worth to all the trees; 0 if chance could explain them.
+/// The loss that `column` saves all the trees; 0 if chance could explain it.
 pub(super) fn worth<'a>(column: usize, trees: impl Iterator<Item = &'a [Changes]>) -> f64 {
     const STANDARD_ERRORS: f64 = 2.0;
-    let (lost, won) = trees.fold((0.0, 0.0), |(lost, won), changes| {
-        (lost + f64::from(changes[column].lost), won + f64::from(changes[column].won))
+    let (sum, squares) = trees.fold((0.0, 0.0), |(sum, squares), changes| {
+        (sum + changes[column].sum, squares + changes[column].squares)
     });
-    if lost - won > STANDARD_ERRORS * f64::sqrt(lost + won) { lost - won } else { 0.0 }
+    if sum > STANDARD_ERRORS * f64::sqrt(squares) { sum } else { 0.0 }
 }

@@ -15,6 +15,12 @@ pub(super) struct Grown {
     pub(super) shares: Vec<Share>,
     /// For each categorical column, what each of its ranks becomes in this tree.
     pub(super) orders: Vec<(usize, Vec<Rank>)>,
+    /// What reached each node in training, in rows. A tree from before format 3 has none.
+    #[serde(skip)]
+    pub(super) weights: Vec<f32>,
+    /// What each node answers: a measurement or, in a shrunk tree, each class's share. Otherwise empty.
+    #[serde(skip)]
+    pub(super) values: Vec<f32>,
 }
 
 /// A split or a leaf, in eight bytes. A leaf is a split that sends every row back to itself, so
@@ -87,6 +93,16 @@ impl Grown {
         leaf.is_pure().then_some((leaf.subject(), 1.0)).into_iter().chain(mixed)
     }
 
+    /// Adds the vote of the leaf at `position` to those for each class.
+    #[inline(always)]
+    pub(super) fn add_shares(&self, position: u32, votes: &mut [f32]) {
+        let leaf = self.nodes[position as usize];
+        match leaf.is_pure() {
+            true => votes[leaf.subject()] += 1.0,
+            false => self.shares_of(position).for_each(|(class, share)| votes[class] += share),
+        }
+    }
+
     /// Whether every descent ends, and at a class that exists.
     pub(super) fn is_sound(&self, rankings: &[Ranking], classes: usize) -> bool {
         let node_is_sound = |(position, node): (usize, &Node)| match node.is_leaf() {
@@ -106,4 +122,11 @@ impl Grown {
             && self.shares.iter().all(|share| (share.class as usize) < classes)
             && self.orders.iter().all(order_is_sound)
     }
+}
+
+/// Adds what the node at `position` answers, by a tree's `values`, to `votes`.
+#[inline(always)]
+pub(super) fn add_values(values: &[f32], position: u32, votes: &mut [f32]) {
+    let own = &values[position as usize * votes.len()..][..votes.len()];
+    votes.iter_mut().zip(own).for_each(|(votes, value)| *votes += value);
 }

@@ -13,6 +13,8 @@ pub struct TreeParams {
     pub max_depth: usize,
     /// A pool of fewer different rows than this is not split.
     pub min_pool: usize,
+    /// No split leaves fewer different rows than this on either side.
+    pub min_leaf: usize,
     /// What a row of each class counts for.
     pub class_weights: ClassWeights,
     /// Decides every random choice.
@@ -26,6 +28,7 @@ impl Default for TreeParams {
             thresholds: Thresholds::Exact,
             max_depth: usize::MAX,
             min_pool: 2,
+            min_leaf: 1,
             class_weights: ClassWeights::Equal,
             seed: 0,
         }
@@ -39,6 +42,8 @@ pub enum FeatureSubset {
     All,
     /// The square root of their number.
     Sqrt,
+    /// A third of them, rounded up.
+    Third,
     /// This many.
     Count(usize),
 }
@@ -70,6 +75,9 @@ impl TreeParams {
     pub(super) fn check(&self, width: usize) -> Result<(), ParamError> {
         check_range("features", self.features_a_node(width), 1..=width)?;
         check_range("thresholds", self.max_thresholds(), 1..=MAX_THRESHOLDS)?;
+        if self.min_leaf < 1 {
+            return Err(ParamError::new("min_leaf", self.min_leaf, "1 or more"));
+        }
         if self.min_pool < 2 {
             return Err(ParamError::new("min_pool", self.min_pool, "2 or more"));
         }
@@ -80,6 +88,7 @@ impl TreeParams {
         match self.features {
             FeatureSubset::All => width,
             FeatureSubset::Sqrt => width.isqrt(),
+            FeatureSubset::Third => width.div_ceil(3),
             FeatureSubset::Count(count) => count,
         }
     }

@@ -21,8 +21,8 @@ pub(super) enum Ranking {
 
 impl Ranking {
     /// The ranking of each column of `training`, and the column's ranks under it.
-    pub(super) fn of_columns(
-        training: &Training,
+    pub(super) fn of_columns<L: Copy + Sync>(
+        training: &Training<L>,
         max_thresholds: usize,
     ) -> (Vec<Self>, Vec<Vec<Rank>>) {
         /// Columns read together: a cache line of each row.

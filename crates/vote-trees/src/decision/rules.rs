@@ -14,10 +14,12 @@ pub struct Names<'a> {
     pub classes: Vec<&'a str>,
 }
 
+/// `answer` says what a leaf gives.
 pub(super) fn lines(
     tree: &Grown,
     rankings: &[Ranking],
     names: &Names,
+    answer: impl Fn(u32) -> String,
 ) -> impl Iterator<Item = String> {
     // Each entry is a node, its depth, and the words that lead to it.
     let mut pending = vec![(0, 0, "always".to_owned())];
@@ -27,16 +29,7 @@ pub(super) fn lines(
             let node: Node = tree.nodes[position as usize];
             let indent = "  ".repeat(depth.max(1) - 1);
             if node.is_leaf() {
-                let share = tree.shares_of(position).map(|(_, share)| share).fold(0.0, f32::max);
-                let purity = if node.is_pure() {
-                    String::new()
-                } else {
-                    format!(" ({:.0}%)", 100.0 * share)
-                };
-                return Some(format!(
-                    "{indent}{lead}: {}{purity}",
-                    name(&names.classes, node.subject(), "class")
-                ));
+                return Some(format!("{indent}{lead}: {}", answer(position)));
             }
             pending.push((node.left + 1, depth + 1, "else".to_owned()));
             pending.push((
@@ -49,6 +42,13 @@ pub(super) fn lines(
             }
         }
     })
+}
+
+pub(super) fn class_at(tree: &Grown, leaf: u32, names: &Names) -> String {
+    let node = tree.nodes[leaf as usize];
+    let share = tree.shares_of(leaf).map(|(_, share)| share).fold(0.0, f32::max);
+    let purity = if node.is_pure() { String::new() } else { format!(" ({:.0}%)", 100.0 * share) };
+    name(&names.classes, node.subject(), "class") + &purity
 }
 
 fn goes_left(tree: &Grown, node: Node, rankings: &[Ranking], names: &Names) -> String {

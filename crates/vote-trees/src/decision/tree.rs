@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 use vote_core::classify::{ClassifyError, Training};
 use vote_core::{Classifier, Rows};
 
-use super::ensemble::{Ensemble, Plan};
-use super::{Names, TreeParams, rules};
+use super::ensemble::Ensemble;
+use super::growing::Plan;
+use super::{Explanation, Names, TreeParams, rules};
 
 /// One decision tree (Procedures 11.1 and 11.2). Less accurate than a forest, but it can be read.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,12 @@ impl Tree {
         &self.0.importances
     }
 
+    /// For each of `rows`, the probability of its answer as a sum over the columns. `None` for a model
+    /// from before format 3, which did not keep how many rows reached each node.
+    pub fn explain(&self, rows: Rows) -> Result<Option<Vec<Explanation>>, ClassifyError> {
+        self.0.explain(rows)
+    }
+
     /// The tree as lines of nested rules.
     ///
     /// ```
@@ -32,7 +39,8 @@ impl Tree {
     /// # Ok::<(), vote_trees::ClassifyError>(())
     /// ```
     pub fn rules(&self, names: &Names) -> impl Iterator<Item = String> {
-        rules::lines(&self.0.trees[0], &self.0.rankings, names)
+        let tree = &self.0.trees[0];
+        rules::lines(tree, &self.0.rankings, names, move |leaf| rules::class_at(tree, leaf, names))
     }
 }
 

@@ -1,7 +1,11 @@
 //! Passing a block of rows down one tree after another, and counting the leaves' votes.
 
-use super::node::Grown;
-use super::ranks::{MISSING, Rank};
+use rayon::prelude::*;
+use vote_core::Rows;
+use vote_core::classify::{ClassifyError, check_width};
+
+use super::node::{Grown, add_values};
+use super::ranks::{MISSING, Rank, Ranking};
 
 /// Rows that descend in step, so that each hides the others' waits.
 const ABREAST: usize = 8;
@@ -22,10 +26,32 @@ pub(super) struct VoteBlock {
 }
 
 impl VoteBlock {
-    /// How many rows of `width` to take at once: many, to spread the cost of fetching each tree,
-    /// while their ranks and votes stay in the cache.
-    pub(super) fn block_size(width: usize, classes: usize) -> usize {
-        (256 * 1024 / (2 * width.next_power_of_two() + 4 * classes)).clamp(32, 4096)
+    /// How many of `rows` rows of `width` to take at once: many, to spread the cost of fetching each
+    /// tree, while their ranks and votes stay in the cache. Each thread gets as many blocks.
+    pub(super) fn even_size(rows: usize, width: usize, classes: usize) -> usize {
+        let most = (256 * 1024 / (2 * width.next_power_of_two() + 4 * classes)).clamp(32, 4096);
+        let blocks = rows.div_ceil(most).max(1).next_multiple_of(rayon::current_num_threads());
+        rows.div_ceil(blocks).max(32)
+    }
+
+    /// What `count` makes of each block of `rows`, and of the numbers of its rows.
+    pub(super) fn map<T: Send>(
+        rankings: &[Ranking],
+        classes: usize,
+        rows: Rows,
+        count: impl Fn(Self, Vec<u32>) -> Vec<T> + Sync,
+    ) -> Result<Vec<T>, ClassifyError> {
+        check_width(rows.width(), rankings.len())?;
+        let blocks =
+            Vec::from_iter(rows.blocks(Self::even_size(rows.len(), rankings.len(), classes)));
+        let counted = blocks.into_par_iter().flat_map_iter(|block| {
+            let fill = |stride, ranks: &mut _| Ranking::rank_rows(rankings, block, stride, ranks);
+            count(
+                Self::new(block.len(), block.width(), classes, fill),
+                (0..block.len() as u32).collect(),
+            )
+        });
+        Ok(counted.collect())
     }
 
     /// `fill` is given the stride and writes the ranks.
@@ -52,6 +78,39 @@ impl VoteBlock {
 
     /// Adds `tree`'s vote for each of `rows`.
     pub(super) fn ask(&mut self, tree: &Grown, rows: &[u32]) {
+        drop(self.leaves(tree, rows));
+        let shift = self.stride.trailing_zeros();
+        for &Walker { start, at } in &self.walkers[1] {
+            let votes = &mut self.votes[(start >> shift) as usize * self.classes..][..self.classes];
+            match tree.values.is_empty() {
+                true => tree.add_shares(at, votes),
+                false => add_values(&tree.values, at, votes),
+            }
+        }
+    }
+
+    /// Each of `rows`, in some order, with the leaf of `tree` that it reaches.
+    pub(super) fn leaves(
+        &mut self,
+        tree: &Grown,
+        rows: &[u32],
+    ) -> impl Iterator<Item = (usize, u32)> {
+        self.reorder(tree, rows);
+        match self.any_missing || !tree.orders.is_empty() {
+            true => self.descend::<true>(tree, rows),
+            false => self.descend::<false>(tree, rows),
+        }
+        let shift = self.stride.trailing_zeros();
+        self.walkers[1].iter().map(move |walker| ((walker.start >> shift) as usize, walker.at))
+    }
+
+    /// The ranks of `row`, as the tree that it was last reordered for has them.
+    pub(super) fn ranks_of(&self, row: u32) -> &[Rank] {
+        &self.ranks[row as usize * self.stride..][..self.stride]
+    }
+
+    /// Gives the categories of `rows` the ranks that they have in `tree`.
+    pub(super) fn reorder(&mut self, tree: &Grown, rows: &[u32]) {
         for (i, (column, order)) in tree.orders.iter().enumerate() {
             if self.categories.len() == i {
                 self.categories
@@ -62,15 +121,6 @@ impl VoteBlock {
                     order[usize::from(self.categories[i][row as usize])];
             }
         }
-        match self.any_missing || !tree.orders.is_empty() {
-            true => self.descend::<true>(tree, rows),
-            false => self.descend::<false>(tree, rows),
-        }
-    }
-
-    /// Each row that was last asked about, with the leaf that it reached.
-    pub(super) fn last_leaves(&self) -> impl Iterator<Item = (usize, u32)> {
-        self.walkers[1].iter().map(|walker| (walker.start as usize / self.stride, walker.at))
     }
 
     /// Whether `row`'s leading class is more than `margin` ahead.
@@ -121,14 +171,6 @@ impl VoteBlock {
             }
             arrived += count - still;
             walking.truncate(still);
-        }
-        for &Walker { start, at } in &*done {
-            let (votes, leaf) =
-                (&mut self.votes[(start >> shift) as usize * self.classes..], nodes[at as usize]);
-            match leaf.is_pure() {
-                true => votes[leaf.subject()] += 1.0,
-                false => tree.shares_of(at).for_each(|(class, share)| votes[class] += share),
-            }
         }
     }
 }

@@ -67,8 +67,7 @@ fn draw_outline(canvas: &mut Canvas, found: &Detection, weight: f32, color: Colo
     // Past the start again, so that the last corner is joined like the others.
     let closed: Vec<[f64; 2]> =
         found.outline.iter().chain(found.outline.iter().take(2)).copied().collect();
-    canvas.line(&closed, weight + 2.0, [0; 3]);
-    canvas.line(&closed, weight, color);
+    canvas.edged_line(&closed, weight, color);
 }
 
 /// The middle of the object's own top edge.

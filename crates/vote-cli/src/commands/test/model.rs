@@ -7,7 +7,7 @@ use vote_jobs::classify::Model;
 use vote_jobs::table::Table;
 
 use crate::console::{Console, counted};
-use crate::scores::Report;
+use crate::scores::{Report, errors_json, print_errors};
 use crate::tables::{tell_encoding, warn_unlabelled};
 
 pub(super) fn run(
@@ -18,6 +18,18 @@ pub(super) fn run(
     console: &Console,
     watch: Watch,
 ) -> Result<()> {
+    if model.schema().is_regression() {
+        let test = model.test_regression(table, label, watch.progress)?;
+        tell_encoding(console, model, table, &test.encoded);
+        warn_unlabelled(console, table.path(), &test.unlabelled_lines);
+        let method = model.method().name();
+        if is_json {
+            let mut line = errors_json(json!({"method": method}), &test.errors);
+            line["mean"] = json!(test.of_mean);
+            return Ok(console.json(&line)?);
+        }
+        return Ok(print_errors(console, &[(method, test.errors), ("mean", test.of_mean)])?);
+    }
     let test = model.test(table, label, watch.progress)?;
     tell_encoding(console, model, table, &test.encoded);
     warn_unlabelled(console, table.path(), &test.unlabelled_lines);

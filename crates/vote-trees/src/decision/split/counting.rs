@@ -197,7 +197,7 @@ impl<F: Fn(u32) -> Bits + Copy> Sweep<'_, F> {
                 moved += *left;
             }
             let bits = n_log_n(moved) + n_log_n(total - moved) - order;
-            best.improve(Place { bits, step });
+            best.improve(Place { cost: bits, step });
         }
         if CLEAR {
             (0..parts.len()).for_each(|slot| counts[slot * stride + usize::from(last)] = 0);

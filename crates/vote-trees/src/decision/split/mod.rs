@@ -2,12 +2,13 @@
 //!
 //! The split with the largest gain is the one whose two pools need the fewest bits. It is found by
 //! a sweep over the ranks, after counting the rows into a histogram or, if that would be mostly
-//! empty, sorting them.
+//! empty, sorting them. Measurements are summed into a histogram in the same way.
 
 mod counting;
 mod partition;
 mod sorting;
 mod sweep;
+mod variance;
 
 use super::entropy::{Bits, NLogN};
 use super::pool::{Item, Tally};
@@ -16,6 +17,7 @@ use counting::Histograms;
 pub(super) use partition::partition;
 use sorting::Sorter;
 pub(super) use sweep::{Column, Split};
+pub(super) use variance::{Spread, VarianceSplitter};
 
 /// Buffers for finding splits.
 pub(super) struct Splitter<'a> {
@@ -29,17 +31,25 @@ impl<'a> Splitter<'a> {
         Self { table, histograms: Histograms::new(classes, max_levels), sorter: Sorter::default() }
     }
 
-    /// Writes the best split of `pool` on each of up to [`GROUP`] columns; `None` for one that is
-    /// constant there.
+    /// Writes the best split of `pool` on each of up to [`GROUP`] columns; `None` for one that
+    /// has none with `min_leaf` rows on each side.
     #[inline(always)]
     pub(super) fn best(
         &mut self,
         pool: &[Item],
         tally: &Tally,
         columns: &[Column],
+        min_leaf: usize,
         splits: &mut [Option<Split>; GROUP],
     ) {
         let table = self.table;
+        // Histograms hold weights, and only sorting knows the number of rows.
+        if min_leaf > 1 {
+            for (split, &column) in splits.iter_mut().zip(columns) {
+                *split = self.sorter.best(pool, tally, column, min_leaf, |n| table.of(n));
+            }
+            return;
+        }
         match table.of_small(tally.total) {
             Some(n_log_n) => self.best_by(pool, tally, columns, splits, n_log_n),
             None => self.best_by(pool, tally, columns, splits, move |n| table.of(n)),
@@ -61,7 +71,7 @@ impl<'a> Splitter<'a> {
         let mut size = 0;
         for (place, &column) in columns.iter().enumerate() {
             if Sorter::cost(pool.len()) < Histograms::cost(pool.len(), classes, column) {
-                splits[place] = self.sorter.best(pool, tally, column, n_log_n);
+                splits[place] = self.sorter.best(pool, tally, column, 1, n_log_n);
             } else if Histograms::can_group(classes, column) {
                 group[size] = column;
                 places[size] = place;
@@ -121,14 +131,14 @@ mod tests {
             let every = (0..levels as Rank).flat_map(|cut| [gain(cut, false), gain(cut, true)]);
             let best = every.flatten().max_by(f64::total_cmp);
             let mut found = [None; GROUP];
-            splitter.best(&pool, &tally, group, &mut found);
+            splitter.best(&pool, &tally, group, 1, &mut found);
             let mut found = found[..group.len()].to_vec();
             splitter.histograms.count_together(&pool, &tally, group);
             for member in 0..group.len() {
                 found.push(splitter.histograms.best_of_group(&tally, member, column, n_log_n));
             }
             found.push(splitter.histograms.best_alone(&pool, &tally, column, n_log_n));
-            found.push(splitter.sorter.best(&pool, &tally, column, n_log_n));
+            found.push(splitter.sorter.best(&pool, &tally, column, 1, n_log_n));
             for found in found {
                 let found =
                     found.map(|split| gain(split.cut, split.missing_right == Some(true)).unwrap());

@@ -31,6 +31,7 @@ impl Sorter {
         pool: &[Item],
         tally: &Tally,
         column: Column,
+        min_leaf: usize,
         n_log_n: impl Fn(u32) -> Bits + Copy,
     ) -> Option<Split> {
         // In a sparse table, most columns are constant in a small pool.
@@ -48,7 +49,9 @@ impl Sorter {
 
         let sorted = &self.sorted[..];
         let mut best_among = |entries: &[Entry], missing_right| {
-            let best = sweep(entries, tally, &mut self.left, n_log_n);
+            // The last entry is never moved left.
+            let movable = &entries[..entries.len().min((pool.len() + 1).saturating_sub(min_leaf))];
+            let best = sweep(movable, tally, min_leaf, &mut self.left, n_log_n);
             best.split(|step| entries[step].rank, missing_right)
         };
         if sorted[0].rank != MISSING {
@@ -64,6 +67,7 @@ impl Sorter {
 fn sweep(
     entries: &[Entry],
     tally: &Tally,
+    min_leaf: usize,
     left: &mut Vec<u32>,
     n_log_n: impl Fn(u32) -> Bits,
 ) -> Place {
@@ -80,8 +84,9 @@ fn sweep(
         left[slot] += weight;
         moved += weight;
         let bits = n_log_n(moved) + n_log_n(tally.total - moved) - order;
-        let bits = std::hint::select_unpredictable(pair[0].rank == pair[1].rank, Bits::MAX, bits);
-        best.improve(Place { bits, step });
+        let is_barred = (pair[0].rank == pair[1].rank) | (step + 1 < min_leaf);
+        let bits = std::hint::select_unpredictable(is_barred, Bits::MAX, bits);
+        best.improve(Place { cost: bits, step });
     }
     best
 }
