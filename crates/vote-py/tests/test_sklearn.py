@@ -12,7 +12,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from vote.sklearn import TVBC1, TVBC2, ForestClassifier, ForestRegressor, TensorMetricClassifier, load
+from vote.sklearn import (
+    TVBC1,
+    TVBC2,
+    ForestClassifier,
+    ForestRegressor,
+    TensorMetricClassifier,
+    load,
+)
 
 ESTIMATORS = [ForestClassifier(), TVBC1(), TVBC2(), TensorMetricClassifier()]
 RNG = np.random.default_rng(0)
@@ -72,7 +79,9 @@ def test_a_frame_gives_the_programs_model_and_each_opens_the_others(sales, progr
     subprocess.run([sys.executable, "-m", "vote", "train", table, "-o", "theirs.vote"], check=True)
     ours = ForestClassifier().fit(frame, labels)
     ours.save("ours.vote")
-    shares = [row["probabilities"]["1"] for row in program("predict", "ours.vote", table, "--proba")]
+    shares = [
+        row["probabilities"]["1"] for row in program("predict", "ours.vote", table, "--proba")
+    ]
     theirs = load("theirs.vote")
     assert np.allclose(theirs.predict_proba(frame[frame.columns[::-1]])[:, 1], shares)
     assert (theirs.predict(frame) == ours.predict(frame.to_numpy())).all()

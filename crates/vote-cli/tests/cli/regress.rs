@@ -11,7 +11,7 @@ fn with_prices() -> Sandbox {
         format!(
             "{size},{},2024-{:02}-01,${price}\n",
             if is_red { "red" } else { "blue" },
-            row % 12 + 1
+            row % 11 + 1
         )
     };
     sandbox.write(

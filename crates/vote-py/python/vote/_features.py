@@ -40,7 +40,9 @@ class Correspondence(Brief):
     matches: NDArray[np.float64]
 
 
-def sift(picture: Picture, *, max: int | None = None, root: bool = True, bgr: bool = False) -> Features:
+def sift(
+    picture: Picture, *, max: int | None = None, root: bool = True, bgr: bool = False
+) -> Features:
     """The `max` strongest SIFT features, with RootSIFT descriptors unless `root` is false.
 
     >>> sift("datasets/coins.png", max=100).descriptors.shape

@@ -111,7 +111,9 @@ class Index:
         self._native = _native.Index.empty()
 
     @classmethod
-    def build(cls, *galleries: Path | Iterable[Path], meta: Path | None = None, seed: int = 0) -> Index:
+    def build(
+        cls, *galleries: Path | Iterable[Path], meta: Path | None = None, seed: int = 0
+    ) -> Index:
         """Indexes folders or files, or lists of them.
 
         An id is the path below its folder, without the extension.
@@ -176,7 +178,9 @@ class Index:
         settings = Settings(min_score, thorough, mirrored, within, scale, angle)
         return self._search(photo, top, settings, bgr)
 
-    def _search(self, photo: Picture, top: int, settings: Settings, bgr: bool | None) -> SearchResults:
+    def _search(
+        self, photo: Picture, top: int, settings: Settings, bgr: bool | None
+    ) -> SearchResults:
         text, has_refusal = self._native.search(native_picture(photo, bgr), top, settings)
         lists = json.loads(text)
         results = SearchResults(**{name: _detections(found) for name, found in lists.items()})
@@ -246,7 +250,11 @@ class Index:
         return _change(self._native.remove(ids))
 
     def sync(
-        self, *galleries: Path | Iterable[Path], meta: Path | None = None, prune: bool = False, dry_run: bool = False
+        self,
+        *galleries: Path | Iterable[Path],
+        meta: Path | None = None,
+        prune: bool = False,
+        dry_run: bool = False,
     ) -> Change:
         """Follows the added, changed, renamed and deleted files of folders.
 

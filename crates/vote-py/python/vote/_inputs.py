@@ -72,7 +72,7 @@ def is_colour_array(picture: object) -> bool:
     return isinstance(picture, np.ndarray) and picture.ndim == 3 and picture.shape[2] >= 3
 
 
-def _transparent(pixels: np.ndarray[Any, Any], mask: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+def _transparent(pixels: np.ndarray[Any, Any], mask: Any) -> np.ndarray[Any, Any]:
     if pixels.shape[2] % 2 == 1:
         pixels = np.dstack([pixels, np.full(mask.shape, 255, np.uint8)])
     # What is masked may be far outside the range of the rest.

@@ -25,7 +25,7 @@ pub(super) struct Ensemble {
     pub(super) importances: Vec<f64>,
     pub(super) out_of_bag_accuracy: Option<f64>,
     /// Only a forest has one, since format 3.
-    pub(super) calibration: Option<Calibration>,
+    pub(super) calibration: Option<Box<Calibration>>,
 }
 
 impl Ensemble {
@@ -56,7 +56,7 @@ impl Ensemble {
                 sampler: &grower.sampler,
             })
         });
-        let (calibration, accuracy) = fitted.unzip();
+        let (calibration, accuracy) = fitted.map(|(own, accuracy)| (own.into(), accuracy)).unzip();
         let (Trees { trees, importances, .. }, rankings) = (grown, grower.data.rankings);
         let out_of_bag_accuracy = accuracy.flatten();
         Ok(Self { rankings, classes, trees, importances, out_of_bag_accuracy, calibration }

@@ -19,7 +19,7 @@ struct EnsembleV3<'a> {
     out_of_bag_accuracy: Option<f64>,
     /// Formats 1 and 2 end before this: the weights of each tree's nodes, and any calibration.
     #[serde(default, deserialize_with = "unless_ended")]
-    added: Option<(Vec<PerNode<'a>>, Option<Calibration>)>,
+    added: Option<(Vec<PerNode<'a>>, Option<Box<Calibration>>)>,
 }
 
 /// A number for each node of a tree.
