@@ -41,8 +41,9 @@ def native_picture(picture: Picture, bgr: bool | None = None) -> NativePicture:
     is_deep = pixels.dtype != np.uint8
     if bgr and is_colour_array(picture):
         pixels = pixels[..., [2, 1, 0, 3][: pixels.shape[2]]]
-    if np.ma.is_masked(picture):
-        pixels = _transparent(pixels, np.ma.getmaskarray(picture).reshape(pixels.shape).any(axis=2))
+    if isinstance(picture, np.ma.MaskedArray) and np.ma.is_masked(picture):
+        mask = np.ma.getmaskarray(picture).reshape(pixels.shape)
+        pixels = _transparent(pixels, mask.any(axis=2))
     samples = pixels.astype(np.float32 if is_deep else np.uint8, copy=False).tobytes()
     return samples, pixels.shape[1], pixels.shape[2], is_deep
 
