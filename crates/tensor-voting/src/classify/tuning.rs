@@ -87,9 +87,19 @@ pub(super) fn count_right(
     answers: impl Fn(&[f64]) -> Vec<u32> + Sync + Send,
 ) -> Result<Vec<f64>, ClassifyError> {
     let (kinds, answers) = space.answer_distinct(unseen.rows(), answers)?;
+    Ok(tally_right(unseen, &kinds, &answers, count))
+}
+
+/// The same, from the `answers` for each different point, and which of those each row has.
+pub(super) fn tally_right(
+    unseen: &Subset,
+    kinds: &[u32],
+    answers: &[Vec<u32>],
+    count: usize,
+) -> Vec<f64> {
     let right = |candidate: usize| {
         let rows = kinds.iter().zip(unseen.labels());
         rows.filter(|&(&kind, &label)| answers[kind as usize][candidate] == label).count() as f64
     };
-    Ok((0..count).map(right).collect())
+    (0..count).map(right).collect()
 }

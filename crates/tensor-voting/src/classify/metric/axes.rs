@@ -1,19 +1,24 @@
 //! Each training point's axes: the leading directions of the votes of its classmates.
 
-use nalgebra::DMatrix;
+use fearless_simd::{Simd, dispatch};
+use nalgebra::{DMatrix, DMatrixView, Dyn};
 use vote_core::{Cancelled, Progress, Rows};
 
+use super::classmates::Classmates;
+use super::kernel::wide_dot;
 use super::subspace::{LOCAL, RANK};
 use crate::classify::points::{MAX_HEARD, Points};
 use crate::distinct::Distinct;
-use crate::engine::{VoterSet, sorted_eigen};
+use crate::engine::sorted_eigen;
 use crate::parallel;
 use crate::vector::as_points;
 
 /// The most directions of C that are kept. The others share what is left of its trace.
 pub(super) const MAX_RANK: usize = 16;
-/// A vote whose weight has a smaller root comes from beyond three sigmas.
-const FAINT: f64 = 0.011;
+/// Votes from more sigmas away than this are too faint to count.
+const EARSHOT: f64 = 3.0;
+/// The directions that subspace iteration follows. A few spare ones make the last kept ones truer.
+const FOLLOWED: usize = MAX_RANK + 4;
 
 /// The axes of each different point, and which of those each has. `rows` are the local coordinates.
 pub(super) fn vote(
@@ -32,12 +37,9 @@ pub(super) fn vote(
         true => std::mem::take(&mut foot[RANK]) / reach,
     };
     let heights: Vec<f64> = feet.chunks_mut(rows.width()).map(height).collect();
-    let view = |values| as_points(values, rows.width());
-    let members = points.by_class();
-    let own: Vec<Vec<f64>> =
-        members.iter().map(|own| view(&feet).gather(own.iter().copied())).collect();
-    let voters: Vec<VoterSet> =
-        own.iter().map(|own| VoterSet::sampled(view(own), MAX_HEARD)).collect();
+    let feet = as_points(&feet, rows.width());
+    let classmates: Vec<Classmates> =
+        points.by_class().into_iter().map(|members| Classmates::new(feet, members)).collect();
 
     let Distinct { firsts, kinds } = Distinct::within_groups(points.rows(), |at| labels[at]);
     let stride = stride(rows.width());
@@ -45,24 +47,49 @@ pub(super) fn vote(
     let stage = progress.stage("voting", firsts.len())?;
     parallel::try_map(axes.chunks_mut(stride).zip(firsts), |(axes, point)| {
         let point = point as usize;
-        let class = labels[point] as usize;
-        let mut votes = Vec::with_capacity(MAX_HEARD * rows.width());
-        let mut total = 0.0;
-        voters[class].for_each_heard(rows.row(point), reach, |voter, direction, length, _| {
-            let voter = members[class][voter];
-            let whole = length + heights[voter].powi(2);
-            let root_weight = (-0.5 * whole).exp();
-            if root_weight > FAINT && kinds[voter] != kinds[point] {
-                total += root_weight * root_weight;
-                let scale = root_weight * (length / whole).sqrt();
-                votes.extend(direction.iter().map(|part| (scale * part) as f32));
-            }
-        });
-        let votes = DMatrix::from_vec(rows.width(), votes.len() / rows.width(), votes);
-        principal_axes(votes, (points.space.dimension() as f64 / total) as f32, axes);
+        let receiver = rows.row(point);
+        let near = classmates[labels[point] as usize].within(receiver, EARSHOT * reach);
+        let others = near.filter(|&voter| kinds[voter] != kinds[point]);
+        let voters = others.map(|voter| (feet.row(voter), heights[voter]));
+        let (votes, total) =
+            dispatch!(vote_core::simd::level(), simd => hear(simd, receiver, voters, reach));
+        principal_axes(&votes, (points.space.dimension() as f64 / total) as f32, axes);
         stage.advance(1)
     })?;
     Ok((axes, kinds))
+}
+
+/// The first votes that reach `receiver`, a column each, as a direction times the root of its weight;
+/// and their total weight. Each voter is a foot, and a height in sigmas.
+#[inline(always)]
+fn hear<'a, S: Simd>(
+    simd: S,
+    receiver: &[f64],
+    voters: impl Iterator<Item = (&'a [f64], f64)>,
+    reach: f64,
+) -> (DMatrix<f32>, f64) {
+    let (size, per_sigma) = (receiver.len(), 1.0 / reach);
+    let (mut votes, mut total) = (Vec::with_capacity(MAX_HEARD * size), 0.0);
+    let mut offset = vec![0.0; size];
+    for (foot, height) in voters {
+        for ((out, to), from) in offset.iter_mut().zip(receiver).zip(foot) {
+            *out = ((to - from) * per_sigma) as f32;
+        }
+        let length = wide_dot(simd, &offset, &offset);
+        let whole = length + height.powi(2) as f32;
+        if length < f32::MIN_POSITIVE || f64::from(whole) > EARSHOT * EARSHOT {
+            continue;
+        }
+        let weight = (-whole).exp();
+        total += f64::from(weight);
+        let scale = (weight / whole).sqrt();
+        offset.iter_mut().for_each(|part| *part *= scale);
+        votes.extend_from_slice(&offset);
+        if votes.len() == MAX_HEARD * size {
+            break;
+        }
+    }
+    (DMatrix::from_vec(size, votes.len() / size, votes), total)
 }
 
 /// Whether `points` points of `size` coordinates get a subspace. They then take less room than
@@ -78,7 +105,7 @@ pub(super) fn stride(coordinates: usize) -> usize {
 
 /// Writes the leading eigenvalues and eigenvectors of C, the sum of the outer products of the
 /// columns of `votes` times `scale`; or of I, if there are none.
-fn principal_axes(votes: DMatrix<f32>, scale: f32, axes: &mut [f32]) {
+fn principal_axes(votes: &DMatrix<f32>, scale: f32, axes: &mut [f32]) {
     let size = votes.nrows();
     if votes.is_empty() {
         for (rank, axis) in axes.chunks_mut(size + 1).enumerate() {
@@ -86,20 +113,68 @@ fn principal_axes(votes: DMatrix<f32>, scale: f32, axes: &mut [f32]) {
         }
         return;
     }
+    let (basis, within) = match size > 2 * MAX_RANK {
+        true => leading_subspace(votes),
+        false => (DMatrix::identity(size, size), outer_products(votes)),
+    };
+    let eigen = sorted_eigen(within.cast());
+    let kept = size.min(MAX_RANK);
+    let vectors = basis * DMatrix::from_fn(eigen.len(), kept, |at, rank| eigen[rank].1[at] as f32);
+    let pairs = eigen.iter().zip(vectors.as_slice().chunks(size));
+    for (axis, ((value, _), vector)) in axes.chunks_mut(size + 1).zip(pairs) {
+        axis[0] = *value as f32 * scale;
+        axis[1..].copy_from_slice(vector);
+    }
+}
+
+/// An orthonormal basis of where C's leading directions lie, by two rounds of subspace iteration;
+/// and C in that basis.
+fn leading_subspace(votes: &DMatrix<f32>) -> (DMatrix<f32>, DMatrix<f32>) {
+    let (size, count) = votes.shape();
+    let start = DMatrix::from_fn(size, FOLLOWED, |axis, column| votes[(axis, column % count)]);
+    // Unless there are few votes for so many coordinates, C is cheaper to form than to apply by them.
+    if size <= count.min(5 * FOLLOWED) {
+        let tensor = outer_products(votes);
+        let basis = (&tensor * (&tensor * start)).qr().q();
+        let within = basis.transpose() * (tensor * &basis);
+        return (basis, within);
+    }
     let transposed = votes.transpose();
-    // In a wide table, two rounds of subspace iteration find where the leading directions lie.
-    let basis = (size > 2 * MAX_RANK).then(|| {
-        let start = DMatrix::from_fn(size, MAX_RANK + 4, |axis, column| {
-            votes[(axis, column % votes.ncols())]
-        });
-        (0..2).fold(start, |basis, _| (&votes * (&transposed * basis)).qr().q())
-    });
-    let within = basis.as_ref().map_or_else(|| transposed.clone(), |basis| &transposed * basis);
-    let eigen = sorted_eigen((within.transpose() * &within).cast());
-    for (axis, (value, vector)) in axes.chunks_mut(size + 1).zip(eigen) {
-        let vector = DMatrix::from_vec(vector.len(), 1, vector).cast::<f32>();
-        axis[0] = value as f32 * scale;
-        let vector = basis.as_ref().map(|basis| basis * &vector).unwrap_or(vector);
-        axis[1..].copy_from_slice(vector.as_slice());
+    let basis = (0..2).fold(start, |basis, _| (votes * (&transposed * basis)).qr().q());
+    let within = outer_products(&(basis.transpose() * votes));
+    (basis, within)
+}
+
+/// The sum of the outer products of the columns.
+fn outer_products(columns: &DMatrix<f32>) -> DMatrix<f32> {
+    let (size, count) = columns.shape();
+    // The transpose as a view, since a copy would take as long as the product.
+    let transposed: DMatrixView<f32, Dyn, Dyn> =
+        DMatrixView::from_slice_with_strides(columns.as_slice(), count, size, size, 1);
+    columns * transposed
+}
+
+#[cfg(test)]
+mod tests {
+    use vote_core::Stream;
+
+    use super::*;
+
+    #[test]
+    fn the_axes_add_up_to_the_votes_of_a_flat_class_in_every_shape() {
+        let mut stream = Stream::new(0, 0);
+        for (size, count) in [(2, 1), (3, 50), (20, 4), (40, 3), (40, 300), (120, 300)] {
+            let mut drawn =
+                |rows, columns| DMatrix::from_fn(rows, columns, |_, _| stream.normal() as f32);
+            let votes = drawn(size, 8) * drawn(8, count);
+            let mut axes = vec![0.0; stride(size)];
+            principal_axes(&votes, 1.0, &mut axes);
+            let part = |axis: &[f32]| {
+                DMatrix::from_fn(size, size, |i, j| axis[0] * axis[1 + i] * axis[1 + j])
+            };
+            let sum: DMatrix<f32> = axes.chunks(size + 1).map(part).sum();
+            let tensor = &votes * votes.transpose();
+            assert!((sum - &tensor).norm() < 1e-3 * tensor.norm(), "{size} x {count}");
+        }
     }
 }

@@ -5,7 +5,9 @@
 //! offset V is the root of V^T (C + rho I)^-1 V, so steps along the class are cheap.
 
 mod axes;
+mod classmates;
 mod distances;
+mod kernel;
 mod model;
 mod subspace;
 

@@ -2,16 +2,19 @@
 
 use std::num::NonZero;
 
-use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Training, winner};
+use fearless_simd::{Simd, dispatch};
+use vote_core::classify::{Classifier, ClassifyError, Scaler, Scaling, Subset, Training, winner};
 use vote_core::{ParamError, Progress, Rows, check_range};
 
 use super::axes::{self, MAX_RANK, needs_subspace, stride};
 use super::distances::{Distances, Offset};
+use super::kernel::wide_dot;
 use super::subspace;
 use crate::classify::cached::Cached;
 use crate::classify::points::{MAX_COORDINATES, Points, check_size};
-use crate::classify::tuning::{Tuning, check_sigma, choices, count_right, settled};
-use crate::neighbours::Neighbours;
+use crate::classify::tuning::{Tuning, check_sigma, choices, settled, tally_right};
+use crate::neighbours::{Found, Neighbours};
+use crate::parallel;
 use crate::vector::{as_points, dot};
 
 /// How many points, the nearest by plain distance, are measured by their own metrics.
@@ -134,13 +137,25 @@ impl TensorMetric {
         Ok(())
     }
 
-    fn offsets(&self, arranged: &Arranged, query: &[f64]) -> Vec<Offset> {
+    fn offsets(&self, arranged: &Arranged, query: &[f64], shortlist: &[Found]) -> Vec<Offset> {
+        dispatch!(vote_core::simd::level(), simd => self.measure(simd, arranged, query, shortlist))
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &self,
+        simd: S,
+        arranged: &Arranged,
+        query: &[f64],
+        shortlist: &[Found],
+    ) -> Vec<Offset> {
         let (rows, start) = self.voting_points(arranged);
         let (directions, all_axes) = self.axes.split_at(start);
         let local = arranged.projected.as_ref().map(|_| subspace::project_one(query, directions));
         let (size, stride) = (query.len(), stride(rows.width()));
         let mut offset = vec![0.0; rows.width()];
-        let offset_from = |(squared, point): (f32, u32)| {
+        let mut offsets = Vec::with_capacity(shortlist.len());
+        for &(squared, point) in shortlist {
             let own = rows.row(point as usize);
             let differences = local.as_deref().unwrap_or(query).iter().zip(own);
             offset.iter_mut().zip(differences).for_each(|(out, (a, b))| *out = (a - b) as f32);
@@ -151,17 +166,54 @@ impl TensorMetric {
             let (mut values, mut along) = ([0.0; MAX_RANK], [0.0; MAX_RANK]);
             let axes = all_axes[point as usize * stride..][..stride].chunks_exact(offset.len() + 1);
             for ((value, along), axis) in values.iter_mut().zip(&mut along).zip(axes) {
-                (*value, *along) = (axis[0], dot(&axis[1..], &offset).powi(2));
+                (*value, *along) = (axis[0], wide_dot(simd, &axis[1..], &offset).powi(2));
             }
             let [trace, covered] = [values, along].map(|parts| dot(&parts, &[1.0; MAX_RANK]));
-            let squared = if local.is_some() { squared } else { dot(&offset, &offset) };
+            let squared = if local.is_some() { squared } else { wide_dot(simd, &offset, &offset) };
             let other = (
                 (size as f32 - trace).max(0.0) / size.saturating_sub(MAX_RANK).max(1) as f32,
                 (squared - covered).max(0.0),
             );
-            Offset { class: self.points.labels[point as usize] as usize, values, along, other }
-        };
-        arranged.search.nearest(query, SHORTLIST).into_iter().map(offset_from).collect()
+            let class = self.points.labels[point as usize] as usize;
+            offsets.push(Offset { class, values, along, other });
+        }
+        offsets
+    }
+
+    /// How many of `unseen` are answered right under each sigma, rho and k, nested in that order.
+    fn score_grid(
+        mut self,
+        unseen: &Subset,
+        (sigmas, rhos, ks): (&[f64], &[f64], &[usize]),
+        progress: Progress,
+    ) -> Result<Vec<f64>, ClassifyError> {
+        // Shortlists go by plain distance, so they serve every sigma.
+        let search = &self.arranged()?.search;
+        let (kinds, queries) = self.points.space.answer_distinct(unseen.rows(), |query| {
+            (query.to_vec(), search.nearest(query, SHORTLIST))
+        })?;
+        // Shortlists with the same earliest point overlap, so in this order their axes stay in the cache.
+        let mut order: Vec<usize> = (0..queries.len()).collect();
+        order.sort_by_cached_key(|&at| queries[at].1.iter().map(|&(_, point)| point).min());
+
+        let (mut scores, unit) = (Vec::new(), self.points.median_distance());
+        for &sigma in sigmas {
+            self.vote(sigma, unit, progress)?;
+            let arranged = self.arranged()?;
+            let mut answers = parallel::map(&order, |&at| {
+                let (query, shortlist) = &queries[at];
+                let offsets = self.offsets(arranged, query, shortlist);
+                let under = |&rho| {
+                    let distances = Distances::of(&offsets, &self.class_sizes, rho);
+                    ks.iter().map(move |&k| winner(&distances.votes(k)))
+                };
+                (at, rhos.iter().flat_map(under).collect::<Vec<u32>>())
+            });
+            answers.sort_unstable_by_key(|&(at, _)| at);
+            let answers: Vec<_> = answers.into_iter().map(|(_, answers)| answers).collect();
+            scores.extend(tally_right(unseen, &kinds, &answers, rhos.len() * ks.len()));
+        }
+        Ok(scores)
     }
 }
 
@@ -182,29 +234,22 @@ impl Classifier for TensorMetric {
             Weights::Learned(learn) => learn(&training)?,
         };
         let (sigmas, rhos) = (choices(params.sigma, &[0.3, 1.0]), choices(params.rho, &[0.3, 2.0]));
-        let ks = choices(params.k, &[3, 7, 1, 15, 31]);
+        // Noisy classes gain from a k of up to about the root of the number of rows.
+        let largest = training.rows().len().isqrt().max(31);
+        let usual: Vec<usize> =
+            [3, 7, 1, 15, 31, 63].into_iter().filter(|&k| k <= largest).collect();
+        let ks = choices(params.k, &usual);
 
         // Every fold votes afresh, and with many rows a few folds rank the settings as well as more.
         let folds = if training.rows().len() > 1000 { 3 } else { 5 };
-        let tuning = Tuning { max_rows: 6000, answers: 2000, folds };
+        let tuning = Tuning { max_rows: 6000, answers: 1500, folds };
         let each = rhos.len() * ks.len();
         let totals = tuning.totals(&training, sigmas.len() * each, |known, unseen| {
-            let mut scores = Vec::new();
-            let mut model = Self::placed(known, &weights)?;
-            let unit = model.points.median_distance();
-            for &sigma in &sigmas {
-                model.vote(sigma, unit, known.progress())?;
-                let arranged = model.arranged()?;
-                scores.extend(count_right(&model.points.space, unseen, each, |point| {
-                    let offsets = model.offsets(arranged, point);
-                    let under = |&rho| {
-                        let distances = Distances::of(&offsets, &model.class_sizes, rho);
-                        ks.iter().map(|&k| winner(&distances.votes(k))).collect::<Vec<_>>()
-                    };
-                    rhos.iter().flat_map(under).collect()
-                })?);
-            }
-            Ok(scores)
+            Self::placed(known, &weights)?.score_grid(
+                unseen,
+                (&sigmas, &rhos, &ks),
+                known.progress(),
+            )
         })?;
         let best = winner(&totals) as usize;
         let mut model = Self::placed(&training, &weights)?;
@@ -227,7 +272,8 @@ impl Classifier for TensorMetric {
     fn probabilities(&self, rows: Rows) -> Result<Vec<f32>, ClassifyError> {
         let arranged = self.arranged()?;
         self.points.space.answer(rows, |point| {
-            Distances::of(&self.offsets(arranged, point), &self.class_sizes, self.rho).votes(self.k)
+            let offsets = self.offsets(arranged, point, &arranged.search.nearest(point, SHORTLIST));
+            Distances::of(&offsets, &self.class_sizes, self.rho).votes(self.k)
         })
     }
 }
