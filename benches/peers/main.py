@@ -20,6 +20,7 @@ import covers
 import cylinders
 import features
 import forests
+import messy
 import outputs
 import plain
 import rounds
@@ -48,6 +49,8 @@ JOBS = {
     "denoise": scans.compare_denoising,
     "outputs": outputs.compare,
     "forests": forests.compare,
+    "probabilities": messy.compare_probabilities,
+    "regression": messy.compare_regression,
     "classifiers": classifiers.compare,
     "odd-tables": classifiers.compare_odd_tables,
 }

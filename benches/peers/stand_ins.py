@@ -8,7 +8,13 @@ import cv2
 import numpy as np
 import open3d
 import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_diabetes,
+    load_digits,
+    load_wine,
+    make_friedman1,
+)
 
 from bench import Floats
 
@@ -221,3 +227,27 @@ def tables(root: Path) -> None:
     for name, load in (("digits", load_digits), ("wdbc", load_breast_cancer), ("wine", load_wine)):
         table = load(as_frame=True).frame.rename(columns={"target": "class"})
         table.to_csv(root / f"{name}.csv", index=False)
+
+
+def orders() -> pd.DataFrame:
+    """Generated rows with an id, categories and gaps, and a measurement last."""
+    random, count = np.random.default_rng(0), 2000
+    values, totals = make_friedman1(count, 6, noise=1, random_state=0)
+    shops = random.integers(0, 20, count)
+    table = pd.DataFrame(values.round(4)).add_prefix("x").mask(random.random(values.shape) < 0.05)
+    return table.assign(
+        id=[f"order-{row}" for row in range(count)],
+        shop=[f"shop {chr(ord('A') + shop)}" for shop in shops],
+        total=(totals + random.normal(0, 3, 20)[shops]).round(2),
+    )
+
+
+def messy_classes(root: Path) -> None:
+    table = orders()
+    table["size"] = np.where(table.pop("total") > 17, "large", "small")
+    table.to_csv(root / "orders.csv", index=False)
+
+
+def messy_measurements(root: Path) -> None:
+    orders().to_csv(root / "orders.csv", index=False)
+    load_diabetes(as_frame=True, scaled=False).frame.to_csv(root / "diabetes.csv", index=False)

@@ -1,6 +1,7 @@
 //! `cargo xtask eval`: measurements as text, JSON and one self-contained HTML page.
 
 mod boundaries;
+mod forests;
 mod ladder;
 mod lines;
 mod look_alikes;
@@ -44,6 +45,8 @@ pub(crate) struct Args {
 enum Part {
     /// The paper's Table 1 and Figures 1 to 4
     Classifiers,
+    /// A forest's log loss, and its R2 in regression
+    Forests,
     /// The chapter's Figure 11.1, and lines against noise and clutter
     Lines,
     /// The chapter's recipes for recognition, side by side
@@ -80,6 +83,9 @@ fn measure(args: &Args, mut report: Report) -> Result<Report> {
         })?;
         table1::run(&tasks, args.shuffles, &mut report)?;
         boundaries::run(&tasks, &mut report)?;
+    }
+    if wanted(Part::Forests) {
+        forests::run(&mut report)?;
     }
     if wanted(Part::Lines) {
         lines::run(&mut report)?;
