@@ -154,7 +154,10 @@ impl Model {
                 ))
             }),
             Inputs::Frame(frame) => {
-                let (table, classes) = (frame.into_table()?, target.classes.clone());
+                let (table, classes) = (
+                    frame.into_table()?.with_declared_categories(&categorical),
+                    target.classes.clone(),
+                );
                 let plain = Examples::with_labels(
                     &table,
                     &categorical,

@@ -33,6 +33,9 @@ fn cell(value: &Bound<PyAny>) -> PyResult<(String, Option<f64>)> {
     }
     let is_word = value.is_instance_of::<PyString>() || value.is_instance_of::<PyBool>();
     let number = if is_word { None } else { value.extract().ok() };
+    if number.is_some_and(f64::is_nan) {
+        return Ok((String::new(), None));
+    }
     Ok((value.str()?.to_string_lossy().into_owned(), number))
 }
 

@@ -141,3 +141,17 @@ def test_an_estimator_that_release_0_2_pickled_still_answers():
     restored.__setstate__(old)
     restored = pickle.loads(pickle.dumps(restored))
     assert list(restored.predict(pd.DataFrame({"colour": colours}))) == ["stop", "go", "stop"]
+
+
+def test_booleans_meet_numbers_and_a_wider_array_is_refused():
+    flags = pd.DataFrame({"flag": RNG.random(100) < 0.5, "x": RNG.random(100)})
+    for known, asked in ((flags, flags.astype(float)), (flags.astype(float), flags)):
+        forest = ForestClassifier().fit(known, flags.flag)
+        assert forest.score(asked, flags.flag) == 1
+    with pytest.raises(ValueError, match="3 features"):
+        forest.predict(np.zeros((1, 3)))
+
+
+def test_declared_categories_stay_apart():
+    letters = pd.DataFrame({"letter": pd.Categorical(["a", "A", "NA", None] * 20)})
+    assert ForestClassifier().fit(letters, [0, 1, 2, 3] * 20).score(letters, [0, 1, 2, 3] * 20) == 1

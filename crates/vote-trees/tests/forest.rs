@@ -264,3 +264,35 @@ fn contributions_add_up_to_the_probability_of_the_answer() {
         |column: usize| explanations.iter().map(|own| own.contributions[column].abs()).sum::<f64>();
     assert!(size(0) > 5.0 * size(1) && size(2) == 0.0);
 }
+
+#[test]
+fn neither_a_period_in_the_labels_nor_copied_rows_fool_the_calibration() {
+    let mut stream = Stream::new(0, 0);
+    let mut draw = |count: usize| -> (Vec<[f64; 6]>, Vec<u32>) {
+        let row = |row: usize| {
+            let label = u32::from(row.is_multiple_of(3));
+            (
+                [0.7, 0.7, 0.0, 0.0, 0.0, 0.0]
+                    .map(|shift| shift * f64::from(label) + stream.normal()),
+                label,
+            )
+        };
+        (0..count).map(row).unzip()
+    };
+    let ((unseen, truth), periodic, once) = (draw(3000), draw(120_000), draw(600));
+    for (rows, labels) in [periodic, (once.0.repeat(2), once.1.repeat(2))] {
+        let params = ForestParams { trees: 20, ..ForestParams::default() };
+        let shares = Forest::fit((&rows).into(), &labels, &params)
+            .unwrap()
+            .probabilities((&unseen).into())
+            .unwrap();
+        let loss = shares
+            .chunks(2)
+            .zip(&truth)
+            .map(|(own, &label)| -own[label as usize].ln())
+            .sum::<f32>()
+            / 3000.0;
+        // Guessing gives 0.64, and the best rule 0.54.
+        assert!(loss < 0.59, "{loss}");
+    }
+}

@@ -86,3 +86,18 @@ fn equal_labels_or_a_single_row_are_given_back() {
         assert_eq!(forest.predict_all((&rows).into()).unwrap(), labels);
     }
 }
+
+#[test]
+fn one_wild_label_spoils_only_its_neighbours() {
+    let ((known, mut labels), (rows, truth)) = (problem(700, 1), problem(500, 2));
+    labels[3] += 1e5;
+    let training = Training::measured((&known).into(), &labels)
+        .unwrap()
+        .with_categories(&[0, 5, 0, 0])
+        .unwrap();
+    let forest = Regressor::forest(&training, &ForestParams::for_regression()).unwrap();
+    let answers = forest.predict_all((&rows).into()).unwrap();
+    let near = answers.iter().zip(&truth).filter(|(answer, truth)| (*answer - *truth).abs() < 10.0);
+    let near = near.count();
+    assert!(near > 300, "{near}, in {} rounds", forest.rounds());
+}

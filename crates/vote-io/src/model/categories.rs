@@ -66,6 +66,11 @@ impl Numbered {
             alike.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(number));
         }
 
+        let are_truths = names.iter().all(|name| truth_value(name).is_some());
+        for (number, name) in names.iter().enumerate().filter(|_| are_truths && !as_typed) {
+            alike.extend(truth_value(name).map(|value| (value.to_string(), Some(number))));
+        }
+
         let mut numbered = Self { values: Vec::with_capacity(table.rows()), unseen: Vec::new() };
         for row in 0..table.rows() {
             let cell = cell(table, row, column);
@@ -88,6 +93,14 @@ pub(super) fn cell(table: &Table, row: usize, column: usize) -> Cow<'_, str> {
     } else {
         cell
     }
+}
+
+/// 1 for `true` and 0 for `false`, in any case.
+pub(super) fn truth_value(cell: &str) -> Option<f64> {
+    ["false", "true"]
+        .iter()
+        .position(|word| cell.eq_ignore_ascii_case(word))
+        .map(|value| value as f64)
 }
 
 /// Format 1 has a sheet's times of day as moments of the first day of its calendar.

@@ -5,12 +5,12 @@ use std::fmt;
 use rayon::prelude::*;
 use vote_core::Rows;
 
-use super::categories::Numbered;
+use super::categories::{Numbered, truth_value};
 use super::dates::Dates;
 use super::notation::Marks;
 use super::remark::{Finding, Remark};
 use super::{Feature, Schema};
-use crate::table::{Readings, Table, TableError};
+use crate::table::{Readings, Table, TableError, is_missing};
 
 /// A table as a classifier takes it.
 #[derive(Debug, Clone)]
@@ -109,7 +109,10 @@ impl Schema {
         let used: Vec<usize> = located.columns.into_iter().flatten().collect();
         let readings = |&(features, column): &Group| {
             let holds_numbers = features[0].categories.is_empty() && features[0].date.is_none();
-            column.filter(|_| holds_numbers).map(|column| table.readings(column)).transpose()
+            column
+                .filter(|&column| holds_numbers && truths(table, column).is_none())
+                .map(|column| table.readings(column))
+                .transpose()
         };
         let readings: Vec<_> = groups.par_iter().map(readings).collect();
         let readings: Vec<Option<Readings>> = readings.into_iter().collect::<Result<_, _>>()?;
@@ -160,6 +163,8 @@ impl Schema {
             let dates = Dates::as_trained(table, column, date, notation.first_year(), used)?;
             let parts = features.iter().flat_map(|feature| &feature.date);
             read.values.extend(parts.map(|date| dates.values(date.part)));
+        } else if categories.is_empty() {
+            read.values.extend(truths(table, column));
         } else {
             let Numbered { values, unseen } =
                 Numbered::of(table, column, categories, self.as_typed);
@@ -176,4 +181,13 @@ impl Schema {
             findings.into_iter().map(|found| Remark::new(table, column, found)).collect();
         Ok(read)
     }
+}
+
+/// The values of a column of `true` and `false`, for a model that learned it as 1 and 0.
+fn truths(table: &Table, column: usize) -> Option<Vec<f64>> {
+    let value = |row| match table.cell(row, column) {
+        cell if is_missing(&cell) => Some(f64::NAN),
+        cell => truth_value(&cell),
+    };
+    (0..table.rows()).map(value).collect()
 }

@@ -111,6 +111,10 @@ impl Examples {
         let name = || table.name(label).to_owned();
         let used =
             Vec::from_iter((0..table.width()).filter(|at| *at != label && !ignored.contains(at)));
+        if goal == Goal::Measurements && categorical.contains(&label) {
+            let why = "cannot be both regressed and categorical".to_owned();
+            return Err(TableProblem::Column { name: name(), why }.at(table.path()));
+        }
         let numbers = table.readings(label);
         let columns = Columns { table, used: &used, categorical: &categorical, as_typed };
         let mut inputs = Inputs::read(&columns, numbers.as_ref().ok(), &name())?;

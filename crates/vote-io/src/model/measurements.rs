@@ -9,7 +9,7 @@ use vote_core::Stream;
 use crate::share;
 use crate::table::number_in;
 
-/// A label with no more values than this is always classes.
+/// A label with no more values than this is classes, unless they are fractions that never recur.
 const FEW: usize = 20;
 /// Grades, sizes and years come up to this many, and are fair classes if they recur.
 const ORDERED_CLASSES: usize = 50;
@@ -39,6 +39,12 @@ impl Labelled<'_> {
         };
         let mut values: Vec<(f64, usize)> =
             self.classes.iter().enumerate().filter_map(value).collect();
+        let are_lone_fractions = count > 3
+            && count == self.labels.iter().filter(|label| !label.is_nan()).count()
+            && share(values.iter().filter(|(value, _)| value.fract() != 0.0).count(), count) > 0.5;
+        if are_lone_fractions {
+            return true;
+        }
         if values.len() <= FEW || share(values.len(), count) < 0.9 {
             return false;
         }

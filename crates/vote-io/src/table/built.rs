@@ -29,6 +29,14 @@ impl<T: AsRef<str>> FromIterator<(T, Option<f64>)> for CellList {
 }
 
 impl Table {
+    /// Says that the columns with these `names` hold categories, each of which counts as it is spelled.
+    pub fn with_declared_categories(mut self, names: &[String]) -> Self {
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.is_nominal |= names.contains(&column.name));
+        self
+    }
+
     /// A table of `columns`. If none has a name, it has no header. `name` is for messages.
     pub fn from_columns(
         name: impl AsRef<Path>,

@@ -19,6 +19,7 @@ from ._frames import (
     NativeInputs,
     Target,
     categorical_columns,
+    has_text_names,
     is_frame,
     native_frame,
     unnamed_frame,
@@ -65,12 +66,16 @@ class Estimator(BaseEstimator):
             inputs, categorical = native_frame(X), categorical_columns(X)
             columns = [name for name, _ in inputs]
             self.n_features_in_ = len(columns)
-            self.feature_names_in_ = np.array(columns, object)
+            self._columns = columns
+            vars(self).pop("feature_names_in_", None)
+            if has_text_names(X):
+                self.feature_names_in_ = np.array(columns, object)
             while label in columns:
                 label += "_"
         else:
             X, y = validate_data(self, unmasked(X), y, **_AS_NUMBERS)
             inputs = native_rows(X)
+            self._columns = []
         classes, labels = self._labels(y)
         weights = None
         if sample_weight is not None:
@@ -96,6 +101,8 @@ class Estimator(BaseEstimator):
         inputs: NativeInputs
         if self._reads_tables:
             inputs = native_frame(X) if is_frame(X) else unnamed_frame(unmasked(X))
+            if not is_frame(X) and len(inputs) != self.n_features_in_:
+                raise ValueError(f"X has {len(inputs)} features, not {self.n_features_in_}")
         else:
             inputs = native_rows(validate_data(self, unmasked(X), reset=False, **_AS_NUMBERS))
         answers, remarks = self._model.native.answer(inputs, self._threads())

@@ -35,6 +35,11 @@ def is_frame(rows: object) -> bool:
     return hasattr(type(rows), "columns") and len(getattr(rows, "shape", ())) == 2
 
 
+def has_text_names(frame: Any) -> bool:
+    """Only pandas allows others."""
+    return not hasattr(frame, "iloc") or all(isinstance(name, str) for name in frame.columns)
+
+
 def native_frame(frame: Any) -> NativeFrame:
     return [(name, _native_column(column)) for name, column in _columns(frame)]
 

@@ -93,7 +93,7 @@ class _Forest(Estimator):
         """How much each column matters, as `vote info` gives it; 0 for one that was left out."""
         about = self._about()
         shares = dict(zip(about["columns"], about["importances"], strict=True))
-        names = getattr(self, "feature_names_in_", [])
+        names = getattr(self, "_columns", [])
         if not set(names) >= set(shares):
             return np.array(about["importances"], np.float64)
         return np.array([shares.get(name, 0.0) for name in names], np.float64)

@@ -69,9 +69,18 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// The bootstrap sample of tree `number`, of `trees`.
-    pub(super) fn sample(&self, number: usize, trees: usize, stream: &mut Stream) -> Vec<Item> {
+    /// The bootstrap sample of tree `number`, of `trees`. Each of `copies` is drawn with its first row.
+    pub(super) fn sample(
+        &self,
+        number: usize,
+        trees: usize,
+        copies: &[[usize; 2]],
+        stream: &mut Stream,
+    ) -> Vec<Item> {
         let mut draws = draw_rows(self.labels.len(), stream);
+        let tie =
+            |draws: &mut [u8]| copies.iter().for_each(|&[copy, first]| draws[copy] = draws[first]);
+        tie(&mut draws);
         let pool = match &self.weights {
             None => self.plain_pool(&draws),
             Some(weights) => {
@@ -81,7 +90,10 @@ impl<'a> Sampler<'a> {
                 for (draws, &weight) in draws.iter_mut().zip(weights) {
                     *draws *= u8::from(stream.uniform(0.0, reference) < weight);
                 }
-                self.weighted_pool(&draws, |row| weights[row].max(reference))
+                tie(&mut draws);
+                let weight =
+                    |row: usize| if weights[row] > 0.0 { weights[row].max(reference) } else { 0.0 };
+                self.weighted_pool(&draws, weight)
             }
         };
         if pool.is_empty() { self.all() } else { pool }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use vote_core::classify::winner;
 
 use super::bootstrap::Sampler;
+use super::copies::scrambled;
 use super::node::{Grown, add_values};
 use super::out_of_bag::OutOfBag;
 use super::shrinkage::STRENGTHS;
@@ -27,7 +28,7 @@ const SHARPNESS: [f64; 2] = [0.25, 8.0];
 pub(super) struct Calibration {
     /// The strength of the trees' shrinkage.
     pub(super) shrinkage: f32,
-    /// The two powers. The second is 0 without shrinkage, so that the most votes win.
+    /// The two powers, the sharpness and the bias. The second is 0 without shrinkage, so that the most votes win.
     exponents: [f64; 2],
     /// Each class's share of the training rows.
     priors: Vec<f32>,
@@ -130,7 +131,7 @@ impl Calibration {
         rows_a_weight: f64,
         vote: impl Fn(usize, u32, &mut [f32]) + Sync,
     ) -> (Option<f64>, Vec<Trial>) {
-        let stride = (labels.len() * classes).div_ceil(SAMPLE) | 1;
+        let stride = (labels.len() * classes).div_ceil(SAMPLE) as u64;
         let leans = Vec::from_iter(
             self.priors
                 .iter()
@@ -149,7 +150,8 @@ impl Calibration {
                 .fold((0, 0.0), |best, own| if own.1 > best.1 { own } else { best })
                 .0;
             let label = labels[row] as usize;
-            let trial = row.is_multiple_of(stride).then(|| Trial {
+            // Not every so many rows: their labels may repeat with that period.
+            let trial = (scrambled(row as u64) <= u64::MAX / stride).then(|| Trial {
                 shares: smoothed().map(f32::ln).collect(),
                 label,
                 weight: sampler.weight(row) * rows_a_weight,
@@ -199,7 +201,9 @@ fn exponentiate(values: &mut [f32]) -> f32 {
 #[derive(Clone, Copy, Default)]
 struct Slope {
     loss: f64,
+    /// By the sharpness, `a`, and by the bias, `b`.
     gradient: [f64; 2],
+    /// By `a` twice, by both, and by `b` twice.
     curvature: [f64; 3],
 }
 

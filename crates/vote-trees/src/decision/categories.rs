@@ -28,14 +28,22 @@ impl Rarity {
     pub(super) fn of(
         ranks: &[Rank],
         levels: usize,
+        copies: &[[usize; 2]],
         distance: impl Fn(usize, usize) -> f64,
     ) -> Self {
         const STANDARD_ERRORS: f64 = 2.0;
+        const OFFSETS: usize = 7;
+        /// Even pairs that all agree leave this much of the usual doubt.
+        const LEAST_DOUBT: f64 = 0.5;
         if levels <= FEW + 1 {
             return Self::default();
         }
         let mut members = vec![Vec::new(); levels];
-        ranks.iter().enumerate().for_each(|(row, &rank)| members[usize::from(rank)].push(row));
+        let is_original =
+            |row: &usize| copies.binary_search_by_key(row, |&[copy, _]| copy).is_err();
+        (0..ranks.len())
+            .filter(is_original)
+            .for_each(|row| members[usize::from(ranks[row])].push(row));
         let rare = members[1..].iter().filter(|rows| rows.len() as f64 <= 2.0 * ENOUGH_ROWS);
         let pairs = Vec::from_iter(rare.flat_map(|rows| rows.windows(2)));
         let count = pairs.len();
@@ -44,17 +52,21 @@ impl Rarity {
         let across = |offset: usize| -> f64 {
             (0..count).map(|at| distance(pairs[at][0], pairs[(at + offset) % count][1])).sum()
         };
-        let between = (1..8).map(|eighths| across(count * eighths / 8)).sum::<f64>() / 7.0;
+        let between = (1..=OFFSETS).map(|step| across(count * step / (OFFSETS + 1))).sum::<f64>()
+            / OFFSETS as f64;
         // A handful of pairs can agree by chance.
         let unexplained = within / between
-            + STANDARD_ERRORS / (count as f64).sqrt() * (within / between).sqrt().max(0.5);
+            + STANDARD_ERRORS / (count as f64).sqrt() * (within / between).sqrt().max(LEAST_DOUBT);
         let prior_rows =
             if unexplained < 1.0 { unexplained / (1.0 - unexplained) } else { ENOUGH_ROWS };
 
         // Good and Turing: new rows have a new category as often as training's have a lone one.
         let lone = Vec::from_iter((1..levels).filter(|&rank| members[rank].len() == 1));
-        let unseen =
-            if lone.len() as f64 > OFTEN_UNSEEN * ranks.len() as f64 { lone } else { Vec::new() };
+        let unseen = if lone.len() as f64 > OFTEN_UNSEEN * (ranks.len() - copies.len()) as f64 {
+            lone
+        } else {
+            Vec::new()
+        };
         Self { prior_rows: prior_rows.min(ENOUGH_ROWS), unseen }
     }
 }

@@ -12,7 +12,7 @@ use super::node::Grown;
 use super::pool::Item;
 use super::ranks::Ranking;
 use super::row_set::RowSet;
-use super::{TreeParams, importance};
+use super::{TreeParams, copies, importance};
 
 /// What to grow.
 #[derive(Clone, Copy)]
@@ -30,6 +30,7 @@ pub(super) struct Grower<'a> {
     pub(super) sampler: Sampler<'a>,
     /// The rows that count for anything.
     counting: RowSet,
+    copies: Vec<[usize; 2]>,
     progress: Progress<'a>,
 }
 
@@ -53,9 +54,12 @@ impl<'a> Grower<'a> {
         let (labels, progress) = (training.labels(), training.progress());
         progress.stage("ranking", 1)?;
         let (rankings, columns) = Ranking::of_columns(training, params.max_thresholds());
+        let counts = |row: usize| sampler.weight(row) > 0.0;
+        let copies =
+            copies::find(&columns, |a, b| counts(b) && distance(labels[a], labels[b]) == 0.0);
         let rarity = |(ranking, ranks): (&Ranking, &Vec<_>)| match ranking {
             Ranking::Categories(_) => {
-                Rarity::of(ranks, ranking.levels(), |a, b| distance(labels[a], labels[b]))
+                Rarity::of(ranks, ranking.levels(), &copies, |a, b| distance(labels[a], labels[b]))
             }
             Ranking::Thresholds(_) => Rarity::default(),
         };
@@ -65,6 +69,7 @@ impl<'a> Grower<'a> {
             data: RankedData { rankings, columns, rarities, params },
             sampler,
             counting,
+            copies,
             progress,
         })
     }
@@ -87,7 +92,7 @@ impl<'a> Grower<'a> {
             let stream = &mut Stream::new(self.data.params.seed, (first + number) as u64);
             let pool = match plan {
                 Plan::Tree => self.sampler.all(),
-                _ => self.sampler.sample(number, count, stream),
+                _ => self.sampler.sample(number, count, &self.copies, stream),
             };
             let (left_out, criterion) = (self.counting.without(&pool), criterion(&pool));
             let (tree, gains) = grow(&self.data, pool, criterion, stream, &stage)?;

@@ -6,6 +6,7 @@
 mod bootstrap;
 mod calibration;
 mod categories;
+mod copies;
 mod criterion;
 mod ensemble;
 mod entropy;

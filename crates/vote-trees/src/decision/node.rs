@@ -128,5 +128,9 @@ impl Grown {
 #[inline(always)]
 pub(super) fn add_values(values: &[f32], position: u32, votes: &mut [f32]) {
     let own = &values[position as usize * votes.len()..][..votes.len()];
+    if let ([first, second], [of_first, of_second]) = (&mut *votes, own) {
+        (*first, *second) = (*first + of_first, *second + of_second);
+        return;
+    }
     votes.iter_mut().zip(own).for_each(|(votes, value)| *votes += value);
 }

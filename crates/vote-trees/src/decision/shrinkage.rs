@@ -33,7 +33,17 @@ impl Grown {
 
     /// What each node answers, given its `means`.
     pub(super) fn shrunk(&self, means: &[f32], strength: f32) -> Vec<f32> {
-        let (mut values, outputs) = (means.to_vec(), means.len() / self.nodes.len());
+        // The usual sizes get loops of their own.
+        match means.len() / self.nodes.len() {
+            1 => self.shrunk_by(1, means, strength),
+            2 => self.shrunk_by(2, means, strength),
+            outputs => self.shrunk_by(outputs, means, strength),
+        }
+    }
+
+    #[inline(always)]
+    fn shrunk_by(&self, outputs: usize, means: &[f32], strength: f32) -> Vec<f32> {
+        let mut values = means.to_vec();
         for (position, node) in self.nodes.iter().enumerate().filter(|(_, node)| !node.is_leaf()) {
             let kept = self.weights[position] / (self.weights[position] + strength);
             for own in position * outputs..(position + 1) * outputs {

@@ -3,6 +3,7 @@
 
 use rayon::prelude::*;
 use vote_core::classify::{ClassifyError, Training};
+use vote_core::quantile::quantile;
 
 use super::super::bootstrap::Sampler;
 use super::super::criterion::ByVariance;
@@ -14,12 +15,20 @@ use super::super::{ClassWeights, TreeParams};
 use super::intervals::Residuals;
 use super::{Regressor, Summary};
 
-/// The second round must save this share of the squared error that is left.
+/// The second round must save this share of the loss that is left.
 const LEAST_SAVING: f64 = 0.005;
-/// A round's answers are stretched by at most this.
-const MAX_GAIN: f64 = 3.0;
+/// A round's answers are stretched by between these. Out of bag, a few rows always ask for less.
+const GAINS: [f64; 2] = [0.8, 3.0];
+/// An error counts less than by its square beyond so many times this quantile of them (Cauchy's loss).
+/// Otherwise one wild label would decide the shrinkage and the gains.
+const WILD: f64 = 3.0;
+const USUAL: f64 = 0.75;
+/// Labels are divided by their range, so no error is wild beside this.
+const WHOLE_SCALE: f64 = 1.0;
 /// A gain is held at 1 as firmly as by so many rows.
 const STEADYING_ROWS: f64 = 10.0;
+/// The offset is rounded to one of so many parts of the scale, which an `f32` holds with bits to spare.
+const OFFSET_STEPS: f64 = (1 << 20) as f64;
 
 pub(super) fn train(
     training: &Training<f64>,
@@ -34,7 +43,7 @@ pub(super) fn train(
     let mut grower = Grower::new(training, params, sampler, |a, b| (a - b) * (a - b))?;
     let summary = Summary::of(labels, &weights);
     let errors = labels.iter().map(|label| (label - summary.offset) / summary.scale).collect();
-    let mut fit = Fit { errors, weights: &weights, rounds: Vec::new() };
+    let mut fit = Fit { errors, weights: &weights, rounds: Vec::new(), wild: WHOLE_SCALE };
 
     let (first, importances) = fit.grow(&grower, plan)?;
     // The errors of rows that no tree left out are not known.
@@ -81,9 +90,11 @@ impl Summary {
         });
         let scale =
             if range[1] > range[0] { (range[1] - range[0]).log2().ceil().exp2() } else { 1.0 };
-        let step = scale / 1024.0;
+        let step = scale / OFFSET_STEPS;
+        // Gains stretch answers about the offset, so a wild label must not move it.
+        let median = quantile(&mut Vec::from_iter(counted().map(|(&label, _)| label)), 0.5);
         let (importances, residuals) = Default::default();
-        let offset = (mean / step).round() * step;
+        let offset = (median.unwrap_or(mean) / step).round() * step;
         Self {
             first_round: 0,
             offset,
@@ -103,6 +114,8 @@ struct Fit<'a> {
     errors: Vec<f64>,
     weights: &'a [f64],
     rounds: Vec<Round>,
+    /// The error from which on the loss levels off.
+    wild: f64,
 }
 
 struct Round {
@@ -111,13 +124,13 @@ struct Round {
     answers: Vec<(usize, f64)>,
     /// What its answers are multiplied by.
     gain: f64,
-    /// The share of the squared error before it that it saves.
+    /// The share of the loss before it that it saves.
     saving: f64,
 }
 
 impl Fit<'_> {
     /// A round on the errors so far, and the importances of the columns in it.
-    fn grow(&self, grower: &Grower, plan: Plan) -> Result<(Round, Vec<f64>), ClassifyError> {
+    fn grow(&mut self, grower: &Grower, plan: Plan) -> Result<(Round, Vec<f64>), ClassifyError> {
         let targets = Vec::from_iter(self.errors.iter().map(|&error| error as f32));
         let grown = grower.grow(
             plan,
@@ -130,17 +143,31 @@ impl Fit<'_> {
     }
 
     /// The round of `trees`, with the shrinkage that does best out of bag.
-    fn shrink(&self, out_of_bag: &OutOfBag, mut trees: Vec<Grown>) -> Round {
+    fn shrink(&mut self, out_of_bag: &OutOfBag, mut trees: Vec<Grown>) -> Round {
         let means = |tree: &Grown| tree.means(1, |leaf, mean| mean[0] = tree.values[leaf as usize]);
         let means: Vec<Vec<f32>> = trees.par_iter().map(means).collect();
-        let try_with = |values: Vec<Vec<f32>>| {
+        let answers_by = |values: &[Vec<f32>]| {
             let vote =
                 |tree: usize, leaf: u32, sum: &mut [f32]| sum[0] += values[tree][leaf as usize];
-            let answers = out_of_bag.map(1, vote, |row, mean| (row, f64::from(mean[0])));
-            let (gain, saving) = self.best_gain(&answers, 0.0);
-            (values, Round { trees: Vec::new(), answers, gain, saving })
+            out_of_bag.map(1, vote, |row, mean| (row, f64::from(mean[0])))
         };
-        let mut best = try_with(means.clone());
+        let unshrunk = answers_by(&means);
+        if self.rounds.is_empty() {
+            let mut errors = Vec::from_iter(
+                unshrunk.iter().map(|&(row, answer)| (self.errors[row] - answer).abs()),
+            );
+            let usual = quantile(&mut errors, USUAL).filter(|&usual| usual > 0.0);
+            self.wild = usual.map_or(WHOLE_SCALE, |usual| WILD * usual);
+        }
+        let round_of = |answers: Vec<(usize, f64)>| {
+            let (gain, saving) = self.best_gain(&answers, 0.0);
+            Round { trees: Vec::new(), answers, gain, saving }
+        };
+        let try_with = |values: Vec<Vec<f32>>| {
+            let round = round_of(answers_by(&values));
+            (values, round)
+        };
+        let mut best = (means.clone(), round_of(unshrunk));
         for strength in STRENGTHS {
             let next = try_with(
                 trees
@@ -158,29 +185,39 @@ impl Fit<'_> {
         Round { trees, ..best.1 }
     }
 
-    /// By least squares, for `answers` that have `gain` now. With it, the share of the error that it saves.
+    /// By reweighted least squares, for `answers` that have `gain` now. With it, the share of the loss
+    /// that it saves.
     fn best_gain(&self, answers: &[(usize, f64)], gain: f64) -> (f64, f64) {
-        let (mut along, mut length, mut before) = (0.0, 0.0, 0.0);
-        for &(row, answer) in answers {
-            let (error, weight) = (self.errors[row] + gain * answer, self.weights[row]);
-            (along, length, before) = (
-                along + weight * error * answer,
-                length + weight * answer * answer,
-                before + weight * error * error,
-            );
+        const REWEIGHINGS: usize = 3;
+        let rows = || {
+            answers
+                .iter()
+                .map(|&(row, answer)| (self.errors[row] + gain * answer, answer, self.weights[row]))
+        };
+        let loss_with = |gain: f64| -> f64 {
+            let cauchy = |error: f64| (error / self.wild).powi(2).ln_1p();
+            rows().map(|(target, answer, weight)| weight * cauchy(target - gain * answer)).sum()
+        };
+        let (mut best, count) = (1.0, answers.len() as f64);
+        for _ in 0..REWEIGHINGS {
+            let (mut along, mut length) = (0.0, 0.0);
+            for (target, answer, weight) in rows() {
+                let weight = weight / (1.0 + ((target - best * answer) / self.wild).powi(2));
+                (along, length) =
+                    (along + weight * target * answer, length + weight * answer * answer);
+            }
+            if length == 0.0 {
+                return (1.0, 0.0);
+            }
+            best = ((count * along / length + STEADYING_ROWS) / (count + STEADYING_ROWS))
+                .clamp(GAINS[0], GAINS[1]);
         }
-        if length == 0.0 || before == 0.0 {
-            return (1.0, 0.0);
-        }
-        let rows = answers.len() as f64;
-        let gain = ((rows * along / length + STEADYING_ROWS) / (rows + STEADYING_ROWS))
-            .clamp(0.0, MAX_GAIN);
-        (gain, gain * (2.0 * along - gain * length) / before)
+        (best, 1.0 - loss_with(best) / loss_with(0.0).max(f64::MIN_POSITIVE))
     }
 
     /// Adds `round`, and fits the gains of all together.
     fn push(&mut self, round: Round) {
-        const SWEEPS: usize = 4;
+        const SWEEPS: usize = 2;
         self.rounds.push(Round { gain: 0.0, ..round });
         for at in (0..self.rounds.len()).rev().cycle().take(SWEEPS * self.rounds.len()) {
             let Round { answers, gain: old, .. } = &self.rounds[at];
