@@ -59,7 +59,7 @@ pub enum Known {
     /// The same, as a file has them at each moment.
     Live(LiveIndex),
     /// By one of the chapter's recipes, which names at most one object.
-    Recipe(Recognizer),
+    Recipe(Box<Recognizer>),
 }
 
 impl Known {

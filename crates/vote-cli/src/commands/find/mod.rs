@@ -184,7 +184,7 @@ fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
     }
     let gallery = Gallery::list(&[&args.known], None, watch)?;
     let known = match recipe {
-        Some((_, recipe)) => Known::Recipe(gallery.by_recipe(recipe, seed, watch)?),
+        Some((_, recipe)) => Known::Recipe(gallery.by_recipe(recipe, seed, watch)?.into()),
         None => Known::Index(Arc::new(gallery.index(seed, watch)?)),
     };
     Ok((known, gallery.paths().cloned().collect()))
