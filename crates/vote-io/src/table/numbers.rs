@@ -36,6 +36,7 @@ impl Table {
     }
 
     /// The decimal mark that the caller gave, or else the one that the `used` columns agree on.
+    #[cfg(any(feature = "clouds", feature = "models"))]
     pub(crate) fn decimal_of<'a, 'b: 'a>(
         &self,
         used: impl IntoIterator<Item = &'a Readings<'b>>,

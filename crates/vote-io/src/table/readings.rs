@@ -13,6 +13,7 @@ use super::{Cells, Decimal, Table, TableError, TableProblem};
 pub(crate) struct Numbers<'a> {
     pub(crate) values: Cow<'a, [f64]>,
     /// What stands beside them, if anything.
+    #[cfg_attr(not(any(feature = "clouds", feature = "models")), allow(dead_code))]
     pub(crate) unit: String,
     /// Of the cells of text that have none, the furthest value from 0.
     #[cfg_attr(not(feature = "models"), allow(dead_code))]

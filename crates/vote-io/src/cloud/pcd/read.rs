@@ -67,6 +67,7 @@ fn read(bytes: Vec<u8>) -> Result<(Vec<Field>, Extras), Box<dyn std::error::Erro
     let pose = Some([tx, ty, tz, qw, qx, qy, qz])
         .filter(|pose| is_known && pose.iter().all(|part| part.is_finite()));
     let grid_width = is_picture.then_some(meta.width as usize);
+    #[cfg_attr(not(feature = "las"), allow(clippy::needless_update))]
     Ok((fields, Extras { pose, grid_width, units, ..Extras::default() }))
 }
 
