@@ -40,6 +40,15 @@ impl Tile {
         self.0[x * SIDE + y]
     }
 
+    /// The most votes in a square of a cell and three of its neighbours. The cell is not outermost.
+    pub(crate) fn in_best_square(&self, [x, y]: [usize; 2]) -> i16 {
+        let square = |[x, y]: [usize; 2]| {
+            let cells = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
+            cells.into_iter().fold(0, |sum: i16, cell| sum.saturating_add(self.votes(cell)))
+        };
+        [[x - 1, y - 1], [x - 1, y], [x, y - 1], [x, y]].map(square).into_iter().fold(0, i16::max)
+    }
+
     /// The local maxima that have `in_one` votes, and `in_four` in a square with three of their
     /// neighbours.
     pub(crate) fn peaks(&self, in_one: i16, in_four: i16) -> Vec<[usize; 2]> {

@@ -12,6 +12,7 @@ pub struct Pyramid<const N: usize> {
     /// How many of them the first level has.
     first: usize,
     shrunk: Vec<Level>,
+    size: Option<[f64; 2]>,
 }
 
 impl<const N: usize> Pyramid<N> {
@@ -22,20 +23,26 @@ impl<const N: usize> Pyramid<N> {
         self.tokens.list.extend(level.list);
     }
 
+    /// Tells the width and the height of the picture. A shape that its border cuts then counts by what
+    /// is in view.
+    pub fn set_size(&mut self, size: [usize; 2]) {
+        self.size = Some(size.map(|side| side as f64));
+    }
+
     /// The tokens of all levels, one level after another, with the pixel of the first.
     pub fn tokens(&self) -> &Tokens<N> {
         &self.tokens
     }
 
     pub(super) fn levels(&self) -> Levels<'_, N> {
-        Levels { tokens: &self.tokens, first: self.first, shrunk: &self.shrunk }
+        Levels { tokens: &self.tokens, first: self.first, shrunk: &self.shrunk, size: self.size }
     }
 }
 
 impl<const N: usize> From<Tokens<N>> for Pyramid<N> {
     /// A pyramid of one level.
     fn from(tokens: Tokens<N>) -> Self {
-        Self { first: tokens.list.len(), tokens, shrunk: Vec::new() }
+        Self { first: tokens.list.len(), tokens, shrunk: Vec::new(), size: None }
     }
 }
 
@@ -52,11 +59,12 @@ pub(super) struct Levels<'a, const N: usize> {
     pub(super) tokens: &'a Tokens<N>,
     first: usize,
     shrunk: &'a [Level],
+    pub(super) size: Option<[f64; 2]>,
 }
 
 impl<'a, const N: usize> Levels<'a, N> {
     pub(super) fn one(tokens: &'a Tokens<N>) -> Self {
-        Self { tokens, first: tokens.list.len(), shrunk: &[] }
+        Self { tokens, first: tokens.list.len(), shrunk: &[], size: None }
     }
 
     pub(super) fn check(self) -> Result<(), ParamError> {

@@ -53,7 +53,7 @@ pub(super) fn middle(count: usize, leaf: usize) -> Option<usize> {
 
 impl<const N: usize> Bounds<N> {
     #[inline]
-    pub(super) fn of(points: impl IntoIterator<Item = [f64; N]>) -> Self {
+    pub(crate) fn of(points: impl IntoIterator<Item = [f64; N]>) -> Self {
         let [mut low, mut high] = [[f64::MAX; N], [f64::MIN; N]];
         for at in points {
             for axis in 0..N {

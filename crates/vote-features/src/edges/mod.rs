@@ -40,7 +40,7 @@ pub struct EdgeParams {
 
 impl Default for EdgeParams {
     fn default() -> Self {
-        Self { sigma: 1.2, threshold: None, stroke: 4.0, max_pixels: 250_000_000 }
+        Self { sigma: 1.0, threshold: None, stroke: 4.0, max_pixels: 250_000_000 }
     }
 }
 
@@ -48,7 +48,13 @@ impl EdgeParams {
     /// The settings for finding lines, which are drawn with wider strokes than the rims of circles, and
     /// are long enough to be found in a picture of 2.1 megapixels.
     pub fn for_lines() -> Self {
-        Self { stroke: 9.0, max_pixels: 2_100_000, ..Self::default() }
+        Self { sigma: 1.2, stroke: 9.0, max_pixels: 2_100_000, ..Self::default() }
+    }
+
+    /// The settings for finding segments, which keep edges apart that are two pixels from each other.
+    /// The search itself joins the sides of strokes.
+    pub fn for_segments() -> Self {
+        Self { sigma: 0.8, stroke: 0.0, ..Self::for_lines() }
     }
 
     fn check(&self) -> Result<(), ParamError> {
@@ -80,8 +86,10 @@ pub fn edge_pyramid<'a>(
     params: &EdgeParams,
 ) -> Result<Pyramid<2>, ParamError> {
     params.check()?;
-    let mut level = Level::first(picture.into(), params);
+    let picture = picture.into();
+    let mut level = Level::first(picture, params);
     let mut pyramid = Pyramid::from(level.tokens(params));
+    pyramid.set_size([picture.gray.width(), picture.gray.height()]);
     while level.size().iter().all(|side| side / 2 >= LEAST_SIDE) {
         level = level.halved();
         pyramid.push(level.tokens(params));
@@ -179,7 +187,11 @@ impl<'a> Level<'a> {
         };
         let crests = self.crests(params);
         let mut list = Vec::with_capacity(crests.len());
-        list.extend(join_strokes(&crests, self.size()[0], params.stroke).map(token));
+        if params.stroke > 0.0 {
+            list.extend(join_strokes(&crests, self.size()[0], params.stroke).map(token));
+        } else {
+            list.extend(crests.into_iter().map(token));
+        }
         Tokens { list, pixel: Some(pitch[0]) }
     }
 

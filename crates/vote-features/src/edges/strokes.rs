@@ -12,6 +12,8 @@ const BAND: usize = 8;
 /// The sides of a stroke are opposed to within 26 degrees, and their strengths are within these ratios.
 const OPPOSED_COSINE: f32 = 0.9;
 const ALIKE: [f32; 2] = [0.4, 2.5];
+/// In pixels: stripes are even if their widths differ by no more.
+const EVEN_STRIPES: usize = 1;
 /// Each side would give the same token, so only the one that faces this way does. Few strokes run
 /// along it.
 const GIVING_SIDE: [f32; 2] = [0.6, 0.8];
@@ -87,10 +89,12 @@ impl<'a> Map<'a> {
     }
 
     /// The nearest of the edges `met` that faces `edge` across a stroke, and whether it lies along its
-    /// normal.
+    /// normal. An edge among even stripes has one on each side, and is the side of no stroke.
     #[inline(always)]
     fn opposite<S: Simd>(&self, simd: S, edge: &Edge, met: &[[u32; LANES]]) -> Option<(u32, bool)> {
-        for met in met.chunks(u64::BITS as usize / LANES) {
+        const STEPS: usize = u64::BITS as usize;
+        let (mut nearest, mut last_step) = (None, usize::MAX);
+        for (first, met) in (0..).step_by(STEPS).zip(met.chunks(STEPS / LANES)) {
             let mut shown = 0;
             for (vector, numbers) in met.iter().enumerate() {
                 let is_shown =
@@ -99,14 +103,22 @@ impl<'a> Map<'a> {
             }
             while shown != 0 {
                 let step = shown.trailing_zeros() as usize;
-                let number = met.as_flattened()[step] - 1;
-                if faces(edge, &self.edges[number as usize], self.stroke) {
-                    return Some((number, step % 2 == 1));
-                }
                 shown &= shown - 1;
+                if first + step > last_step {
+                    return nearest;
+                }
+                let (number, is_ahead) = (met.as_flattened()[step] - 1, step % 2 == 1);
+                let is_new_side = nearest.is_none_or(|(_, side)| side != is_ahead);
+                if is_new_side && faces(edge, &self.edges[number as usize], self.stroke) {
+                    if nearest.is_some() {
+                        return None;
+                    }
+                    nearest = Some((number, is_ahead));
+                    last_step = ((first + step) | 1) + 2 * EVEN_STRIPES;
+                }
             }
         }
-        None
+        nearest
     }
 }
 

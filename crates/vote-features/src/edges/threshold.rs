@@ -12,8 +12,9 @@ const FAINTEST: f32 = 0.7;
 /// A pattern that fills the picture is told from noise by being the same along its edges. This multiple
 /// of the lowest decile of the change along them is about twice the threshold for white noise.
 const ABOVE_CHANGE_ALONG: f32 = 20.0;
-/// So is plain shading, so a pattern must also reach this share of the strongest gradient.
-const PATTERN_SHARE: f32 = 0.25;
+/// So is plain shading, so a pattern must also reach the first of these shares of the strongest gradient.
+/// A fine chequer has corners all along its edges, so it need not pass the second.
+const PATTERN_SHARES: [f32; 2] = [0.25, 0.6];
 /// The strongest gradient is this quantile, so that a few specks do not set it.
 const STRONGEST: f32 = 0.999;
 /// The gradients are noise if these quantiles all give its scale, to within this share.
@@ -56,7 +57,8 @@ impl Sample {
         let strongest = at_share(&mut self.strengths, STRONGEST);
         let above_noise = ABOVE_NOISE * at_share(&mut self.strengths, 0.25);
         let in_pattern = ABOVE_CHANGE_ALONG * at_share(&mut self.changes_along, 0.1);
-        let in_pattern = in_pattern.max(PATTERN_SHARE * strongest);
+        let in_pattern =
+            in_pattern.clamp(PATTERN_SHARES[0] * strongest, PATTERN_SHARES[1] * strongest);
         let least = if self.is_gaussian() { above_noise } else { above_noise.min(in_pattern) };
         least.max(BELOW_STRONGEST * strongest).max(FAINTEST)
     }

@@ -30,7 +30,7 @@ impl Kind<2> for Segment {
     const SURVIVES_STRETCHING: bool = true;
 
     fn edges(picture: Channels) -> Result<Pyramid<2>, Error> {
-        Line::edges(picture)
+        Ok(color_edges(picture, &EdgeParams::for_segments())?.into())
     }
 }
 

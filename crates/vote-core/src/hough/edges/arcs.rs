@@ -2,6 +2,7 @@
 
 use super::chains::{chains, corners};
 use super::shape::Edges;
+use super::sight::Sight;
 use crate::accumulator::exemplars::Exemplars;
 use crate::hough::averages::thinned;
 use crate::hough::search::Tuned;
@@ -58,7 +59,7 @@ impl Arc {
 
 /// The peaks, the best first. `girth` is the length of a shape's outline.
 pub(in crate::hough) fn peaks<S: Tuned<2>>(
-    &Edges { list, scene, pixel, chart, .. }: &Edges<2>,
+    &Edges { list, scene, sight: Sight { pixel, .. }, chart, .. }: &Edges<2>,
     girth: fn(&S) -> f64,
 ) -> impl Iterator<Item = S> {
     let mut totals = Exemplars::new(CELL * pixel);

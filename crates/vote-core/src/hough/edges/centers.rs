@@ -7,8 +7,9 @@ use std::f64::consts::TAU;
 
 use super::rays::{Block, Rays, Ring};
 use super::shape::Edges;
+use super::sight::{LEAST_ALLOWANCE, Sight};
 use super::spokes::Spokes;
-use crate::accumulator::tile::{INNER, RIM, Tile};
+use crate::accumulator::tile::{INNER, RIM, SIDE, Tile};
 use crate::hough::Token;
 use crate::hough::chart::Chart;
 use crate::linear::{minus, plus_scaled};
@@ -48,10 +49,11 @@ const RADIUS_SHARE: f64 = 0.35;
 /// The centres and radii of circles from `min` to `max` that show the share `arc` of their outline. A
 /// normal's error grows with distance, so each octave of radii has its own cells.
 pub(in crate::hough) fn circles(
-    edges @ &Edges { list, scene, pixel, least_bend, chart }: &Edges<2>,
+    edges @ &Edges { list, scene, sight: Sight { pixel, .. }, bends, chart }: &Edges<2>,
     [min, max]: [f64; 2],
     arc: f64,
 ) -> Vec<([f64; 2], f64)> {
+    let [min, max] = [min.max(bends[0]), max.min(bends[1])];
     let ray = |edge: &Token<2>| {
         let (at, normal) = (minus(edge.at, scene.center), edge.normal?);
         Some([(at[0] / pixel) as f32, (at[1] / pixel) as f32, normal[0] as f32, normal[1] as f32])
@@ -61,7 +63,7 @@ pub(in crate::hough) fn circles(
     let largest = (LARGEST * scene.radius).min(MARGIN * max) / pixel;
     let octaves = (0..).map(|octave| LEAST_RADIUS * 2f64.powi(octave));
     let octaves = octaves.take_while(|&least| least < largest.min(rays.len() as f64));
-    let is_wanted = |least: &f64| 2.0 * MARGIN * least * pixel > min.max(least_bend);
+    let is_wanted = |least: &f64| 2.0 * MARGIN * least * pixel > min;
     let (mut peaks, mut blocks, mut thinning) = (Vec::new(), Vec::new(), 0);
     for least in octaves.filter(is_wanted) {
         let octave = Octave::new(least, arc);
@@ -73,12 +75,17 @@ pub(in crate::hough) fn circles(
         for (origin, rays) in octave.tiles(&blocks) {
             let tile = octave.votes(origin, &rays);
             chart.inspect(|chart| octave.show(origin, &tile, edges, chart));
-            for (at, radius) in octave.circles(origin, &rays, &tile) {
-                peaks.push((plus_scaled(scene.center, at.map(f64::from), pixel), radius * pixel));
+            for (at, radius) in octave.circles(origin, &rays, &tile, edges) {
+                peaks.push((in_picture(at, edges), radius * pixel));
             }
         }
     }
     peaks
+}
+
+/// The place that is `at` so many pixels from the middle of `edges`.
+fn in_picture(at: [f32; 2], edges: &Edges<2>) -> [f64; 2] {
+    plus_scaled(edges.scene.center, at.map(f64::from), edges.sight.pixel)
 }
 
 /// The radii from `least` to twice that. Lengths are in pixels.
@@ -119,7 +126,10 @@ impl Octave {
         let placed = move |(tile, blocks): ([i32; 2], _)| {
             (tile.map(|tile| tile as f32 * side - RIM as f32 * self.cell), Rays::new(blocks))
         };
-        tiles.into_iter().map(placed).filter(|(_, rays)| rays.len() as f32 >= self.needed())
+        tiles
+            .into_iter()
+            .map(placed)
+            .filter(|(_, rays)| rays.len() as f32 >= LEAST_ALLOWANCE as f32 * self.needed())
     }
 
     /// Each ray votes both ways.
@@ -131,13 +141,18 @@ impl Octave {
     }
 
     /// The circles whose centres are the peaks of `tile`.
-    fn circles(&self, origin: [f32; 2], rays: &Rays, tile: &Tile) -> Vec<([f32; 2], f64)> {
-        let (needed, middle) = (self.needed(), 1.5 * self.least);
+    fn circles(
+        &self,
+        origin: [f32; 2],
+        rays: &Rays,
+        tile: &Tile,
+        edges: &Edges<2>,
+    ) -> Vec<([f32; 2], f64)> {
+        let middle = 1.5 * self.least;
         let [inner, outer] = SPOKE_REACH.map(|reach| reach * middle);
         let (mut circles, mut spokes) = (Vec::new(), Spokes::default());
-        for cell in
-            tile.peaks((IN_ONE_CELL * needed).ceil() as i16, (IN_FOUR_CELLS * needed) as i16)
-        {
+        for (cell, allowance) in self.peaks(origin, tile, edges) {
+            let (needed, arc) = (allowance as f32 * self.needed(), allowance * self.arc);
             let ring = Ring { center: self.center_of(origin, cell), inner, outer };
             rays.pointing_into(ring, SPOKE_COSINE, &mut spokes);
             if (spokes.len() as f32) < MIN_SPOKES * needed {
@@ -145,12 +160,32 @@ impl Octave {
             }
             spokes.settle(middle);
             // Where edges run side by side, many spokes come from only two sides.
-            if spokes.share_of_sectors() >= self.arc {
-                let radii = radius_peaks(&spokes, middle.into(), self.arc / self.thinning as f64);
+            if spokes.share_of_sectors() >= arc {
+                let radii = radius_peaks(&spokes, middle.into(), arc / self.thinning as f64);
                 circles.extend(radii.into_iter().map(|radius| (spokes.center, radius)));
             }
         }
         circles
+    }
+
+    /// The peaks of `tile`, each with the [`Sight::allowance`] of its circles.
+    fn peaks(&self, origin: [f32; 2], tile: &Tile, edges: &Edges<2>) -> Vec<([usize; 2], f64)> {
+        let least_votes = |allowance: f64| {
+            let needed = allowance as f32 * self.needed();
+            [(IN_ONE_CELL * needed).ceil() as i16, (IN_FOUR_CELLS * needed) as i16]
+        };
+        let (sight, radius) = (edges.sight, 1.5 * f64::from(self.least) * edges.sight.pixel);
+        let center = |cell| in_picture(self.center_of(origin, cell), edges);
+        let is_clear = [0, SIDE].iter().all(|&corner| sight.holds(center([corner; 2]), radius));
+        let [in_one, in_four] =
+            least_votes(if is_clear || sight.is_sized { 1.0 } else { LEAST_ALLOWANCE });
+        let allowed = |cell| {
+            let allowance = sight.allowance_for_circle(center(cell), radius);
+            let [in_one, in_four] = least_votes(allowance);
+            let is_peak = tile.votes(cell) >= in_one && tile.in_best_square(cell) >= in_four;
+            is_peak.then_some((cell, allowance))
+        };
+        tile.peaks(in_one, in_four).into_iter().filter_map(allowed).collect()
     }
 
     fn center_of(&self, origin: [f32; 2], cell: [usize; 2]) -> [f32; 2] {
@@ -159,13 +194,15 @@ impl Octave {
 
     /// Copies `tile` to `chart`. In votes for each unit of area, clutter is as bright in all octaves.
     fn show(&self, origin: [f32; 2], tile: &Tile, edges: &Edges<2>, chart: &Chart<2>) {
-        let (shift, side) =
-            (minus(edges.scene.center, chart.scene.center), edges.pixel * f64::from(self.cell));
+        let (shift, side) = (
+            minus(edges.scene.center, chart.scene.center),
+            edges.sight.pixel * f64::from(self.cell),
+        );
         let scale = (self.thinning as f64 / (side * side)) as f32;
         let cells = (RIM..RIM + INNER).flat_map(|x| (RIM..RIM + INNER).map(move |y| [x, y]));
         for cell in cells.filter(|&cell| tile.votes(cell) > 0) {
             let center =
-                plus_scaled(shift, self.center_of(origin, cell).map(f64::from), edges.pixel);
+                plus_scaled(shift, self.center_of(origin, cell).map(f64::from), edges.sight.pixel);
             chart.show_cell(center, [side; 2], scale * f32::from(tile.votes(cell)));
         }
     }

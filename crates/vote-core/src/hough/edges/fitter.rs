@@ -4,18 +4,17 @@
 use std::f64::consts::TAU;
 
 use super::centers::LEAST_RADIUS;
+use super::crowd::Crowd;
 use super::shape::EdgeShape;
+use super::sight::Sight;
 use crate::chance::log_rarity;
-use crate::hough::search::{Among, Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
-use crate::hough::{Scene, Token};
+use crate::hough::Scene;
+use crate::hough::search::{Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
 
 /// The share of edges that agree with a shape's direction by chance.
 const AGREE_BY_CHANCE: f64 = 0.2;
 /// 18 degrees: an edge that is further off a shape's direction is no inlier.
-pub(crate) const INLIER_COSINE: f64 = 0.951;
-/// Within 32 degrees an edge still leads a shape on, and beyond 73 it lies across it.
-const LEADING_COSINE: f64 = 0.85;
-pub(crate) const CAP_COSINE: f64 = 0.3;
+const INLIER_COSINE: f64 = 0.951;
 /// Edge tokens this many pixels apart are about independent.
 const INDEPENDENT_RUN: f64 = 3.0;
 /// Each of these shares narrows both the band and the angle that edges must be within.
@@ -24,13 +23,15 @@ const PRECISIONS: [f64; 5] = [1.0, 0.7, 0.5, 0.35, 0.25];
 const WOBBLE: f64 = 0.045;
 const TOLERANCES: [f64; 2] = [0.8, 2.0];
 /// Cells and seeds stray by more. They are sought in the smaller sizes of a picture, once the true
-/// circles have their edges.
-const WOBBLE_WHEN_SHRUNK: f64 = 0.1;
+/// circles have their edges, and in a crowd.
+const ROUGH_WOBBLE: f64 = 0.1;
 /// In pixels. Shrinking rounds off squares and letters, and what is that small has been sought already.
 const LEAST_RADIUS_WHEN_SHRUNK: f64 = 10.0;
 /// A rim or a shadow doubles an outline by up to this share of its radius, and these pixels.
 const RIM_SHARE: f64 = 0.25;
 const RIM_PIXELS: f64 = 7.0;
+/// Things of one size do not lie inside each other.
+const RIM_SHARE_IF_SIZED: f64 = 0.45;
 /// Of a long outline, at least so many pixels are looked at while it is fitted. They place it to a few
 /// hundredths of one.
 const FITTED_PIXELS: f64 = 512.0;
@@ -42,39 +43,52 @@ const MAX_ROUNDS: usize = 5;
 const GROWTH_ONE_IN: usize = 10;
 /// A peak is clutter if its first band has less than one part in so many of the rarity that it needs.
 const HOPELESS: f64 = 3.0;
-/// In tolerances: how far off a shape the edges that lead it on may be, and those of its cap.
-const LEADING_REACH: f64 = 1.4;
-const CAP_REACH: f64 = 0.5;
 /// A fit that keeps this share of its edges' weight is not made again.
 const INTACT: f64 = 0.98;
 /// The test against chance takes a scene to have at least this radius in pixels, and so many edges.
 const LEAST_SCENE: f64 = 100.0;
 const LEAST_EDGES: usize = 1000;
 
+#[derive(Clone, Copy)]
 pub(super) struct EdgeFitter<const N: usize> {
     pub(super) scene: Scene<N>,
-    pub(super) pixel: f64,
+    pub(super) sight: Sight,
     /// The caller's tolerance, if it gave one.
     pub(super) tolerance: Option<f64>,
     /// Whether the picture was searched at a larger size before.
     pub(super) is_shrunk: bool,
+    /// What was found so far, if only more of that is sought.
+    pub(super) crowd: Option<Crowd>,
 }
 
 impl<const N: usize> EdgeFitter<N> {
-    pub(super) fn least_bend(&self) -> f64 {
-        self.pixel * if self.is_shrunk { LEAST_RADIUS_WHEN_SHRUNK } else { LEAST_RADIUS }
+    /// The least and the greatest [`Tuned::bend`] of a shape.
+    pub(super) fn bends(&self) -> [f64; 2] {
+        let in_pixels = if self.is_shrunk { LEAST_RADIUS_WHEN_SHRUNK } else { LEAST_RADIUS };
+        let least = in_pixels * self.sight.pixel;
+        self.crowd
+            .map_or([least, f64::INFINITY], |crowd| [least.max(crowd.radii[0]), crowd.radii[1]])
     }
 
     fn tolerance_of<S: Tuned<N>>(&self, shape: &S) -> f64 {
-        let [least, most] = TOLERANCES.map(|pixels| pixels * self.pixel);
-        let wobble = if self.is_shrunk { WOBBLE_WHEN_SHRUNK } else { WOBBLE };
+        let [least, most] = TOLERANCES.map(|pixels| pixels * self.sight.pixel);
+        let is_rough = self.is_shrunk || self.crowd.is_some();
+        let wobble = if is_rough { ROUGH_WOBBLE } else { WOBBLE };
         self.tolerance.unwrap_or((wobble * shape.bend()).clamp(least, most))
+    }
+
+    /// How far from `shape` an outline that runs along it is of the same thing.
+    fn rim<S: Tuned<N>>(&self, shape: &S) -> f64 {
+        if self.sight.is_sized {
+            return RIM_SHARE_IF_SIZED * shape.bend();
+        }
+        (RIM_SHARE * shape.bend()).min(RIM_PIXELS * self.sight.pixel)
     }
 
     /// One edge in so many is looked at while `shape` is fitted.
     fn thinning_for<S: Tuned<N>>(&self, shape: &S) -> usize {
         let is_closed = S::EXTENT == Extent::Closed;
-        let least_length = if is_closed { TAU * shape.bend() / self.pixel } else { 0.0 };
+        let least_length = if is_closed { TAU * shape.bend() / self.sight.pixel } else { 0.0 };
         1 << ((least_length / FITTED_PIXELS) as usize).clamp(1, MAX_THINNING).ilog2()
     }
 
@@ -103,16 +117,6 @@ impl<const N: usize> EdgeFitter<N> {
         Some(band)
     }
 
-    /// The edges that a shape can grow by, and those that lie squarely across it. Beside a crossing the
-    /// former bend towards the other stroke, so they may be further off than its inliers.
-    fn leading_on<S: Tuned<N>>(pool: &Pool<N>, shape: &S, tolerance: f64) -> Vec<Token<N>> {
-        let is_cap =
-            |near: &Near| near.agreement < CAP_COSINE && near.offset.abs() < CAP_REACH * tolerance;
-        let mut near = pool.near(shape, LEADING_REACH * tolerance);
-        near.retain(|near| near.agreement >= LEADING_COSINE || is_cap(near));
-        pool.tokens(&near)
-    }
-
     /// From how many of the edges in a `band` agree with the shape, against how many would by chance.
     fn significance<S: Tuned<N>>(&self, pool: &Pool<N>, band: &[Near], tolerance: f64) -> f64 {
         let precisions = if S::EXTENT == Extent::Endless { &PRECISIONS[..1] } else { &PRECISIONS };
@@ -133,11 +137,15 @@ impl<const N: usize> EdgeFitter<N> {
     /// The logarithm of the number of shapes that could have been tested.
     fn log_tests<S: Tuned<N>>(&self, pool: &Pool<N>) -> f64 {
         if S::EXTENT == Extent::Endless {
-            return S::SAMPLE as f64 * (self.scene.radius / self.pixel).max(LEAST_SCENE).log10();
+            return S::SAMPLE as f64
+                * (self.scene.radius / self.sight.pixel).max(LEAST_SCENE).log10();
         }
         // An edge fixes two of a shape's numbers, and each of the others has some ten values.
         let starts = (pool.len().max(LEAST_EDGES) * PRECISIONS.len()) as f64 / INDEPENDENT_RUN;
-        starts.log10() + S::SAMPLE.saturating_sub(2).max(1) as f64
+        let log_tests = starts.log10() + S::SAMPLE.saturating_sub(2).max(1) as f64;
+        // In a crowd the size is one of those less. And false alarms are counted for each shape that was
+        // found, as Benjamini and Hochberg count false discoveries.
+        log_tests - self.crowd.map_or(0.0, |crowd| 1.0 + (crowd.count as f64).log10())
     }
 }
 
@@ -150,7 +158,7 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
     const MIN_COSINE: f64 = INLIER_COSINE;
 
     fn refit(&self, pool: &Pool<N>, peak: S) -> Option<Fitted<S>> {
-        if self.is_shrunk && peak.bend() < self.least_bend() {
+        if self.is_shrunk && peak.bend() < self.bends()[0] {
             return None;
         }
         let tolerance = self.tolerance_of(&peak);
@@ -161,16 +169,13 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
         let better: S = reweighted_fit(pool, band.iter().filter(agrees), closer, |_| 1.0)?;
         band.iter_mut().for_each(|near| *near = pool.measure(&better, near.slot));
         let mut shape: S = reweighted_fit(pool, band.iter().filter(agrees), closest, |_| 1.0)?;
-        if S::EXTENT == Extent::Ended {
-            let on = |shape: &S| Self::leading_on(pool, shape, tolerance);
-            shape = shape.grown(on, Among::Edges { pixel: self.pixel })?;
-        }
-        if S::EXTENT == Extent::Ended || thinning > 1 {
+        if thinning > 1 {
             band = pool.near(&shape, tolerance);
         } else {
             band.iter_mut().for_each(|near| *near = pool.measure(&shape, near.slot));
         }
-        if shape.bend() < self.least_bend() {
+        let [least, most] = self.bends();
+        if !(least..=most).contains(&shape.bend()) {
             return None;
         }
         band.retain(|near| near.offset.abs() <= tolerance);
@@ -199,17 +204,17 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
         pool: &Pool<N>,
         fitted: &Fitted<S>,
         support: &[Near],
-        limits: &S::Limits,
+        _: &S::Limits,
     ) -> bool {
-        fitted.shape.is_traced_within(&pool.tokens(support), self.pixel, limits)
+        fitted.shape.is_traced_in(&pool.tokens(support), &self.sight)
     }
 
     fn beside(&self, pool: &Pool<N>, later: &Fitted<S>, _: usize) -> Vec<usize> {
-        pool.owners_near(&later.shape, (RIM_PIXELS * self.pixel).max(2.0 * later.tolerance))
+        let rim = self.rim(&later.shape).max(RIM_PIXELS * self.sight.pixel);
+        pool.owners_near(&later.shape, rim.max(2.0 * later.tolerance))
     }
 
     fn echo_reach(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
-        let rim = (RIM_SHARE * earlier.shape.bend()).min(RIM_PIXELS * self.pixel);
-        rim.max(earlier.tolerance + later.tolerance)
+        self.rim(&earlier.shape).max(earlier.tolerance + later.tolerance)
     }
 }

@@ -1,12 +1,16 @@
 //! The search of a picture, at each of its sizes in turn.
 
+use super::crowd::Crowd;
 use super::fitter::EdgeFitter;
 use super::shape::{EdgeShape, Edges};
-use crate::Stream;
+use super::sight::Sight;
+use crate::hough::HoughParams;
+use crate::hough::chart::Chart;
 use crate::hough::points::among_points;
 use crate::hough::pyramid::Level;
 use crate::hough::request::{Answer, Request};
 use crate::hough::search::{PeakLoop, Pool};
+use crate::{Cancelled, Stream};
 
 /// The search that suits the tokens.
 pub(in crate::hough) fn among_edges_or_points<S: EdgeShape<N>, const N: usize>(
@@ -24,9 +28,9 @@ fn among_edges<S: EdgeShape<N>, const N: usize>(
         let pool = Pool::among(levels.tokens, &levels.tokens.voting(positions));
         stage.check()?;
         let Some(scene) = pool.scene() else { continue };
-        let fitter =
-            EdgeFitter { scene, pixel, tolerance: params.tolerance, is_shrunk: number > 0 };
-        let least_bend = fitter.least_bend();
+        let sight = Sight { pixel, size: levels.size, is_sized: false };
+        let (tolerance, is_shrunk) = (params.tolerance, number > 0);
+        let fitter = EdgeFitter { scene, sight, tolerance, is_shrunk, crowd: None };
         let search = match &mut earlier {
             Some(search) => {
                 search.go_on_among(pool, fitter);
@@ -34,14 +38,31 @@ fn among_edges<S: EdgeShape<N>, const N: usize>(
             }
             None => earlier.insert(PeakLoop::new(pool, fitter, params, &stage)),
         };
-        let peaks = S::peaks(
-            &Edges { list: &search.pool.free(), scene, pixel, least_bend, chart },
-            &params.limits,
-        );
-        match peaks {
-            Some(peaks) => search.take_peaks(peaks)?,
-            None => search.vote_with_samples(&scene, &mut Stream::new(params.seed, 0), chart)?,
+        vote(search, params, chart)?;
+
+        // What is left is searched again if the size of the shapes is known.
+        let is_given = S::is_sized_by(&params.limits);
+        let crowd = Crowd::among(search.found.iter().map(|found| found.shape.bend()))
+            .map(|crowd| if is_given { crowd.of_any_size() } else { crowd });
+        search.fitter = EdgeFitter { sight: Sight { is_sized: true, ..sight }, crowd, ..fitter };
+        let [least, most] = search.fitter.bends();
+        if (is_given || crowd.is_some()) && least < most {
+            vote(search, params, None)?;
         }
     }
     Ok(earlier.map_or(Vec::new(), |search| search.found))
+}
+
+/// Has the free edges vote, and takes their peaks.
+fn vote<S: EdgeShape<N>, const N: usize>(
+    search: &mut PeakLoop<S, EdgeFitter<N>, N>,
+    params: &HoughParams<S::Limits>,
+    chart: Option<&Chart<N>>,
+) -> Result<(), Cancelled> {
+    let fitter @ EdgeFitter { scene, sight, .. } = search.fitter;
+    let edges = Edges { list: &search.pool.free(), scene, sight, bends: fitter.bends(), chart };
+    match S::peaks(&edges, &params.limits) {
+        Some(peaks) => search.take_peaks(peaks),
+        None => search.vote_with_samples(&scene, &mut Stream::new(params.seed, 0), chart),
+    }
 }

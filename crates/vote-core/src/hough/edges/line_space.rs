@@ -6,6 +6,7 @@ use std::ops::Range;
 use fearless_simd::{dispatch, f32x8, prelude::*};
 
 use super::shape::Edges;
+use super::sight::Sight;
 use crate::accumulator::lanes::LANES;
 use crate::accumulator::sweep::{OpenRow, Sweep};
 use crate::accumulator::{Axis, MAX_DENSE_CELLS, Peak};
@@ -31,7 +32,7 @@ type LinePeak = ([f64; 2], [f64; 2], f64);
 
 /// The peaks, the best first; `None` if line space would be too large.
 pub(in crate::hough) fn peaks(
-    &Edges { list, scene, pixel, chart, .. }: &Edges<2>,
+    &Edges { list, scene, sight: Sight { pixel, .. }, chart, .. }: &Edges<2>,
 ) -> Option<Vec<LinePeak>> {
     let (cell, reach) = (CELL * pixel, REACH * scene.radius);
     let angles = ((LEVER * PI * scene.radius / cell) as usize).clamp(ANGLES[0], ANGLES[1]);

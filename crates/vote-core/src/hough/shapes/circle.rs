@@ -3,7 +3,7 @@
 use super::outline::{TURNING_EDGES, is_wrapped_by, median_distance, seen_share, turns_with};
 use super::round::{Circle, Radii, as_round};
 use crate::ParamError;
-use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points, centers};
+use crate::hough::edges::{EdgeShape, Edges, Sight, among_edges_or_points, centers};
 use crate::hough::search::{Extent, Tuned};
 use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
@@ -14,8 +14,9 @@ use crate::linear::{dot, length, minus};
 const NEEDED: f64 = 0.5;
 const NEEDED_IF_SIZED: f64 = 0.3;
 /// Corners and letters are roughly round at about this radius, in pixels, so a small circle needs up to
-/// this much more.
+/// this much more. With the size known, few of them have it.
 const SMALL: f64 = 4.0;
+const SMALL_IF_SIZED: f64 = 2.0;
 const MORE_IF_SMALL: f64 = 0.3;
 /// Clutter fills much of a wide band, so a circle needs more if its usual edge is off by this share of
 /// its radius and by these pixels.
@@ -40,7 +41,7 @@ impl Shape<2> for Circle {
     detector!(among_edges_or_points::<Circle, 2>);
 
     fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        self.is_traced_within(inliers, pixel, &Radii::default())
+        self.is_traced_in(inliers, &Sight { pixel, size: None, is_sized: false })
     }
 }
 
@@ -64,31 +65,37 @@ impl Tuned<2> for Circle {
 
 impl EdgeShape<2> for Circle {
     fn peaks(edges: &Edges<2>, limits: &Radii) -> Option<Vec<(Self, f64)>> {
-        let circles = centers::circles(edges, [limits.min, limits.max], needed_arc(limits));
+        let circles = centers::circles(edges, [limits.min, limits.max], needed_arc(&edges.sight));
         let peak = |(center, radius)| (Self { center, radius }, f64::INFINITY);
         Some(circles.into_iter().map(peak).collect())
     }
 
-    fn is_traced_within(&self, inliers: &[Token<2>], pixel: f64, limits: &Radii) -> bool {
+    fn is_sized_by(limits: &Radii) -> bool {
+        limits.is_narrow()
+    }
+
+    fn is_traced_in(&self, inliers: &[Token<2>], sight @ &Sight { pixel, .. }: &Sight) -> bool {
         let place = |token: &Token<2>| minus(token.at, self.center);
-        let (radius, needed) = (self.radius / pixel, needed_arc(limits));
+        let (radius, needed) = (self.radius / pixel, needed_arc(sight));
+        let allowance = sight.allowance_for_circle(self.center, self.radius);
         let is_exact = |token: &&Token<2>| {
             let (offset, normal) = self.offset(token.at);
             let agrees = token.normal.is_some_and(|own| dot(own, normal).abs() > EXACT_COSINE);
             agrees && offset.abs() < EXACT_PIXELS * pixel
         };
-        let for_size = (SMALL / radius).powi(2).min(MORE_IF_SMALL);
+        let small = if sight.is_sized { SMALL_IF_SIZED } else { SMALL };
+        let for_size = (small / radius).powi(2).min(MORE_IF_SMALL);
         let is_rough =
             median_distance(self, inliers) / pixel > (ROUGH_SHARE * radius).max(ROUGH_PIXELS);
-        let for_roughness = if is_rough && !limits.is_narrow() { MORE_IF_ROUGH } else { 0.0 };
+        let for_roughness = if is_rough && !sight.is_sized { MORE_IF_ROUGH } else { 0.0 };
         let seen = seen_share(inliers.iter().map(place), radius);
-        let is_whole = seen >= needed + for_size.max(for_roughness);
+        let is_whole = seen >= allowance * (needed + for_size.max(for_roughness));
         let exact = inliers.iter().filter(is_exact).map(place);
-        let is_exact = || seen_share(exact, radius) >= needed + MORE_IF_EXACT;
+        let is_exact = || seen_share(exact, radius) >= allowance * (needed + MORE_IF_EXACT);
         (is_whole || is_exact()) && turns_with(self, inliers, TURNING_EDGES)
     }
 }
 
-fn needed_arc(limits: &Radii) -> f64 {
-    if limits.is_narrow() { NEEDED_IF_SIZED } else { NEEDED }
+fn needed_arc(sight: &Sight) -> f64 {
+    if sight.is_sized { NEEDED_IF_SIZED } else { NEEDED }
 }

@@ -8,7 +8,7 @@ use super::outline::{TURNING_EDGES, seen_share, turns_with};
 use super::round::{Circle, Radii};
 use crate::ParamError;
 use crate::hough::averages::{centroid, mean};
-use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points, arcs};
+use crate::hough::edges::{EdgeShape, Edges, Sight, among_edges_or_points, arcs};
 use crate::hough::search::{Extent, Tuned};
 use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
@@ -19,8 +19,9 @@ const THINNEST: f64 = 0.17;
 /// What a radian of error in a normal counts for in a fit, as a share of the tokens' spread.
 const LEVER: f64 = 0.1;
 /// The share of an ellipse that a picture must show. Some ellipse fits most corners and letters, so one
-/// with a minor radius of about these pixels needs up to this much more.
+/// with a minor radius of about these pixels needs up to this much more. With its size known, less is needed.
 const NEEDED: f64 = 0.5;
+const NEEDED_IF_SIZED: f64 = 0.35;
 const SMALL: f64 = 5.0;
 const MORE_IF_SMALL: f64 = 0.35;
 /// The share that points must show, in the sectors of this radius: so few that sparse points fill them.
@@ -139,11 +140,7 @@ impl Shape<2> for Ellipse {
     }
 
     fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        let [major, minor] = self.radii.map(|radius| radius / pixel);
-        let needed = NEEDED + (SMALL / minor).powi(2).min(MORE_IF_SMALL);
-        let places = inliers.iter().map(|token| self.unsqueezed(token.at));
-        seen_share(places, (major * minor).sqrt()) >= needed
-            && turns_with(self, inliers, TURNING_EDGES)
+        self.is_traced_in(inliers, &Sight { pixel, size: None, is_sized: false })
     }
 }
 
@@ -159,5 +156,19 @@ impl EdgeShape<2> for Ellipse {
     fn peaks(edges: &Edges<2>, _: &Radii) -> Option<Vec<(Self, f64)>> {
         let girth = |ellipse: &Self| PI * (ellipse.radii[0] + ellipse.radii[1]);
         Some(arcs::peaks(edges, girth).map(|peak| (peak, f64::INFINITY)).collect())
+    }
+
+    fn is_sized_by(limits: &Radii) -> bool {
+        limits.is_narrow()
+    }
+
+    fn is_traced_in(&self, inliers: &[Token<2>], sight: &Sight) -> bool {
+        let [major, minor] = self.radii.map(|radius| radius / sight.pixel);
+        let for_size = (SMALL / minor).powi(2).min(MORE_IF_SMALL);
+        let needed = if sight.is_sized { NEEDED_IF_SIZED } else { NEEDED } + for_size;
+        let allowance = sight.allowance(self.center, self.radii[0], |angle| self.point_at(angle));
+        let places = inliers.iter().map(|token| self.unsqueezed(token.at));
+        seen_share(places, (major * minor).sqrt()) >= allowance * needed
+            && turns_with(self, inliers, TURNING_EDGES)
     }
 }

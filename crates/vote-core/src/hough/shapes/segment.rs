@@ -2,26 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::flat::MAX_TURN;
 use super::line::{Angles, Line};
 use super::runs::{self, Elongated};
 use crate::ParamError;
-use crate::hough::averages::{centroid, share};
+use crate::hough::averages::centroid;
 use crate::hough::chart::Chart;
-use crate::hough::edges::chains::{chains, corners};
-use crate::hough::edges::{EdgeShape, Edges, among_edges_or_points};
+use crate::hough::edges::segments;
+use crate::hough::points::among_points;
+use crate::hough::request::{Answer, Request};
 use crate::hough::search::{Among, Extent, Tuned};
 use crate::hough::shape::detector;
-use crate::hough::{Scene, Shape, Token};
+use crate::hough::{Found, Scene, Shape, Token};
 use crate::linear::{dot, length, minus, normalized, turned};
-
-/// The direction and the turn of a piece with fewer edges are noise.
-const MIN_EDGES: usize = 6;
-/// In pixels: a wider gap ends a piece.
-const GAP: f64 = 2.5;
-/// This share of a segment's steps, of so many pixels, must have an edge. Letters in a row have edges in
-/// line too, but with more gaps.
-const MIN_SEEN: f64 = 0.65;
-const STEP: f64 = 2.0;
 
 /// The part of a line between two ends.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -44,17 +37,6 @@ impl Segment {
     #[inline(always)]
     fn along(&self) -> [f64; 2] {
         normalized(minus(self.ends[1], self.ends[0]))
-    }
-
-    /// Whether most `inliers` are in pieces that each bend, as on a tangent to several round things.
-    fn touches_arcs(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        let (line, along) = (self.line(), self.along());
-        let place = |edge: &Token<2>| dot(edge.at, along);
-        let mut edges = inliers.to_vec();
-        edges.sort_by(|a, b| place(a).total_cmp(&place(b)));
-        let pieces = edges.chunk_by(|a, b| place(b) - place(a) <= GAP * pixel);
-        let is_arc = |piece: &&[Token<2>]| piece.len() >= MIN_EDGES && !line.is_followed_by(piece);
-        share(pieces.filter(is_arc).map(<[_]>::len).sum(), edges.len()) > 0.5
     }
 
     /// The part of `line` that `tokens` lie along, from left to right or, if steep, downwards.
@@ -111,19 +93,6 @@ impl Shape<2> for Segment {
     fn is_traced_by_points(&self, inliers: &[Token<2>]) -> bool {
         self.line().is_traced_by_points(inliers)
     }
-
-    fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        let step = |edge: &Token<2>| {
-            (dot(minus(edge.at, self.ends[0]), self.along()) / (STEP * pixel)) as usize
-        };
-        let mut seen: Vec<usize> = inliers.iter().map(step).collect();
-        seen.sort_unstable();
-        seen.dedup();
-        let steps = (self.length() / (STEP * pixel)).ceil() as usize;
-        share(seen.len(), steps) >= MIN_SEEN
-            && self.line().is_followed_by(inliers)
-            && !self.touches_arcs(inliers, pixel)
-    }
 }
 
 impl Tuned<2> for Segment {
@@ -138,22 +107,20 @@ impl Tuned<2> for Segment {
     }
 }
 
-impl EdgeShape<2> for Segment {
-    /// The edges of each straight piece of a chain vote for it together.
-    fn peaks(&Edges { list, pixel, chart, .. }: &Edges<2>, _: &Angles) -> Option<Vec<(Self, f64)>> {
-        let mut peaks = Vec::new();
-        for chain in chains(list, pixel, MIN_EDGES) {
-            for pair in corners(&chain, pixel).windows(2) {
-                let piece = &chain[pair[0]..=pair[1]];
-                let votes: f64 = piece.iter().map(|edge| edge.weight).sum();
-                if piece.len() >= MIN_EDGES
-                    && let Some(segment) = Self::fit(piece)
-                {
-                    chart.inspect(|chart| segment.show_vote(chart, votes as f32));
-                    peaks.push((segment, votes));
-                }
-            }
-        }
-        Some(peaks)
-    }
+/// A picture is searched at its full size only.
+fn among_edges_or_points(request: &Request<Angles, 2>) -> Answer<Segment> {
+    let &Request { levels, params, progress, chart } = request;
+    let Some(level) = levels.edges().next().filter(|_| levels.are_edges()) else {
+        return among_points(request);
+    };
+    let stage = progress.stage("voting", level.positions.len())?;
+    let wanted = |Found { shape: ends, inliers, votes, tolerance, significance }| {
+        let segment = Segment { ends };
+        chart.inspect(|chart| segment.show_vote(chart, votes as f32));
+        let ends = ends.map(|at| Token { at, normal: None, weight: 1.0 });
+        let shape = segment.within(&params.limits, tolerance / 2.0, &ends)?;
+        Some(Found { shape, inliers, votes, tolerance, significance })
+    };
+    let found = segments::find(levels.tokens, level, params, MAX_TURN, &stage)?;
+    Ok(found.into_iter().filter_map(wanted).collect())
 }

@@ -1,0 +1,86 @@
+//! A straight run of edges: its line, its ends, and how unlikely it is.
+
+use super::raster::Raster;
+use crate::chance::log_rarity;
+use crate::linear::{dot, length, minus, normalized, plus_scaled, scaled, turned};
+
+/// The sines of 22.5, 11 and 6 degrees, each with the share of directions that are so near to a line's.
+const PRECISIONS: [(f64, f64); 3] = [(0.383, 0.25), (0.195, 0.125), (0.098, 0.0625)];
+/// Edges this many pixels apart are about independent.
+const INDEPENDENT_RUN: f64 = 1.5;
+
+/// In the cells of a raster.
+pub(super) struct Run {
+    /// The numbers of its edges.
+    pub(super) numbers: Vec<u32>,
+    pub(super) ends: [[f64; 2]; 2],
+    /// The mean of its edges' normals, which in a picture point to the brighter side.
+    pub(super) facing: [f64; 2],
+    /// See [`log_rarity`].
+    pub(super) rarity: f64,
+}
+
+impl Run {
+    /// Total least squares. `None` if the edges turn steadily, as those of an arc do, by more than
+    /// `max_turn` radians at one standard deviation from their middle.
+    pub(super) fn through(raster: &Raster, numbers: &[u32], max_turn: f64) -> Option<Self> {
+        let edges = || {
+            let dots = numbers.iter().map(|&number| &raster.dots[number as usize]);
+            dots.map(|dot| (dot.at.map(f64::from), dot.normal.map(f64::from)))
+        };
+        let (origin, count) = (edges().next()?.0, numbers.len() as f64);
+        let (mut sum, mut facing, [mut xx, mut xy, mut yy]) = ([0.0; 2], [0.0; 2], [0.0; 3]);
+        for (at, normal) in edges() {
+            let offset @ [x, y] = minus(at, origin);
+            (sum, facing) = (plus_scaled(sum, offset, 1.0), plus_scaled(facing, normal, 1.0));
+            [xx, xy, yy] = [xx + x * x, xy + x * y, yy + y * y];
+        }
+        let mean = scaled(sum, count.recip());
+        let [xx, xy, yy] = [xx - sum[0] * mean[0], xy - sum[0] * mean[1], yy - sum[1] * mean[1]];
+        let spread = xx.midpoint(yy) + length([(xx - yy) / 2.0, xy]);
+        let along = normalized(if xx > yy { [spread - yy, xy] } else { [xy, spread - xx] });
+
+        let middle = plus_scaled(origin, mean, 1.0);
+        let ([mut first, mut last], mut turn, mut hits) = ([0.0; 2], 0.0, [0u32; PRECISIONS.len()]);
+        for (at, normal) in edges() {
+            let place = dot(minus(at, middle), along);
+            let tilt = dot(normal, along) * 1f64.copysign(dot(normal, turned(along)));
+            first = if place < first { place } else { first };
+            last = if place > last { place } else { last };
+            turn += place * tilt;
+            for (hits, (sine, _)) in hits.iter_mut().zip(PRECISIONS) {
+                *hits += u32::from(tilt.abs() < sine);
+            }
+        }
+        let is_straight = turn.abs() < max_turn * (spread * count).sqrt();
+        if !is_straight {
+            return None;
+        }
+        // A pixel without an edge is a miss.
+        let trials = count.max((last - first) * along[0].abs().max(along[1].abs()) + 1.0);
+        let rarity = |(hits, (_, chance)): (u32, (f64, f64))| {
+            log_rarity(f64::from(hits) / INDEPENDENT_RUN, trials / INDEPENDENT_RUN, chance)
+        };
+        Some(Self {
+            numbers: numbers.to_vec(),
+            ends: [first, last].map(|place| plus_scaled(middle, along, place)),
+            facing: scaled(facing, count.recip()),
+            rarity: hits.into_iter().zip(PRECISIONS).map(rarity).fold(0.0, f64::max),
+        })
+    }
+
+    pub(super) fn length(&self) -> f64 {
+        length(minus(self.ends[1], self.ends[0]))
+    }
+
+    /// A unit vector from its first end to its second.
+    pub(super) fn along(&self) -> [f64; 2] {
+        normalized(minus(self.ends[1], self.ends[0]))
+    }
+
+    /// Moves its ends out by these distances.
+    pub(super) fn prolong(&mut self, [before, after]: [f64; 2]) {
+        let ([start, end], along) = (self.ends, self.along());
+        self.ends = [plus_scaled(start, along, -before), plus_scaled(end, along, after)];
+    }
+}

@@ -1,0 +1,149 @@
+//! Walking along a line of edges, which is refitted on the way.
+
+use super::raster::{Dot, Raster, State};
+
+/// 23 degrees: an edge that is further off the line's direction is not on it.
+const MIN_COSINE: f32 = 0.92;
+/// In square pixels: what an edge's own direction counts for in the fit. It steers the first steps.
+const LEVER: f32 = 4.0;
+/// The edges beyond a gap join the trail once there is one for so many empty pixels.
+const GAP_AN_EDGE: f32 = 2.0;
+/// The line is refitted when its edges have doubled, or grown by so many.
+const REFIT_EVERY: usize = 16;
+
+/// What a walk may pass, in cells.
+#[derive(Clone, Copy)]
+pub(super) struct Leeway {
+    /// How far from the line an edge may be.
+    pub(super) tolerance: f32,
+    /// A gap that is always bridged.
+    pub(super) narrow_gap: f32,
+    /// One up to this wide is if it is under `gap_share` of the trail.
+    pub(super) wide_gap: f32,
+    pub(super) gap_share: f32,
+    /// Edges that have come this far are passed over.
+    pub(super) taken: State,
+}
+
+/// Edges along a line. It is walked a column at a time or, if it is `STEEP`, a row at a time; `u` is
+/// the coordinate that it is walked along, and `v` the other.
+pub(super) struct Trail<'a, const STEEP: bool> {
+    /// In the order of the latest walk.
+    numbers: &'a mut Vec<u32>,
+    origin: [f32; 2],
+    /// The sums of 1, u, v, u u, u v, and of the slopes of the edges' own directions.
+    sums: [f32; 6],
+    /// The line is v = `intercept` + `slope` u, and a step along u is `stride` long on it.
+    intercept: f32,
+    slope: f32,
+    stride: f32,
+    /// How many edges it was fitted to.
+    fitted: usize,
+}
+
+/// Whether a line with this `normal` is walked a row at a time.
+pub(super) fn is_steep(normal: [f32; 2]) -> bool {
+    normal[0].abs() > normal[1].abs()
+}
+
+impl<'a, const STEEP: bool> Trail<'a, STEEP> {
+    /// Extends `numbers`, which are some edges in order along a line, both ways.
+    pub(super) fn extend(raster: &Raster, numbers: &'a mut Vec<u32>, leeway: &Leeway) {
+        let along = |number: u32| Self::turned(raster.dots[number as usize].at)[0];
+        let origin = Self::turned(raster.dots[numbers[0] as usize].at);
+        let mut step = if along(numbers[numbers.len() - 1]) < origin[0] { -1 } else { 1 };
+        let mut trail = Self {
+            numbers,
+            origin,
+            sums: [0.0; 6],
+            intercept: 0.0,
+            slope: 0.0,
+            stride: 1.0,
+            fitted: 0,
+        };
+        for _ in 0..2 {
+            trail.refit(raster);
+            trail.walk(raster, step, leeway);
+            trail.numbers.reverse();
+            step = -step;
+        }
+    }
+
+    #[inline(always)]
+    fn turned<T>([x, y]: [T; 2]) -> [T; 2] {
+        if STEEP { [y, x] } else { [x, y] }
+    }
+
+    /// Least squares, with the edges that are new.
+    #[inline(always)]
+    fn refit(&mut self, raster: &Raster) {
+        if self.fitted == self.numbers.len() {
+            return;
+        }
+        for &number in &self.numbers[self.fitted..] {
+            let dot = &raster.dots[number as usize];
+            let (at, normal) = (Self::turned(dot.at), Self::turned(dot.normal));
+            let [u, v] = [at[0] - self.origin[0], at[1] - self.origin[1]];
+            let terms = [1.0, u, v, u * u, u * v, -normal[0] / normal[1]];
+            self.sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+        self.fitted = self.numbers.len();
+        let [count, u, v, uu, uv, slopes] = self.sums;
+        self.slope =
+            (count * (uv + LEVER * slopes) - u * v) / (count * (uu + LEVER * count) - u * u);
+        self.intercept = (v - self.slope * u) / count;
+        self.stride = (1.0 + self.slope * self.slope).sqrt();
+    }
+
+    /// Goes on from the last edge, by `step` along u.
+    #[inline(always)]
+    fn walk(&mut self, raster: &Raster, step: i32, leeway: &Leeway) {
+        let column_of = |number: u32| Self::turned(raster.dots[number as usize].at)[0] as i32;
+        let start = column_of(self.numbers[0]);
+        let mut column = column_of(self.numbers[self.numbers.len() - 1]);
+        let (mut kept, mut end) = (self.numbers.len(), column);
+        // The gap that the edges since `kept` have yet to make up for.
+        let mut debt = 0.0;
+        loop {
+            column += step;
+            let before = self.numbers.len();
+            self.gather(raster, column, leeway);
+            if self.numbers.len() == before {
+                debt += self.stride;
+                let length = (end - start).abs() as f32 * self.stride;
+                let bridged = leeway.wide_gap.min(leeway.gap_share * length).max(leeway.narrow_gap);
+                if debt <= bridged {
+                    continue;
+                }
+                return self.numbers.truncate(kept);
+            }
+            debt -= GAP_AN_EDGE * self.stride;
+            if debt <= 0.0 {
+                (debt, kept, end) = (0.0, self.numbers.len(), column);
+                if kept > self.fitted + self.fitted.min(REFIT_EVERY) {
+                    self.refit(raster);
+                }
+            }
+        }
+    }
+
+    /// Adds the edges of `column` that lie on the line.
+    #[inline(always)]
+    fn gather(&mut self, raster: &Raster, column: i32, leeway: &Leeway) {
+        let Self { origin, intercept, slope, stride, .. } = *self;
+        let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
+        let upper = (line_at(column as f32 + 0.5) - 0.5) as i32;
+        for row in [upper, upper.wrapping_add(1)] {
+            raster.visit(Self::turned([column, row]), |number, dot: &Dot| {
+                let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
+                let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
+                let agrees = (normal[1] - slope * normal[0]).abs() >= MIN_COSINE * stride;
+                let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
+                let is_on = is_near & agrees & is_here & (dot.state < leeway.taken);
+                // Whether it is on the line is too hard to predict to branch on.
+                self.numbers.push(number);
+                self.numbers.truncate(self.numbers.len() - usize::from(!is_on));
+            });
+        }
+    }
+}

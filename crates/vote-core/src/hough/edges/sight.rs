@@ -1,0 +1,50 @@
+//! How much of a closed shape a picture can be expected to show.
+
+use std::f64::consts::TAU;
+
+use crate::hough::averages::share;
+use crate::linear::plus_scaled;
+
+/// The places on an outline that tell how much of it is in the picture.
+const PLACES: usize = 48;
+/// A flatter arc than a third of an outline does not tell its size, so no more is allowed for.
+pub(super) const LEAST_ALLOWANCE: f64 = 0.57;
+
+/// What a shape's edges are judged in.
+#[derive(Clone, Copy)]
+pub(in crate::hough) struct Sight {
+    pub(crate) pixel: f64,
+    /// The width and the height of the picture, if they are known.
+    pub(crate) size: Option<[f64; 2]>,
+    /// Whether it is known how large the shapes are.
+    pub(crate) is_sized: bool,
+}
+
+impl Sight {
+    /// Whether a disc is wholly in the picture.
+    pub(crate) fn holds(&self, center: [f64; 2], radius: f64) -> bool {
+        let is_inside = |at: f64, side: f64| at - radius >= -0.5 && at + radius <= side - 0.5;
+        self.size.is_none_or(|size| is_inside(center[0], size[0]) && is_inside(center[1], size[1]))
+    }
+
+    /// The factor for the share of an outline that must be seen: the root of the share that is in the
+    /// picture. So the more the border cuts off, the cleaner the rest must be. The outline is
+    /// `point_at` each angle, and is within `radius` of `center`.
+    pub(crate) fn allowance(
+        &self,
+        center: [f64; 2],
+        radius: f64,
+        point_at: impl Fn(f64) -> [f64; 2],
+    ) -> f64 {
+        // Knowing the size has already been allowed for.
+        if self.is_sized || self.holds(center, radius) {
+            return 1.0;
+        }
+        let is_in_view = |&place: &usize| self.holds(point_at(TAU * share(place, PLACES)), 0.0);
+        share((0..PLACES).filter(is_in_view).count(), PLACES).sqrt().max(LEAST_ALLOWANCE)
+    }
+
+    pub(crate) fn allowance_for_circle(&self, center: [f64; 2], radius: f64) -> f64 {
+        self.allowance(center, radius, |angle| plus_scaled(center, angle.sin_cos().into(), radius))
+    }
+}
