@@ -67,7 +67,7 @@ class Estimator(BaseEstimator):
             columns = [name for name, _ in inputs]
             self.n_features_in_ = len(columns)
             self._columns = columns
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             if has_text_names(X):
                 self.feature_names_in_ = np.array(columns, object)
             while label in columns:
