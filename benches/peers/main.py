@@ -19,6 +19,7 @@ import clouds
 import covers
 import cylinders
 import features
+import field
 import forests
 import messy
 import outputs
@@ -37,6 +38,8 @@ JOBS = {
     "match": series.compare_matching,
     "plain": plain.compare,
     "lines": shapes.compare_lines,
+    "segments": field.compare_segments,
+    "counting": field.compare_counting,
     "circles": shapes.compare_circles,
     "colonies": rounds.compare_colonies,
     "cells": rounds.compare_cells,

@@ -1,4 +1,6 @@
-"""Colonies, cells and ellipses. Each side reads its own input; OpenCV gets its best setting."""
+"""Colonies, cells and ellipses. Each side reads its own input; OpenCV gets its best setting,
+but EDCircles its default.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -12,6 +14,7 @@ import pandas as pd
 
 import stand_ins
 from bench import Bench, Floats, Row, Run, gray, on_all_cores, percent, timed
+from field import edcircles
 from shapes import f1_within
 
 RUNS = 3
@@ -102,28 +105,6 @@ def squeeze(source: Path, circles: pd.DataFrame, angle: float, path: Path) -> Fl
     return np.asarray(np.c_[centers, circles["radius"], SQUEEZE * circles["radius"]])
 
 
-def opencv_ellipses(setting: Setting, path: Path) -> list[Floats]:
-    """OpenCV has no detector. Its users fit each contour, and keep the close and long fits."""
-    canny, max_miss, min_share = setting
-    edges = cv2.Canny(cv2.GaussianBlur(gray(path), (0, 0), 1), canny / 2, canny)
-    contours = cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-    kept: list[Floats] = []
-    for contour in sorted((chain for chain in contours if len(chain) >= 30), key=len, reverse=True):
-        center, (width, height), degrees = cv2.fitEllipse(contour)
-        if not min(width, height) >= 6:
-            continue
-        # In the frame where the ellipse is the unit circle, as complex numbers.
-        turned = (contour.reshape(-1, 2) - center) @ [1, 1j] * np.exp(-1j * np.radians(degrees))
-        unit = 2 * (turned.real / width + 1j * turned.imag / height)
-        miss = np.mean(abs(turned) * abs(1 - 1 / abs(unit).clip(1e-9)))
-        share = np.mean(np.histogram(np.angle(unit), 24, (-np.pi, np.pi))[0] > 0)
-        ellipse = np.array([*center, max(width, height) / 2, min(width, height) / 2])
-        is_new = all(np.linalg.norm(ellipse - other) > 6 for other in kept)
-        if miss <= max_miss and share >= min_share and is_new:
-            kept.append(ellipse)
-    return kept
-
-
 def compare_ellipses(bench: Bench) -> Iterator[Row]:
     """The pictures of circles, each squeezed in four directions."""
     root, paths, truth = bench.folder("circles", stand_ins.discs), list[Path](), []
@@ -136,7 +117,6 @@ def compare_ellipses(bench: Bench) -> Iterator[Row]:
     lines, seconds = timed(bench.vote_json, RUNS, "hough", "ellipses", *paths)
     found = [[(*shape["center"], *shape["radii"]) for shape in line["ellipses"]] for line in lines]
     ours = Run(seconds, {"F1, %": f1(found)})
-    settings = product((50, 100, 200), (0.5, 1, 2), (0.5, 0.8))
-    fitted, seconds = at_best_setting(opencv_ellipses, settings, paths, f1)
+    fitted, seconds = timed(on_all_cores, RUNS, edcircles, paths)
     theirs = Run(seconds, {"F1, %": f1(fitted)})
-    yield Row(f"ellipses in {len(paths)} views", "OpenCV contours", ours, theirs)
+    yield Row(f"ellipses in {len(paths)} views", "EDCircles", ours, theirs)

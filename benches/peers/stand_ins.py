@@ -172,6 +172,38 @@ def smears(root: Path) -> None:
     pd.DataFrame(rows).to_csv(root / "truth.csv", index=False)
 
 
+def facades(root: Path) -> None:
+    """Windows with frames, in perspective. The labels count pixels from 1."""
+    random = np.random.default_rng(0)
+    for number in range(8):
+        wall, sides = np.full((*SIZE[::-1], 3), 170, "u1"), []
+        for cell in range(12):
+            corner = random.integers(20, 40, 2) + [cell % 4 * 160, cell // 4 * 160]
+            size = random.integers(50, 110, 2)
+            for inset, shade in (0, 230), (5, 110), (10, 40):
+                (left, top), (right, bottom) = corner + inset, corner + size - inset
+                wall[top:bottom, left:right] = shade
+                box = np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) - 0.5
+                sides += list(np.c_[box, np.roll(box, 1, axis=0)])
+        pose = view(*SIZE, 0.8, random.normal(0, 0.05), random)
+        photograph(root / f"{number}.jpg", wall, pose, random)
+        ends = cv2.perspectiveTransform(np.reshape(sides, (1, -1, 2)), pose)
+        np.savetxt(root / f"{number}.txt", ends.reshape(-1, 4) + 1)
+
+
+def heaps(root: Path) -> None:
+    """Small seeds, a little out of round, which hide parts of each other."""
+    random, heap = np.random.default_rng(0), np.full((320, 420, 3), 30, "u1")
+    centers = np.mgrid[20:410:18, 20:310:18].reshape(2, -1).T
+    centers = random.permutation(centers + random.integers(-3, 4, centers.shape))
+    for center in centers.tolist():
+        radii, shade = random.integers(8, 11, 2).tolist(), int(random.integers(90, 240))
+        degrees = random.uniform(0, 180)
+        cv2.ellipse(heap, center, radii, degrees, 0, 360, (shade,) * 3, -1, cv2.LINE_AA)
+    write_soft(root / "seeds.png", heap, 0.7, random)
+    np.savetxt(root / "seeds.txt", centers)
+
+
 def write_soft(path: Path, picture: Any, blur: float, random: Random) -> None:
     noisy = random.normal(cv2.GaussianBlur(picture, (0, 0), blur), 2)
     cv2.imwrite(str(path), noisy.clip(0, 255).astype("u1"))

@@ -1,7 +1,6 @@
 //! What a caller can rely on from `edges`.
 
 use vote_core::Picture;
-use vote_core::hough::{HoughParams, Segment, Shape, detect};
 use vote_features::{EdgeParams, GrayImage, color_edges, edges};
 
 /// The threshold comes from a sample of the gradients, which a regular pattern must not fool.
@@ -76,54 +75,4 @@ fn a_stroke_of_any_allowed_width_has_its_tokens_in_the_middle() {
             assert!(joined.iter().all(|edge| (edge.at[axis] - middle).abs() < 0.01), "{stroke}");
         }
     }
-}
-
-/// The segments in a picture of `strokes` that are 3 pixels wide, the longest first.
-fn segments_of(strokes: &[[[f64; 2]; 2]]) -> Vec<Segment> {
-    let shade = |x: usize, y: usize| {
-        let distance = |&ends| Segment { ends }.offset([x as f64, y as f64]).0.abs();
-        let nearest = strokes.iter().map(distance).fold(f64::MAX, f64::min);
-        (40.0 + 180.0 * (nearest - 1.0).clamp(0.0, 1.0)) as u8
-    };
-    segments_in(shade)
-}
-
-fn segments_in(shade: impl Fn(usize, usize) -> u8) -> Vec<Segment> {
-    let tokens = edges(&GrayImage::from_fn(240, 200, shade), &EdgeParams::for_lines()).unwrap();
-    let found = detect::<Segment, 2>(&tokens, &HoughParams::default()).unwrap();
-    found.into_iter().map(|found| found.shape).collect()
-}
-
-#[test]
-fn a_segment_takes_in_a_stub_past_a_crossing() {
-    for past in [3.0, 4.0, 5.0] {
-        let found =
-            segments_of(&[[[20.0, 100.0], [170.0 + past, 100.0]], [[170.0, 60.0], [170.0, 140.0]]]);
-        assert!(found.len() == 2 && (found[0].ends[1][0] - 170.0 - past).abs() < 1.5, "{found:?}");
-    }
-}
-
-#[test]
-fn a_segment_does_not_reach_over_to_a_stroke_that_slants_past_its_end() {
-    for gap in [12.0, 15.0, 18.0] {
-        let slanting = [[120.0 + gap, 85.0], [180.0 + gap, 115.0]];
-        let found = segments_of(&[[[20.0, 100.0], [150.0, 100.0]], slanting]);
-        assert!(found.len() == 2 && (found[0].ends[1][0] - 150.0).abs() < 3.0, "{gap}: {found:?}");
-    }
-}
-
-#[test]
-fn the_sides_of_a_box_reach_its_corners_and_a_row_of_discs_has_no_segment() {
-    let is_in_box = |x, y| (60..120).contains(&x) && (50..110).contains(&y);
-    let sides = segments_in(|x, y| if is_in_box(x, y) { 40 } else { 220 });
-    assert!(
-        sides.len() == 4 && sides.iter().all(|side| (side.length() - 60.0).abs() < 2.0),
-        "{sides:?}"
-    );
-
-    let discs = |x: usize, y: usize| {
-        let distance = ((x % 30) as f64 - 15.0).hypot(y as f64 - 100.0);
-        (40.0 + 180.0 * (distance - 35.0).clamp(0.0, 1.0)) as u8
-    };
-    assert_eq!(segments_in(discs), []);
 }

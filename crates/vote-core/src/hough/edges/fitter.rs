@@ -168,7 +168,7 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
         let mut band = self.approach(pool, peak, wide, thinning)?;
         let better: S = reweighted_fit(pool, band.iter().filter(agrees), closer, |_| 1.0)?;
         band.iter_mut().for_each(|near| *near = pool.measure(&better, near.slot));
-        let mut shape: S = reweighted_fit(pool, band.iter().filter(agrees), closest, |_| 1.0)?;
+        let shape: S = reweighted_fit(pool, band.iter().filter(agrees), closest, |_| 1.0)?;
         if thinning > 1 {
             band = pool.near(&shape, tolerance);
         } else {

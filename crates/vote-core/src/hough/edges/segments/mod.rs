@@ -89,11 +89,10 @@ pub(in crate::hough) fn find<Limits>(
     }
 
     let found = |(mut run, half_width): (Run, f64)| {
-        run.prolong([if half_width > 0.0 { 0.0 } else { ROUNDED_OFF }; 2]);
+        run.prolong([if half_width > 0.0 { 0.0 } else { ROUNDED_OFF * pixel / raster.cell }; 2]);
         let position = |&number: &u32| raster.positions[number as usize];
         let mut inliers: Vec<usize> = run.numbers.iter().map(position).collect();
         inliers.sort_unstable();
-        inliers.dedup();
         Found {
             shape: run.ends.map(|end| raster.to_input(end)),
             votes: inliers.iter().map(|&position| tokens.list[position].weight).sum(),

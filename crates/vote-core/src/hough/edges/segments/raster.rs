@@ -38,7 +38,7 @@ pub(super) struct Dot {
 }
 
 pub(super) struct Raster {
-    /// The first stands for none, so that an empty cell needs no branch.
+    /// The first is a blank, so that 0 can stand for none.
     pub(super) dots: Vec<Dot>,
     /// Their positions in the input.
     pub(super) positions: Vec<usize>,
@@ -99,17 +99,16 @@ impl Raster {
         y.wrapping_mul(self.stride).wrapping_add(x) as usize & (self.firsts.len() - 1)
     }
 
-    /// Visits the dots of `cell` with their numbers, and perhaps others.
+    /// Visits the dots of two `cells` with their numbers, and perhaps others.
     #[inline(always)]
-    pub(super) fn visit(&self, cell: [i32; 2], mut visit: impl FnMut(u32, &Dot)) {
-        let mut number = self.firsts[self.slot(cell)];
-        loop {
+    pub(super) fn visit(&self, cells: [[i32; 2]; 2], mut visit: impl FnMut(u32, &Dot)) {
+        let [a, b] = cells.map(|cell| self.firsts[self.slot(cell)]);
+        // Mostly one cell has a dot, but which is too hard to predict to branch on.
+        let (mut number, mut waiting) = (a.max(b), a.min(b));
+        while number != 0 {
             let dot = &self.dots[number as usize];
             visit(number, dot);
-            number = dot.next;
-            if number == 0 {
-                return;
-            }
+            number = if dot.next != 0 { dot.next } else { std::mem::take(&mut waiting) };
         }
     }
 

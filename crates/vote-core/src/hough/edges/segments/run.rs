@@ -8,6 +8,10 @@ use crate::linear::{dot, length, minus, normalized, plus_scaled, scaled, turned}
 const PRECISIONS: [(f64, f64); 3] = [(0.383, 0.25), (0.195, 0.125), (0.098, 0.0625)];
 /// Edges this many pixels apart are about independent.
 const INDEPENDENT_RUN: f64 = 1.5;
+/// In standard deviations: the edges whose turn is measured. Those at the ends bend into corners.
+const MIDDLE: f64 = 1.4;
+/// In pixels: a run that bends with a smaller radius is an arc, however short it is.
+const TIGHTEST_BEND: f64 = 60.0;
 
 /// In the cells of a raster.
 pub(super) struct Run {
@@ -41,18 +45,23 @@ impl Run {
         let along = normalized(if xx > yy { [spread - yy, xy] } else { [xy, spread - xx] });
 
         let middle = plus_scaled(origin, mean, 1.0);
-        let ([mut first, mut last], mut turn, mut hits) = ([0.0; 2], 0.0, [0u32; PRECISIONS.len()]);
+        let deviation = (spread / count).sqrt();
+        let middle_reach = MIDDLE * deviation;
+        let [mut first, mut last, mut turn, mut levers] = [0.0; 4];
+        let mut hits = [0u32; PRECISIONS.len()];
         for (at, normal) in edges() {
             let place = dot(minus(at, middle), along);
             let tilt = dot(normal, along) * 1f64.copysign(dot(normal, turned(along)));
             first = if place < first { place } else { first };
             last = if place > last { place } else { last };
-            turn += place * tilt;
+            if place.abs() < middle_reach {
+                (turn, levers) = (turn + place * tilt, levers + place * place);
+            }
             for (hits, (sine, _)) in hits.iter_mut().zip(PRECISIONS) {
                 *hits += u32::from(tilt.abs() < sine);
             }
         }
-        let is_straight = turn.abs() < max_turn * (spread * count).sqrt();
+        let is_straight = turn.abs() / levers < (max_turn / deviation).min(1.0 / TIGHTEST_BEND);
         if !is_straight {
             return None;
         }

@@ -135,9 +135,9 @@ fn seen_from(longer: &Run, runs: &[Run], shorter: usize) -> Option<Beside> {
 /// How far from `end` the first edge is that faces the `way` on or, if `sign` is -1, back.
 fn to_cap(raster: &Raster, end: [f64; 2], way: [f64; 2], sign: f64) -> Option<f64> {
     let mut nearest: Option<f64> = None;
-    for half_steps in 0..2 * CAP_REACH {
-        let cell = plus_scaled(end, way, half_steps as f64 / 2.0).map(|at| at as i32);
-        raster.visit(cell, |_, edge| {
+    let cell = |distance: f64| plus_scaled(end, way, distance).map(|at| at as i32);
+    for step in 0..CAP_REACH {
+        raster.visit([cell(step as f64), cell(step as f64 + 0.5)], |_, edge| {
             let offset = minus(edge.at.map(f64::from), end);
             let lies_across = sign * dot(edge.normal.map(f64::from), way) > CAP_COSINE;
             let is_ahead = dot(offset, turned(way)).abs() < CAP_WIDTH

@@ -61,6 +61,14 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
             stride: 1.0,
             fitted: 0,
         };
+        if let [seed] = trail.numbers[..] {
+            // Its own column may have another edge.
+            trail.refit(raster);
+            trail.gather(raster, origin[0] as i32, leeway);
+            if let Some(again) = trail.numbers[1..].iter().position(|&other| other == seed) {
+                trail.numbers.remove(again + 1);
+            }
+        }
         for _ in 0..2 {
             trail.refit(raster);
             trail.walk(raster, step, leeway);
@@ -133,17 +141,15 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         let Self { origin, intercept, slope, stride, .. } = *self;
         let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
         let upper = (line_at(column as f32 + 0.5) - 0.5) as i32;
-        for row in [upper, upper.wrapping_add(1)] {
-            raster.visit(Self::turned([column, row]), |number, dot: &Dot| {
-                let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
-                let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
-                let agrees = (normal[1] - slope * normal[0]).abs() >= MIN_COSINE * stride;
-                let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
-                let is_on = is_near & agrees & is_here & (dot.state < leeway.taken);
-                // Whether it is on the line is too hard to predict to branch on.
+        let cells = [Self::turned([column, upper]), Self::turned([column, upper.wrapping_add(1)])];
+        raster.visit(cells, |number, dot: &Dot| {
+            let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
+            let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
+            let agrees = (normal[1] - slope * normal[0]).abs() >= MIN_COSINE * stride;
+            let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
+            if is_near & agrees & is_here & (dot.state < leeway.taken) {
                 self.numbers.push(number);
-                self.numbers.truncate(self.numbers.len() - usize::from(!is_on));
-            });
-        }
+            }
+        });
     }
 }
