@@ -53,17 +53,17 @@ pub(in crate::hough) fn circles(
     [min, max]: [f64; 2],
     arc: f64,
 ) -> Vec<([f64; 2], f64)> {
-    let [min, max] = [min.max(bends[0]), max.min(bends[1])];
+    let [min, max] = [(min / MARGIN).max(bends[0]), (MARGIN * max).min(bends[1])];
     let ray = |edge: &Token<2>| {
         let (at, normal) = (minus(edge.at, scene.center), edge.normal?);
         Some([(at[0] / pixel) as f32, (at[1] / pixel) as f32, normal[0] as f32, normal[1] as f32])
     };
     let mut rays = Vec::with_capacity(list.len());
     rays.extend(list.iter().filter_map(ray));
-    let largest = (LARGEST * scene.radius).min(MARGIN * max) / pixel;
+    let largest = (LARGEST * scene.radius).min(max) / pixel;
     let octaves = (0..).map(|octave| LEAST_RADIUS * 2f64.powi(octave));
     let octaves = octaves.take_while(|&least| least < largest.min(rays.len() as f64));
-    let is_wanted = |least: &f64| 2.0 * MARGIN * least * pixel > min;
+    let is_wanted = |least: &f64| 2.0 * least * pixel > min;
     let (mut peaks, mut blocks, mut thinning) = (Vec::new(), Vec::new(), 0);
     for least in octaves.filter(is_wanted) {
         let octave = Octave::new(least, arc);

@@ -1,12 +1,16 @@
 //! How much of a closed shape a picture can be expected to show.
 
+use std::array::from_fn;
 use std::f64::consts::TAU;
+use std::sync::LazyLock;
 
 use crate::hough::averages::share;
-use crate::linear::plus_scaled;
+use crate::linear::{length, plus_scaled};
 
 /// The places on an outline that tell how much of it is in the picture.
 const PLACES: usize = 48;
+static UNIT_CIRCLE: LazyLock<[[f64; 2]; PLACES]> =
+    LazyLock::new(|| from_fn(|place| (TAU * share(place, PLACES)).sin_cos().into()));
 /// A flatter arc than a third of an outline does not tell its size, so no more is allowed for.
 pub(super) const LEAST_ALLOWANCE: f64 = 0.57;
 
@@ -28,23 +32,20 @@ impl Sight {
     }
 
     /// The factor for the share of an outline that must be seen: the root of the share that is in the
-    /// picture. So the more the border cuts off, the cleaner the rest must be. The outline is
-    /// `point_at` each angle, and is within `radius` of `center`.
-    pub(crate) fn allowance(
-        &self,
-        center: [f64; 2],
-        radius: f64,
-        point_at: impl Fn(f64) -> [f64; 2],
-    ) -> f64 {
+    /// picture. So the more the border cuts off, the cleaner the rest must be. The outline is an ellipse
+    /// with these half `axes`, the major first.
+    pub(crate) fn allowance(&self, center: [f64; 2], [major, minor]: [[f64; 2]; 2]) -> f64 {
         // Knowing the size has already been allowed for.
-        if self.is_sized || self.holds(center, radius) {
+        if self.is_sized || self.holds(center, length(major)) {
             return 1.0;
         }
-        let is_in_view = |&place: &usize| self.holds(point_at(TAU * share(place, PLACES)), 0.0);
-        share((0..PLACES).filter(is_in_view).count(), PLACES).sqrt().max(LEAST_ALLOWANCE)
+        let is_in_view = |&&[along, across]: &&[f64; 2]| {
+            self.holds(plus_scaled(plus_scaled(center, major, along), minor, across), 0.0)
+        };
+        share(UNIT_CIRCLE.iter().filter(is_in_view).count(), PLACES).sqrt().max(LEAST_ALLOWANCE)
     }
 
     pub(crate) fn allowance_for_circle(&self, center: [f64; 2], radius: f64) -> f64 {
-        self.allowance(center, radius, |angle| plus_scaled(center, angle.sin_cos().into(), radius))
+        self.allowance(center, [[radius, 0.0], [0.0, radius]])
     }
 }

@@ -166,7 +166,8 @@ impl EdgeShape<2> for Ellipse {
         let [major, minor] = self.radii.map(|radius| radius / sight.pixel);
         let for_size = (SMALL / minor).powi(2).min(MORE_IF_SMALL);
         let needed = if sight.is_sized { NEEDED_IF_SIZED } else { NEEDED } + for_size;
-        let allowance = sight.allowance(self.center, self.radii[0], |angle| self.point_at(angle));
+        let axes = [scaled(self.axis, self.radii[0]), scaled(turned(self.axis), self.radii[1])];
+        let allowance = sight.allowance(self.center, axes);
         let places = inliers.iter().map(|token| self.unsqueezed(token.at));
         seen_share(places, (major * minor).sqrt()) >= allowance * needed
             && turns_with(self, inliers, TURNING_EDGES)
