@@ -1,100 +1,12 @@
 //! Default settings on made-up versions of what scanners give.
 
+mod made;
+
 use std::f64::consts::TAU;
 
+use made::*;
 use tensor_voting::{Field, VotingParams};
 use vote_core::Stream;
-
-type Point = [f64; 3];
-const UP: Point = [0.0, 0.0, 1.0];
-
-fn vote(points: &[Point]) -> Field {
-    Field::vote(points.into(), &VotingParams::default()).unwrap()
-}
-
-fn made(count: usize, mut point: impl FnMut(&mut Stream) -> Point) -> Vec<Point> {
-    let mut stream = Stream::new(count as u64, 0);
-    (0..count).map(|_| point(&mut stream)).collect()
-}
-
-fn direction(stream: &mut Stream) -> Point {
-    let [x, y, z] = [(); 3].map(|()| stream.normal());
-    [x, y, z].map(|part| part / (x * x + y * y + z * z).sqrt())
-}
-
-fn blurred(points: &[Point], noise: f64) -> Vec<Point> {
-    let mut stream = Stream::new(0, 1);
-    points.iter().map(|point| point.map(|part| part + noise * stream.normal())).collect()
-}
-
-/// Between the normal of `point` and the unit vector `truth`; 0 if it has none.
-fn cosine(field: &Field, point: usize, truth: Point) -> f64 {
-    let normal = field.tensors().get(point).normal().unwrap_or(&[0.0; 3]);
-    normal.iter().zip(truth).map(|(&a, b)| f64::from(a) * b).sum()
-}
-
-fn mean(points: impl IntoIterator<Item = usize>, value: impl Fn(usize) -> f64) -> f64 {
-    let values: Vec<f64> = points.into_iter().map(value).collect();
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn share(points: impl IntoIterator<Item = usize>, holds: impl Fn(usize) -> bool) -> f64 {
-    mean(points, |point| holds(point).into())
-}
-
-/// Hills of 60 m by 60 m, and then crowns of all sizes that are full of leaves.
-fn forest() -> Vec<Point> {
-    let height = |x: f64, y: f64| 2.0 * (x / 9.0).sin() + (y / 7.0).cos();
-    let mut points = made(6000, |stream| {
-        let [x, y] = [(); 2].map(|()| stream.uniform(0.0, 60.0));
-        [x, y, height(x, y) + 0.05 * stream.normal()]
-    });
-    for (tree, [x, y, radius]) in
-        made(30, |s| [s.uniform(0.0, 60.0), s.uniform(0.0, 60.0), s.uniform(1.5, 4.0)])
-            .into_iter()
-            .enumerate()
-    {
-        points.extend(made(150 + 7 * tree, |stream| {
-            let far = radius * stream.uniform(0.0, 1.0).cbrt();
-            let [a, b, c] = direction(stream).map(|part| part * far);
-            [x + a, y + b, height(x, y) + 2.0 * radius + 1.5 * c]
-        }));
-    }
-    points
-}
-
-#[test]
-fn strays_above_a_forest_go_and_its_foliage_stays() {
-    let mut points = forest();
-    let real = points.len();
-    points
-        .extend(made(100, |s| [s.uniform(0.0, 60.0), s.uniform(0.0, 60.0), s.uniform(25.0, 70.0)]));
-    let field = vote(&points);
-    assert!(share(0..real, |point| field.salient()[point]) > 0.997);
-    assert!(share(real..points.len(), |point| field.salient()[point]) <= 0.01);
-    assert!(share(0..6000, |point| cosine(&field, point, UP) > 0.5) > 0.99);
-}
-
-#[test]
-fn strays_go_whether_they_are_few_or_most_points() {
-    for count in [300, 2000, 24_000] {
-        let mut points = blurred(&made(6000, direction), 0.005);
-        points.extend(made(count, |stream| [(); 3].map(|()| stream.uniform(-1.3, 1.3))));
-        let field = vote(&points);
-        let is_far = |&point: &usize| {
-            (points[point].iter().map(|x| x * x).sum::<f64>().sqrt() - 1.0).abs() > 0.2
-        };
-        let kept = share(0..6000, |point| field.salient()[point]);
-        let missed = share((6000..points.len()).filter(is_far), |point| field.salient()[point]);
-        assert!(kept > 0.98 && missed < 0.02, "{count}: {kept} {missed}");
-    }
-}
-
-#[test]
-fn a_cloud_that_only_fills_space_has_no_strays() {
-    let field = vote(&made(5000, |stream| [(); 3].map(|()| stream.uniform(0.0, 1.0))));
-    assert!(share(0..5000, |point| field.salient()[point]) > 0.995);
-}
 
 #[test]
 fn a_sparse_wire_and_a_hoop_are_curves_and_no_strays() {
@@ -166,6 +78,35 @@ fn normals_face_out_of_a_flat_box_and_a_ring_or_towards_a_viewpoint() {
         field.face(&[0.0, 0.0, -1e6]).unwrap();
         assert!((0..9000).all(|point| cosine(&field, point, UP) < 1e-5));
         assert!(field.face(&[0.0, 0.0]).is_err() && field.face(&[0.0, 0.0, f64::NAN]).is_err());
+    }
+}
+
+#[test]
+fn patches_outgrow_noise_that_is_several_spacings_deep() {
+    let truth = made(20_000, direction);
+    let field = vote(&blurred(&truth, 0.11));
+    let error = mean(0..truth.len(), |point| {
+        cosine(&field, point, truth[point]).min(1.0).acos().to_degrees()
+    });
+    assert!(error < 10.0, "{error}");
+    // It fills space evenly, but is no background of strays.
+    assert!(share(0..truth.len(), |point| field.salient()[point]) > 0.995);
+}
+
+#[test]
+fn normals_face_out_of_both_sides_of_a_thin_plate() {
+    for thickness in [2.5, 3.0, 4.0] {
+        let mut points = made(7200, |s| [s.uniform(0.0, 60.0), s.uniform(0.0, 60.0), 0.0]);
+        points[3600..].iter_mut().for_each(|point| point[2] = thickness);
+        points.extend(made((240.0 * thickness) as usize, |s| {
+            let (along, side, z) =
+                (s.uniform(0.0, 60.0), 60.0 * s.below(2) as f64, s.uniform(0.0, thickness));
+            if s.below(2) == 0 { [along, side, z] } else { [side, along, z] }
+        }));
+        let field = vote(&blurred(&points, 0.05));
+        let outwards = share(0..7200, |point| (cosine(&field, point, UP) > 0.0) == (point >= 3600));
+        assert!(outwards > 0.98, "{thickness}: {outwards}");
+        assert!(share(0..points.len(), |point| field.salient()[point]) > 0.997, "{thickness}");
     }
 }
 

@@ -18,8 +18,8 @@ pub fn normals<T: Copy + Into<f64>, const N: usize>(
     Ok(field.tensors().iter().map(normal).collect())
 }
 
-/// Lets the points of `cloud` vote, as [`Cloud::lengths`] has them. Normals face `viewpoint`, which
-/// is in the cloud's coordinates, or else the file's own viewpoint if it has one.
+/// Lets the points of `cloud` vote, as [`Cloud::lengths`] has them. The sensor is at `viewpoint`, which
+/// is in the cloud's coordinates, or else at the file's own if it has one: see [`Field::vote_from`].
 pub fn vote(
     cloud: &Cloud,
     params: &VotingParams,
@@ -37,12 +37,11 @@ pub fn vote(
     }
     let lengths = cloud.lengths();
     let points = Rows::new(&lengths, width).expect("whole rows were read");
-    let mut field = Field::vote_with(points, params, progress)
-        .map_err(|error| Error::from(error).at(cloud.path()))?;
-    if let Some(viewpoint) = viewpoint.or(cloud.viewpoint().as_ref().map(|own| &own[..])) {
-        field.face(&cloud.place_in_lengths(viewpoint))?;
-    }
-    Ok(field)
+    let own = cloud.viewpoint();
+    let viewpoint = viewpoint.or(own.as_ref().map(|own| &own[..]));
+    let viewpoint = viewpoint.map(|place| cloud.place_in_lengths(place));
+    Field::vote_from(points, viewpoint.as_deref(), params, progress)
+        .map_err(|error| Error::from(error).at(cloud.path()))
 }
 
 /// Gives `cloud` what its `field` holds: the columns `dimension`, `saliency`, `support`, the normal

@@ -17,9 +17,9 @@ pub(crate) fn tensor_vote(
 ) -> PyResult<[Bound<'_, PyByteArray>; 3]> {
     let (dimensions, strays, numbers) = run(py, move |watch| {
         let params = VotingParams { sigma, ..VotingParams::default() };
-        let mut field =
-            points.with_rows(|points| Ok(Field::vote_with(points, &params, watch.progress)?))?;
-        viewpoint.map(|viewpoint| field.face(&viewpoint)).transpose()?;
+        let field = points.with_rows(|points| {
+            Ok(Field::vote_from(points, viewpoint.as_deref(), &params, watch.progress)?)
+        })?;
         let (tensors, mut numbers) = (field.tensors(), Vec::new());
         let unknown = vec![f32::NAN; tensors.dimension()];
         for tensor in tensors.iter() {

@@ -41,3 +41,11 @@ pub(super) fn check_size(points: Rows) -> Result<(), ParamError> {
 pub(super) fn check_sigma(sigma: f64) -> Result<(), ParamError> {
     check_range("sigma", sigma, 1e-100..=1e100)
 }
+
+pub(super) fn check_viewpoint(viewpoint: &[f64], size: usize) -> Result<(), ParamError> {
+    if viewpoint.len() == size && viewpoint.iter().all(|part| part.is_finite()) {
+        return Ok(());
+    }
+    let given = viewpoint.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+    Err(ParamError::new("the viewpoint", given, format!("{size} finite numbers")))
+}

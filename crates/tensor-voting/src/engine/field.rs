@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
-use vote_core::{ParamError, Progress, Rows, check_range};
+use vote_core::{Progress, Rows, check_range};
 
 use super::algorithm::{Algorithm, VotingParams};
 use super::cast::cast_votes_with;
-use super::checks::{VotingError, check_sigma, check_size};
+use super::checks::{VotingError, check_sigma, check_size, check_viewpoint};
 use super::tensors::Tensors;
 use super::voted::Voted;
 use super::{multiscale, per_point};
@@ -49,7 +49,20 @@ impl Field {
         params: &VotingParams,
         progress: Progress,
     ) -> Result<Self, VotingError> {
+        Self::vote_from(points, None, params, progress)
+    }
+
+    /// [`vote_with`](Self::vote_with), for points that a sensor saw from `viewpoint`, if that is known.
+    /// Normals then face it. Up to three dimensions, the test for strays allows for range, which
+    /// finds falling snow, and for patches seen edge-on, which finds a depth camera's veils.
+    pub fn vote_from(
+        points: Rows,
+        viewpoint: Option<&[f64]>,
+        params: &VotingParams,
+        progress: Progress,
+    ) -> Result<Self, VotingError> {
         check_size(points)?;
+        viewpoint.map_or(Ok(()), |viewpoint| check_viewpoint(viewpoint, points.width()))?;
         check_range("oriented_passes", params.oriented_passes, 0..=100)?;
         params.sigma.map_or(Ok(()), check_sigma)?;
         let distinct = Distinct::of_finite(points);
@@ -58,26 +71,26 @@ impl Field {
         }
         let (distinct, passes) = (&distinct, params.oriented_passes);
         let voted = match Algorithm::of(params, points.width()) {
-            Algorithm::PatchVoting => per_point::by_patches(points, distinct, passes, progress),
+            Algorithm::PatchVoting => {
+                per_point::by_patches(points, distinct, passes, viewpoint, progress)
+            }
             Algorithm::BallVoting { sigma } => {
-                per_point::by_balls(points, distinct, sigma, passes, progress)
+                per_point::by_balls(points, distinct, sigma, passes, viewpoint, progress)
             }
             Algorithm::Multiscale { sigma } => {
                 multiscale::vote(points, distinct, sigma, passes, progress)
             }
         }?;
         let points = parallel::tabulate(points.values().len(), |at| points.values()[at]);
-        Ok(Self(Voted { points, ..voted }))
+        let mut field = Self(Voted { points, ..voted });
+        viewpoint.map_or(Ok(()), |viewpoint| field.face(viewpoint))?;
+        Ok(field)
     }
 
-    /// Turns each normal to face `viewpoint`, such as the place of the scanner.
+    /// Turns each normal to face `viewpoint`, and leaves the strays as they are.
     pub fn face(&mut self, viewpoint: &[f64]) -> Result<(), VotingError> {
         let size = self.0.tensors.dimension();
-        if viewpoint.len() != size || !viewpoint.iter().all(|part| part.is_finite()) {
-            let given = viewpoint.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
-            let allowed = format!("{size} finite numbers");
-            return Err(ParamError::new("the viewpoint", given, allowed).into());
-        }
+        check_viewpoint(viewpoint, size)?;
         let face = |(slot, point): (&mut [f32], &[f64])| {
             let normal = &mut slot[size..2 * size];
             let towards = |axis: usize| f64::from(normal[axis]) * (viewpoint[axis] - point[axis]);

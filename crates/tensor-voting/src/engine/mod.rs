@@ -1,7 +1,7 @@
 //! The voting engine. `algorithm` names its three algorithms, and `field` runs them.
 //!
 //! Its constants were chosen on the meshes and scans under "Clouds" in docs/figures.md, all together.
-//! No set was left out.
+//! That page says which of them were also judged with a set left out.
 
 mod algorithm;
 mod ball_voting;
@@ -15,6 +15,7 @@ mod orientation;
 mod patch_voting;
 mod per_point;
 mod scale_selection;
+mod support;
 mod tensors;
 mod vectorised;
 mod voted;

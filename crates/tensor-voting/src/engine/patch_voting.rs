@@ -32,11 +32,9 @@ const EASING: f32 = 0.2;
 const HALF_TRUSTED: f32 = 0.1;
 /// The least that `fading` takes the eighth power of.
 const LEAST_ROOT: f32 = 0.25;
-/// Among clutter, the support that a real point has within its unit reach.
-const LEAST_SUPPORT: f32 = 0.9;
 
 /// The tensors after one or more `passes`. Their supports count the voters that agree, on an area of
-/// the typical scale. Among clutter, points with too few of those become strays.
+/// the typical scale.
 pub(super) fn vote(
     tree: &SiteTree,
     scales: &mut Scales,
@@ -45,9 +43,6 @@ pub(super) fn vote(
 ) -> Result<Vec<Decomposed>, Cancelled> {
     let (typical, patches) = (scales.typical, &mut scales.patches);
     let power = tree.dimension as i32 - 1;
-    let least_support = scales.clutter_reach.map_or(0.0, |unit_reach| {
-        LEAST_SUPPORT * (REACH_SQUARED.sqrt() * typical / unit_reach).powi(power)
-    });
     let mut received = Decomposed::zeros(patches.len());
     for pass in 1..=passes {
         let is_last = pass == passes;
@@ -59,7 +54,6 @@ pub(super) fn vote(
             if is_last {
                 let per_area = (typical / patch.voting_sigma()).clamp(1e-6, 1e6).powi(power);
                 tensor.values.iter_mut().for_each(|value| *value *= per_area);
-                patch.is_stray |= tensor.values[0] < least_support;
             } else if !patch.is_settled() && largest > 0.0 {
                 patch.is_curve = tree.dimension == 3 && middle - least > largest - middle;
                 patch.axis = tensor.vectors[if patch.is_curve { 2 } else { 0 }];
@@ -288,6 +282,7 @@ mod tests {
                     is_curve: dimension == 3 && point % 7 == 3 && !is_flat(point),
                     weight: 20.0,
                     mass: 100 + stream.below(156) as u8,
+                    is_sparse: false,
                     is_stray: point % 11 == 4 && !is_flat(point),
                 }
             };

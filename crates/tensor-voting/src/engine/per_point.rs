@@ -8,7 +8,7 @@ use super::scale_selection::{Patch, Scales};
 use super::tensors::Tensors;
 use super::vectorised::{Centring, Decomposed, SiteTree};
 use super::voted::{Voted, by_row};
-use super::{ball_voting, orientation, patch_voting};
+use super::{ball_voting, orientation, patch_voting, support};
 use crate::distinct::Distinct;
 use crate::parallel;
 
@@ -16,12 +16,21 @@ pub(super) fn by_patches(
     points: Rows,
     distinct: &Distinct,
     passes: usize,
+    viewpoint: Option<&[f64]>,
     progress: Progress,
 ) -> Result<Voted, VotingError> {
-    let stage = progress.stage("voting", distinct.firsts.len() * (Scales::PASSES + passes))?;
+    let extra_passes = if passes == support::PASSES { 0 } else { support::PASSES };
+    let stage = progress
+        .stage("voting", distinct.firsts.len() * (Scales::PASSES + extra_passes + passes))?;
     let tree = SiteTree::new(points, &distinct.firsts, Centring::around(points, &distinct.firsts));
-    let mut scales = Scales::select(points, &tree, &stage)?;
+    let mut scales = Scales::select(points, &tree, viewpoint, &stage)?;
+    if extra_passes > 0 {
+        support::vote_and_judge(&tree, &mut scales, &stage)?;
+    }
     let received = patch_voting::vote(&tree, &mut scales, passes, &stage)?;
+    if extra_passes == 0 {
+        support::judge(&tree, &mut scales, &received);
+    }
     finish(distinct, tree, scales, None, received, &stage)
 }
 
@@ -31,11 +40,14 @@ pub(super) fn by_balls(
     distinct: &Distinct,
     sigma: Option<f64>,
     passes: usize,
+    viewpoint: Option<&[f64]>,
     progress: Progress,
 ) -> Result<Voted, VotingError> {
-    let stage = progress.stage("voting", distinct.firsts.len() * (Scales::PASSES + 1 + passes))?;
+    let stage = progress
+        .stage("voting", distinct.firsts.len() * (Scales::PASSES + support::PASSES + 1 + passes))?;
     let tree = SiteTree::new(points, &distinct.firsts, Centring::around(points, &distinct.firsts));
-    let scales = Scales::select(points, &tree, &stage)?;
+    let mut scales = Scales::select(points, &tree, viewpoint, &stage)?;
+    support::vote_and_judge(&tree, &mut scales, &stage)?;
     let given = sigma.map(|sigma| tree.centring.length(sigma));
     let sigmas: Vec<f32> = scales.patches.iter().map(|own| given.unwrap_or(own.sigma)).collect();
     let received = ball_voting::vote(&tree, &sigmas, passes, &stage)?;
@@ -47,13 +59,12 @@ pub(super) fn by_balls(
 fn finish(
     distinct: &Distinct,
     mut tree: SiteTree,
-    Scales { adjacent, patches, typical, .. }: Scales,
+    Scales { adjacent, mut patches, typical, .. }: Scales,
     given: Option<f64>,
     mut received: Vec<Decomposed>,
     stage: &Stage,
 ) -> Result<Voted, VotingError> {
-    tree.nodes = Default::default();
-    orientation::orient(&tree, &adjacent, &patches, &mut received, stage)?;
+    orientation::orient(&mut tree, &adjacent, &mut patches, &mut received, stage)?;
     drop(adjacent);
 
     let salient = parallel::tabulate(patches.len(), |point| !patches[point].is_stray);

@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// The oriented passes that follow the first
     #[arg(long, value_name = "N", default_value_t = VotingParams::default().oriented_passes)]
     passes: usize,
-    /// Turn normals towards this place [default: the file's own viewpoint, or else upwards or outwards]
+    /// The sensor's place: normals face it, and strays are judged as it saw them [default: the file's own, if it has one]
     #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', allow_hyphen_values = true)]
     viewpoint: Option<Vec<f64>>,
     /// Leave out the strays

@@ -72,6 +72,21 @@ fn normals_face_the_given_viewpoint_or_the_files_own() {
 }
 
 #[test]
+fn a_viewpoint_shows_up_a_veil() {
+    let sandbox = Sandbox::new();
+    let pixel = |at: i32| {
+        let (u, v) = (f64::from(at % 60 - 30), f64::from(at / 60 - 30));
+        let depth = 1.0 + ((u + 0.3 * v) / 3.0).clamp(0.0, 1.0);
+        format!("{} {} {depth}\n", u * depth / 200.0, v * depth / 200.0)
+    };
+    sandbox.write("in.xyz", (0..3600).map(pixel).collect::<String>());
+    sandbox.ok("tensor in.xyz -o out.csv --viewpoint 0,0,0 --denoise");
+    let depths = column(&sandbox, "out.csv", "z");
+    let solid = depths.iter().filter(|depth| ["1", "2"].contains(&depth.as_str())).count();
+    assert!(solid > 3400 && depths.len() - solid < 30, "{solid} of {}", depths.len());
+}
+
+#[test]
 fn a_curve_gets_its_tangent() {
     let sandbox = Sandbox::new();
     sandbox.write("in.xyz", (0..50).map(|i| format!("1 {i} 2\n")).collect::<String>());

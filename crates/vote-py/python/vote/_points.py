@@ -54,6 +54,8 @@ def tensor_vote(
 ) -> Field:
     """Lets points of any dimension vote. The settings are those of `normals`.
 
+    With a `viewpoint`, strays are judged as a sensor there saw them, which finds snow and veils.
+
     >>> line = np.outer(np.arange(100), [1, 2, 0, -1])
     >>> int(tensor_vote(line).dimension[50])
     1

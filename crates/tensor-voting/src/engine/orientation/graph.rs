@@ -1,6 +1,7 @@
 //! How surely neighbouring points face the same way.
 
 use super::pieces::{CLEAR, Link, Member, Pieces, pool};
+use super::thin_walls::Wall;
 use crate::engine::scale_selection::{Adjacent, Patch};
 use crate::engine::vectorised::{Decomposed, SiteTree, by_axis, dot};
 
@@ -65,6 +66,15 @@ impl Graph<'_> {
             let member = facets.find(point);
             *out = Member { root: first as u32 + member.root, ..member };
         }
+    }
+
+    /// The links that oppose the two faces of `wall`.
+    pub(super) fn links_through(&self, wall: &Wall, members: &[Member]) -> Vec<Link> {
+        let link = |&[a, b]: &[usize; 2]| {
+            let agreement = -dot(self.normal(a), self.normal(b));
+            Link::between(members[a], members[b], agreement * wall.weight(), wall.weight())
+        };
+        wall.pairs.iter().map(link).collect()
     }
 
     /// The links from the block that starts at `first`.

@@ -8,6 +8,7 @@ mod facing;
 mod graph;
 mod pieces;
 mod terrain;
+mod thin_walls;
 
 use vote_core::Cancelled;
 use vote_core::progress::Stage;
@@ -23,27 +24,33 @@ const CLEAR_ROUNDS: usize = 12;
 /// The points whose links are collected at a time, since collecting holds two copies.
 const BATCH: usize = 256 * BLOCK;
 
-/// Turns the leading eigenvectors of `tensors`.
+/// Turns the leading eigenvectors of `tensors`. It frees the nodes of `tree`, to make room for links.
 pub(super) fn orient(
-    tree: &SiteTree,
+    tree: &mut SiteTree,
     neighbours: &[Adjacent],
-    patches: &[Patch],
+    patches: &mut [Patch],
     tensors: &mut [Decomposed],
     stage: &Stage,
 ) -> Result<(), Cancelled> {
+    let walls = thin_walls::find(tree, patches);
+    let is_terrain = terrain::is_terrain(tree, patches, &walls);
+    tree.nodes = Default::default();
+    let walls = if is_terrain { Vec::new() } else { walls };
+    walls.iter().for_each(|wall| wall.separate_faces(neighbours, patches));
+    let (tree, patches) = (&*tree, &*patches);
     let graph = Graph { tree, neighbours, patches, tensors };
     let mut pieces = Pieces(vec![Member::default(); patches.len()]);
     let blocks = pieces.0.chunks_mut(BLOCK).enumerate();
     parallel::map(blocks, |(block, out)| graph.facets(block * BLOCK, out));
     stage.check()?;
 
-    let is_terrain = terrain::is_terrain(tree, patches);
     let mut links = Vec::new();
     for batch in (0..patches.len()).step_by(BATCH) {
         let blocks = (batch..patches.len().min(batch + BATCH)).step_by(BLOCK);
         let found = parallel::map(blocks, |first| graph.links(first, &pieces.0, is_terrain));
         found.into_iter().for_each(|found| links.extend(found));
     }
+    links.extend(walls.iter().flat_map(|wall| graph.links_through(wall, &pieces.0)));
     // Each round leaves at most half of the pieces that have a clear link, and mostly far fewer.
     for round in 0..CLEAR_ROUNDS {
         stage.check()?;

@@ -1,5 +1,6 @@
 //! Telling a landscape from an object.
 
+use super::thin_walls::Wall;
 use crate::engine::scale_selection::Patch;
 use crate::engine::vectorised::SiteTree;
 
@@ -18,11 +19,14 @@ const LEVEL: f32 = 0.9;
 const LITTLE_LEVEL: usize = 3;
 
 /// Whether the cloud is much wider than it is high, and has no underside.
-pub(super) fn is_terrain(tree: &SiteTree, patches: &[Patch]) -> bool {
+pub(super) fn is_terrain(tree: &SiteTree, patches: &[Patch], walls: &[Wall]) -> bool {
     let sample = (0..patches.len()).step_by((patches.len() / SAMPLE) | 1);
     let sample: Vec<usize> = sample.filter(|&point| !patches[point].is_stray).collect();
     let extent = |axis: usize| tree.extent(&sample, axis, TRIMMED);
-    if tree.dimension < 3 || extent(2) >= MAX_HEIGHT * extent(0).min(extent(1)) {
+    // The sample is too sparse to show the underside of a thin plate.
+    let walled: usize = walls.iter().map(|wall| wall.points.len()).sum();
+    let is_plate = walled as f32 > MAX_LAYERED * patches.len() as f32;
+    if tree.dimension < 3 || is_plate || extent(2) >= MAX_HEIGHT * extent(0).min(extent(1)) {
         return false;
     }
 

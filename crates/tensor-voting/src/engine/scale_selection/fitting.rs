@@ -21,6 +21,7 @@ pub(super) fn fit(
     tree: &SiteTree,
     spacings: &[f32],
     masses: Option<&[u8]>,
+    is_sparse: impl Fn(usize) -> bool + Sync,
     probing: GrowthPlan,
     stage: &Stage,
 ) -> Result<Vec<Patch>, Cancelled> {
@@ -30,6 +31,7 @@ pub(super) fn fit(
         spacing,
         roughness: 1.0,
         weight: 1.0,
+        is_sparse: is_sparse(point),
         is_stray: masses.is_some_and(|masses| masses[point] == 0),
         mass: masses.map_or(FULL_MASS, |masses| masses[point]),
         ..Patch::default()
@@ -39,13 +41,27 @@ pub(super) fn fit(
         let level = vote_core::simd::level();
         dispatch!(level, simd => grow_run(simd, tree, masses, plan, first, patches))
     };
-    let leaves = patches.chunks(LANES).enumerate().step_by((patches.len() / PROBES) | 1);
-    let probes =
-        parallel::map(leaves, |(leaf, own)| grow(&probing, leaf * LANES, &mut own.to_vec()));
-    let plan =
-        probing.after(&probes.iter().flatten().map(|probe| probe.changes).collect::<Vec<_>>());
+    let plan = plan_by_probes(probing, |plan| {
+        let leaves = patches.chunks(LANES).enumerate().step_by((patches.len() / PROBES) | 1);
+        let probes =
+            parallel::map(leaves, |(leaf, own)| grow(plan, leaf * LANES, &mut own.to_vec()));
+        probes.into_iter().flatten().collect()
+    });
     parallel::in_runs(&mut patches, stage, |first, patches| drop(grow(&plan, first, patches)))?;
     Ok(patches)
+}
+
+/// The plan for all points, from how a sample of them grows under each that `probe` is given.
+fn plan_by_probes(mut plan: GrowthPlan, probe: impl Fn(&GrowthPlan) -> Vec<Growth>) -> GrowthPlan {
+    let shown_at = |probes: &[Growth]| -> Vec<f32> {
+        probes.iter().filter(|probe| !probe.best().is_stray).map(|probe| probe.shown_at).collect()
+    };
+    let mut probes = probe(&plan);
+    if let Some(deeper) = plan.deeper(&mut shown_at(&probes)) {
+        plan = plan.for_noise(&mut shown_at(&probe(&deeper)));
+        probes = probe(&plan);
+    }
+    plan.after(&probes.iter().map(|probe| probe.changes).collect::<Vec<_>>())
 }
 
 /// Grows the `patches` of the points from `first` on. Returns how those of the last leaf grew.
@@ -88,7 +104,7 @@ mod tests {
         let tree = plain::sheet(3);
         let masses = vec![FULL_MASS; tree.sites.len()];
         // Growth stops before anything is lumped, after a number of steps that differs among lanes.
-        let plan = GrowthPlan::probing(f32::INFINITY, Some(1.0));
+        let plan = GrowthPlan::probing(Some(1.0));
         let start = |point: usize| {
             let spacing = 1.1 + 0.2 * (point % 5) as f32;
             Patch { spacing, roughness: 1.0, weight: 1.0, ..Patch::default() }

@@ -52,6 +52,8 @@ pub(super) struct Growth {
     /// The steps since a surface showed, and what they did.
     extra_steps: usize,
     pub(super) changes: [Option<Change>; MAX_EXTRA],
+    /// The weight at which a surface showed, or infinity.
+    pub(super) shown_at: f32,
     is_sparse: bool,
     /// The best patch of each kind so far.
     surface: Patch,
@@ -73,7 +75,8 @@ impl Growth {
             steps_off_curve: OFF_CURVE,
             extra_steps: 0,
             changes: [None; MAX_EXTRA],
-            is_sparse: start.spacing > plan.sparse,
+            shown_at: f32::INFINITY,
+            is_sparse: start.is_sparse,
             surface: *start,
             curve: *start,
             fallback: *start,
@@ -92,14 +95,17 @@ impl Growth {
             self.surface.roughness = 1.0;
         }
         if !self.is_refining && !is_beside {
-            self.seek(around, surface, width);
+            self.seek(around, surface, width, plan);
             self.is_refining = self.shows_surface();
+            if self.is_refining {
+                self.shown_at = around.weight;
+            }
             self.is_narrow = self.is_refining && width < NARROW;
         } else if self.is_refining && self.extra_steps < plan.extra_steps {
             self.refine(surface, plan);
         }
         let full = if self.is_refining { FULL } else { FORMLESS_WEIGHT };
-        let is_full = around.weight > full && self.steps_off_curve >= OFF_CURVE;
+        let is_full = around.weight > full * plan.crowding && self.steps_off_curve >= OFF_CURVE;
         let is_done =
             self.extra_steps == plan.extra_steps || self.surface.doubt() < CERTAIN.powi(2);
         let is_settled = self.is_refining && !self.is_narrow && is_done;
@@ -123,11 +129,11 @@ impl Growth {
     }
 
     #[inline]
-    fn seek(&mut self, around: &Neighbourhood, surface: Patch, width: f32) {
+    fn seek(&mut self, around: &Neighbourhood, surface: Patch, width: f32, plan: &GrowthPlan) {
         let is_wide = width >= WIDE;
         // A loop of wire is wide too, but it gains points no faster than a line does.
         let is_loop = self.shows_curve() && around.dimension < LOOP_DIMENSION;
-        if self.is_new || around.weight < FORMLESS_WEIGHT {
+        if self.is_new || around.weight < FORMLESS_WEIGHT * plan.crowding {
             self.fallback = surface;
         }
         if is_wide && !is_loop {

@@ -19,18 +19,22 @@ const DEVIATIONS: f32 = 4.0;
 /// On how many of its neighbours' patches it must lie. A few strays are in line by chance.
 const HOSTS: usize = 4;
 
-/// The spacing beyond which a point is far from the rest: Tukey's fence, on logarithms.
+/// Tukey's fence, on logarithms.
+pub(super) fn fence(spacings: &mut [f32]) -> Option<f32> {
+    let (low, high) = (quantile(spacings, 0.25)?, quantile(spacings, 0.75)?);
+    Some(FENCE * high * (high / low))
+}
+
+/// The spacing beyond which a point is far from the rest.
 pub(super) fn sparse_spacing(spacings: &[f32], masses: Option<&[u8]>) -> f32 {
     let spacing =
         |point: usize| masses.is_none_or(|masses| masses[point] > 0).then_some(spacings[point]);
-    let mut sample = sample(spacings.len(), spacing);
-    let quartiles = quantile(&mut sample, 0.25).zip(quantile(&mut sample, 0.75));
-    quartiles.map_or(f32::INFINITY, |(low, high)| FENCE * high * (high / low))
+    fence(&mut sample(spacings.len(), spacing)).unwrap_or(f32::INFINITY)
 }
 
-/// Makes strays of the points beyond the `sparse` spacing that lie on nothing.
-pub(super) fn mark(tree: &SiteTree, neighbours: &[Adjacent], sparse: f32, patches: &mut [Patch]) {
-    let is_doubtful = |own: &Patch| !own.is_stray && own.spacing > sparse && own.roughness >= CLEAR;
+/// Makes strays of the sparse points that lie on nothing.
+pub(super) fn mark(tree: &SiteTree, neighbours: &[Adjacent], patches: &mut [Patch]) {
+    let is_doubtful = |own: &Patch| !own.is_stray && own.is_sparse && own.roughness >= CLEAR;
     // The end of a wire has too few neighbours to show it, but it lies on their patches.
     let host = |point: usize| {
         let mut hosts = neighbours[point].iter().map(|&other| other as usize).filter_map(|other| {

@@ -9,6 +9,11 @@ pub(crate) const FULL_MASS: u8 = u8::MAX;
 pub(super) const CLEAR: f32 = 0.05;
 pub(super) const ROUGH_SURFACE: f32 = 0.4;
 
+/// Whether a point of that `mass` is more likely real than clutter.
+pub(crate) fn stands_out(mass: u8) -> bool {
+    mass > FULL_MASS / 2
+}
+
 /// What a point lies on.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Patch {
@@ -27,6 +32,8 @@ pub(crate) struct Patch {
     pub(crate) weight: f32,
     /// What it counts for, less than [`FULL_MASS`] if it may be clutter.
     pub(crate) mass: u8,
+    /// Whether its point is so far from the rest that it must lie on something clear, or be a stray.
+    pub(crate) is_sparse: bool,
     pub(crate) is_stray: bool,
 }
 

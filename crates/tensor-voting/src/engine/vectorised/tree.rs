@@ -48,6 +48,11 @@ impl SiteTree {
         Self { dimension: rows.width(), centring, sites, given, nodes }
     }
 
+    /// Any `place`, in the coordinates of the sites.
+    pub(crate) fn site(&self, place: &[f64]) -> Site {
+        Site::new(self.centring.local(place))
+    }
+
     /// Where each of so many `rows` is in the tree; past its end for a row that is not.
     pub(crate) fn places(&self, rows: usize) -> Vec<u32> {
         let mut places = vec![u32::MAX; rows];
@@ -76,6 +81,35 @@ impl SiteTree {
         });
         found.sort_unstable();
         found.into_iter().take(count).map(|(.., site)| site).collect()
+    }
+
+    /// The sites in a cone around the unit `direction`, and how far each is beyond `site`. Its tip is
+    /// `range` before that site, and its radius grows by `slope`.
+    pub(crate) fn in_cone(
+        &self,
+        site: usize,
+        range: f32,
+        direction: [f32; 3],
+        slope: f32,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        let depth_if_within = move |place: &Site, slack: f32| {
+            let offset = place.minus(&self.sites[site]);
+            let depth = dot(offset, direction);
+            let aside = by_axis(|axis| offset[axis] - depth * direction[axis]);
+            let radius = slope * (range + depth + slack) + slack;
+            (radius > 0.0 && dot(aside, aside) <= radius * radius).then_some(depth)
+        };
+        let mut walk = self.nodes.outwards_from(site);
+        let next_leaf = move || loop {
+            let node = walk.pop()?;
+            let SiteBox { center, squared_radius, .. } = &node.contents;
+            if depth_if_within(center, squared_radius.sqrt()).is_some() && !walk.descend(|_| false)
+            {
+                return Some(node.items());
+            }
+        };
+        let within = move |other: usize| Some((other, depth_if_within(&self.sites[other], 0.0)?));
+        std::iter::from_fn(next_leaf).flatten().filter_map(within)
     }
 
     /// How far the sites of `sample` extend along `axis`, without the share `trimmed` at each end.
