@@ -31,12 +31,12 @@ def error(normals: Floats, truth: Floats) -> float:
     return float(np.degrees(np.arccos(cosines.clip(0, 1))).mean())
 
 
-def vote_tensor(bench: Bench, points: Floats) -> tuple[pd.DataFrame, float]:
+def vote_tensor(bench: Bench, points: Floats, *options: str) -> tuple[pd.DataFrame, float]:
     """The columns that vote adds, and its time from PLY to PLY."""
     source, result = bench.scratch / "in.ply", bench.scratch / "out.ply"
     open3d.io.write_point_cloud(source, as_cloud(points))
-    _, seconds = timed(bench.vote, RUNS, "tensor", source, "-o", result)
-    bench.vote("tensor", source, "-o", result.with_suffix(".csv"))
+    _, seconds = timed(bench.vote, RUNS, "tensor", source, "-o", result, *options)
+    bench.vote("tensor", source, "-o", result.with_suffix(".csv"), *options)
     return pd.read_csv(result.with_suffix(".csv")), seconds
 
 

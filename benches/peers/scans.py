@@ -25,6 +25,8 @@ STAND_INS = {"lidar": stand_ins.lidar, "clouds/scans": stand_ins.scans}
 # The corners of a box around the lane ahead of KITTI's car, in metres from its scanner.
 LANE = np.array([[4, -1, -2.2], [20, 3, -1.3]])
 ADDED_STRAYS = 300
+# The label of falling snow in WADS (Kurup and Bos, 2021).
+FALLING_SNOW = 110
 
 
 def files(bench: Bench, folder: str, pattern: str) -> list[Path]:
@@ -74,8 +76,10 @@ def compare_normals(bench: Bench) -> Iterator[Row]:
             yield from normals_on(bench, path.stem[:20], points, on_main_plane(points, band))
 
 
-def denoised(bench: Bench, name: str, real: Floats, strays: Floats, judged: Mask) -> Row:
-    """Beside the statistical filter, at 8 neighbours and 3 deviations."""
+def denoised(
+    bench: Bench, name: str, real: Floats, strays: Floats, judged: Mask, *options: str
+) -> Row:
+    """Beside the statistical filter, at 8 neighbours and 3 deviations. `options` are vote's."""
 
     def scored(is_dropped: Mask, seconds: float) -> Run:
         quality = {"real points lost, %": percent(is_dropped[: len(real)])}
@@ -84,7 +88,7 @@ def denoised(bench: Bench, name: str, real: Floats, strays: Floats, judged: Mask
         return Run(seconds, quality)
 
     points = np.vstack([real, strays])
-    table, seconds = vote_tensor(bench, points)
+    table, seconds = vote_tensor(bench, points, *options)
     ours = scored(table["stray"].to_numpy(bool), seconds)
     (_, kept), seconds = timed(as_cloud(points).remove_statistical_outlier, RUNS, 8, 3.0)
     theirs = scored(np.isin(np.arange(len(points)), kept, invert=True), seconds)
@@ -99,6 +103,14 @@ def strays_above(tile: Floats) -> Floats:
     return np.asarray(np.c_[places, canopy + random.uniform(10, 60, ADDED_STRAYS)])
 
 
+def in_snow(bench: Bench, path: Path) -> Row:
+    """A KITTI frame, with a `label` for each point in the .npz beside it."""
+    points = np.asarray(np.fromfile(path, "f4").reshape(-1, 4)[:, :3], float)
+    is_snow = np.load(path.with_suffix(".npz"))["label"] == FALLING_SNOW
+    name, judged = f"snow in {path.stem}", np.ones(is_snow.sum(), bool)
+    return denoised(bench, name, points[~is_snow], points[is_snow], judged, "--viewpoint", "0,0,0")
+
+
 def compare_denoising(bench: Bench) -> Iterator[Row]:
     autzen = bench.data.glob("clouds/las/autzen*") if bench.data else []
     for path in (*files(bench, "lidar", "aerial/*"), *autzen):
@@ -106,6 +118,8 @@ def compare_denoising(bench: Bench) -> Iterator[Row]:
         yield denoised(bench, path.stem, tile, strays_above(tile), np.ones(ADDED_STRAYS, bool))
     for path in (*files(bench, "lidar", "street/*"), *files(bench, "lidar", "thin/*")):
         yield denoised(bench, path.stem, read(bench, path), np.empty((0, 3)), np.empty(0, bool))
+    for path in sorted(bench.data.glob("field/snow/*.bin")) if bench.data else []:
+        yield in_snow(bench, path)
 
     noise, share = CONDITIONS["80% strays"]
     for path in meshes(bench):
