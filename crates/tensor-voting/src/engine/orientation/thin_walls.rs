@@ -15,8 +15,11 @@ const PROBE_STEP: usize = 31;
 const SCOUTS: usize = 3;
 /// The share of a run's probes that must. Eaves, and sweeps that overlap, give a few pairs too.
 const MIN_BACKED: f32 = 0.25;
-/// The neighbours among which a probe looks. They reach through a wall whose rim is too narrow.
-const AROUND: usize = 64;
+/// How far to either side it looks, in spacings. That finds walls up to twice as thick, whose rims are
+/// wide enough anyway.
+const DEPTH: f32 = 2.0;
+/// The points that it tries there.
+const TRIED: usize = 4;
 /// The least cosine between the normals of two faces, and between those and the chord that joins them.
 const PARALLEL: f32 = 0.9;
 /// The least gap between two faces, in their deviations and in spacings.
@@ -50,7 +53,10 @@ fn behind(point: usize, tree: &SiteTree, patches: &[Patch]) -> Option<usize> {
     if !is_face(own) {
         return None;
     }
-    tree.nearest(site, AROUND).into_iter().find(|&other| {
+    let nearest_at = |depth: f32| {
+        tree.nearest(&site.plus(own.axis.map(|part| part * depth * own.spacing)), TRIED)
+    };
+    [DEPTH, -DEPTH].into_iter().flat_map(nearest_at).find(|&other| {
         let (theirs, chord) = (&patches[other], tree.sites[other].minus(site));
         let squared_gap = dot(own.axis, chord).powi(2);
         let is_parallel = dot(own.axis, theirs.axis).abs() > PARALLEL;

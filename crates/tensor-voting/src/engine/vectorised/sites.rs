@@ -52,6 +52,11 @@ impl Site {
         Self { coarse, fine: by_axis(|axis| (at[axis] - f64::from(coarse[axis])) as f32) }
     }
 
+    /// The place at `offset` from this.
+    pub(crate) fn plus(&self, offset: [f32; 3]) -> Self {
+        Self { fine: by_axis(|axis| self.fine[axis] + offset[axis]), ..*self }
+    }
+
     /// The offset from `other` to this.
     #[inline]
     pub(crate) fn minus(&self, other: &Self) -> [f32; 3] {
