@@ -6,7 +6,8 @@
 //! shape's tolerance is taken from its own tokens.
 //!
 //! The shapes are [`Line`], [`Segment`], [`Circle`] and [`Ellipse`] in the plane, and [`Plane`],
-//! [`Sphere`] and [`Cylinder`] in space. [`detect_in_pyramid`] also finds blurred and rough ones in a picture.
+//! [`Sphere`], [`Cylinder`], [`Line3`] and [`Circle3`] in space. [`detect_in_pyramid`] also finds blurred
+//! and rough ones in a picture.
 //! The [`generalised`] transform finds any shape that is given as edges.
 //!
 //! ```
@@ -23,7 +24,7 @@
 // `shapes`; `detect`. The other files are what they share.
 //
 // The constants throughout were set by hand, with drawn pictures, made-up clouds and the real sets
-// under "Shapes" in docs/figures.md in view. No set was left out.
+// under "Shapes" in docs/figures.md in view. That page says which were judged with a set left out.
 mod averages;
 mod chart;
 mod detect;
@@ -47,6 +48,7 @@ pub use pyramid::Pyramid;
 pub use scene::Scene;
 pub use shape::Shape;
 pub use shapes::{
-    Angles, Circle, Cylinder, Ellipse, Flat, Line, Plane, Radii, Round, Segment, Sphere,
+    Angles, Circle, Circle3, Cylinder, Ellipse, Flat, Line, Line3, Outline, Plane, Radii, Round,
+    Segment, Sphere,
 };
 pub use tokens::{Token, Tokens};

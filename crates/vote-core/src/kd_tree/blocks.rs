@@ -70,6 +70,34 @@ impl<const N: usize> BlockTree<N> {
         self.in_order(|cuboid| clearance(cuboid.center) > cuboid.radius + reach, visit);
     }
 
+    /// The positions of the `K` items nearest to `point`, with the furthest last. There must be that many.
+    #[inline]
+    pub(crate) fn nearest<const K: usize>(
+        &self,
+        point: [f64; N],
+        at: impl Fn(usize) -> [f64; N],
+    ) -> [usize; K] {
+        const DISTANCE: u64 = u64::MAX << u32::BITS;
+        const { assert!(K <= BLOCK) };
+        // A distance in the upper half and a position in the lower, so that whole numbers are compared.
+        let (mut keys, mut count) = ([0u64; 2 * BLOCK + 1], 0);
+        let mut bound = u64::MAX;
+        self.around(point, |block| {
+            let before = count;
+            for position in block {
+                let offset = minus(at(position), point);
+                keys[count] = dot(offset, offset).to_bits() & DISTANCE | position as u64;
+                count += usize::from(keys[count] < bound);
+            }
+            if count > before && count >= K {
+                bound = *keys[..count].select_nth_unstable(K - 1).1;
+                count = K;
+            }
+            if count < K { f64::INFINITY } else { f64::from_bits(bound & DISTANCE) }
+        });
+        from_fn(|rank| (keys[rank] & !DISTANCE) as usize)
+    }
+
     /// [`Self::nearest_first`], by the squared distance from `point`.
     pub(crate) fn around(&self, point: [f64; N], visit: impl FnMut(Range<usize>) -> f64) {
         let squared_distance = |cuboid: &Cuboid<N>| {

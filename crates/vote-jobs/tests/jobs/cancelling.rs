@@ -60,7 +60,7 @@ fn tensor_voting_and_hough_transforms() {
     for points in [Rows::from(&points), Rows::from(&in_four)] {
         check(&["voting"], |progress| Ok(Field::vote_with(points, &Default::default(), progress)?));
     }
-    check(&["voting", "fitting"], |progress| {
+    check(&["voting"], |progress| {
         Input::<Plane, 3>::of_points((&points).into(), progress)?
             .find(&Default::default(), progress)
     });

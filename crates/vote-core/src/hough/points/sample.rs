@@ -1,119 +1,187 @@
-//! Finding shapes among points: a sample is searched, and what it shows is fitted to all.
+//! Finding shapes among points. A sample is searched, and what it shows is fitted to all. Then the
+//! points that are left give a denser sample, until one has had them all.
 
-use std::array::from_fn;
-
-use super::fitter::{FIT_REACH, PointFitter, fit, support};
-use super::surfels::{Surfaces, Surfel, has_surfaces, without_copies};
-use crate::hough::averages::thinned;
+use super::fitter::PointFitter;
+use super::local::{Search, vote_locally};
+use super::rounding::grid_step;
+use super::settle::{Sample, settle};
+use super::surfels::{Surfaces, Surfel, without_copies};
+use crate::hough::averages::share;
 use crate::hough::chart::Chart;
 use crate::hough::request::{Answer, Request};
-use crate::hough::search::{PeakLoop, Pool, Tuned};
+use crate::hough::search::{Pool, Tuned};
 use crate::hough::tokens::Entry;
-use crate::hough::{Found, HoughParams, Shape, Token};
-use crate::quantile::median;
-use crate::{Progress, Stream};
+use crate::hough::{Found, HoughParams};
+use crate::kd_tree::BLOCK;
+use crate::progress::Stage;
+use crate::{Cancelled, Progress, Stream};
 
-/// The most points in the sample.
+/// The most points in the first sample, and how many times as many each later one has.
 pub(crate) const MAX_SEARCHED: usize = 12_000;
-/// For more shapes than this, arranging all the points in a tree pays.
-const FEW_SHAPES: usize = 20;
-/// The points that are given normals between two chances to cancel.
-const BATCH: usize = 1 << 16;
-/// A coordinate with fewer values than this tells nothing of a grid.
-const MIN_VALUES: usize = 8;
+const DENSER: usize = 8;
+/// Surfels are made of so many times as many points as a sample has.
+const SURFEL_DENSITY: usize = 4;
+/// In denser samples, so many points of a block are tried. If none has a surfel, the block is taken
+/// for foliage or strays.
+const PROBES: usize = 3;
+
+/// Which shapes are sought.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sizes {
+    /// Those that stand out from the whole cloud.
+    Large,
+    All,
+}
+
+/// The search of one sample.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// Shapes are fixed by tokens from anywhere, and by neighbours.
+    First,
+    /// Only by tokens from anywhere.
+    Large,
+    /// Only by neighbours.
+    Denser,
+    /// By tokens from anywhere, with nothing left to wait for.
+    Last,
+}
 
 pub(in crate::hough) fn among_points<S: Tuned<N>, const N: usize>(
-    request: &Request<S::Limits, N>,
+    &Request { levels, params, progress, chart }: &Request<S::Limits, N>,
 ) -> Answer<S> {
-    among_entries(request.levels.points(), request.params, request.progress, request.chart)
+    let points = match S::SIEVE {
+        Some(sieve) => sieve(levels.points(), params.seed, progress)?,
+        None => levels.points(),
+    };
+    let sizes = if S::IS_LOCAL { Sizes::All } else { Sizes::Large };
+    among_entries(points, sizes, params, progress, chart)
 }
 
 pub(in crate::hough) fn among_entries<S: Tuned<N>, const N: usize>(
-    mut points: Vec<Entry<N>>,
+    points: Vec<Entry<N>>,
+    sizes: Sizes,
     params: &HoughParams<S::Limits>,
     progress: Progress,
     chart: Option<&Chart<N>>,
 ) -> Answer<S> {
-    let mut stream = Stream::new(params.seed, 0);
-    let objects = S::SIEVE.map(|sieve| sieve(&points, params.seed, progress)).transpose()?;
-    let searched = objects.as_ref().unwrap_or(&points);
-    let sample =
-        stream.sample(searched.len(), MAX_SEARCHED).into_iter().map(|point| searched[point]);
-    let mut pool = Pool::new(without_copies(sample).collect());
-    let stage = progress.stage("voting", pool.len())?;
-    let Some(scene) = pool.scene() else { return Ok(Vec::new()) };
-    let mut surfels = Vec::new();
-    if has_surfaces(N) {
-        let surfaces = Surfaces::of(searched, &mut stream);
-        surfels.extend((0..pool.len()).map(|slot| surfaces.surfel_at(pool.token(slot).at)));
-        pool.lend_normals(surfels.iter().map(|surfel| surfel.map(|surfel| surfel.normal)));
+    let stage = &progress.stage("voting", points.len())?;
+    let Some(fitter) = PointFitter::new(Pool::new(points), params.tolerance) else {
+        return Ok(Vec::new());
+    };
+    let search = Search::new(Pool::new(Vec::new()), fitter, params, stage);
+    let mut cloud = Cloud {
+        stream: Stream::new(params.seed, 0),
+        params,
+        stage,
+        chart,
+        search,
+        found: Vec::new(),
+    };
+    if sizes == Sizes::Large {
+        cloud.search_sample(MAX_SEARCHED, Pass::Large)?;
+        return Ok(cloud.found);
     }
-    drop(objects);
-    let grid = if has_surfaces(N) { grid_step(&pool.free()) } else { 0.0 };
-    let fitter = PointFitter { scene, tolerance: params.tolerance, grid, surfels };
-    let mut search = PeakLoop::new(pool, fitter, params, &stage);
-    search.vote_with_samples(&scene, &mut stream, chart)?;
+    let mut size = MAX_SEARCHED;
+    let mut has_more = cloud.search_sample(size, Pass::First)?;
+    let has_doubts = cloud.search.fitter.has_doubts.get();
+    while has_more {
+        size = size.saturating_mul(DENSER);
+        has_more = cloud.search_sample(size, Pass::Denser)?;
+    }
+    // What had no normals, and has none from close up either, is a shape among dense strays.
+    if has_doubts && !cloud.search.is_full() && !cloud.search.pool.is_mostly_oriented() {
+        cloud.search_sample(MAX_SEARCHED, Pass::Last)?;
+    }
+    Ok(cloud.found)
+}
 
-    let stage = progress.stage("fitting", search.found.len())?;
-    if has_surfaces(N) && !search.found.is_empty() {
-        for points in points.chunks_mut(BATCH) {
-            stage.check()?;
-            lend_normals(&search.pool, &search.fitter.surfels, points);
+/// A cloud, and how far its search has come.
+struct Cloud<'a, S: Tuned<N>, const N: usize> {
+    stream: Stream,
+    params: &'a HoughParams<S::Limits>,
+    stage: &'a Stage<'a>,
+    chart: Option<&'a Chart<N>>,
+    /// That of the latest sample, which knows the shapes of all before it.
+    search: Search<'a, S, N>,
+    found: Vec<Found<S>>,
+}
+
+impl<S: Tuned<N>, const N: usize> Cloud<'_, S, N> {
+    /// Searches at most `size` of the free points. Answers whether a denser sample could find more.
+    fn search_sample(&mut self, size: usize, pass: Pass) -> Result<bool, Cancelled> {
+        let free: Vec<usize> = self.search.fitter.all.free_slots().collect();
+        let is_partial = free.len() > size;
+        let mut pool = Pool::new(without_copies(self.drawn(&free, size)).collect());
+        if matches!(pass, Pass::First | Pass::Large) {
+            self.search.fitter.grid = grid_step(&pool.free());
         }
+        let mut surfels = Vec::new();
+        if N == 3 {
+            let surfaces = match is_partial {
+                true => Surfaces::of(self.drawn(&free, size.saturating_mul(SURFEL_DENSITY))),
+                false => Surfaces::of_pool(&pool),
+            };
+            surfels = self.surfels_of(&pool, &surfaces, pass)?;
+        }
+        if S::IS_SURFACE {
+            pool.lend_normals(surfels.iter().map(|surfel| surfel.map(|surfel| surfel.normal)));
+        }
+        let search = &mut self.search;
+        let fitter = &mut search.fitter;
+        fitter.surfels = surfels;
+        fitter.whole = pool.len() as f64 * share(fitter.all.len(), free.len());
+        // Only the first and the last pass are for surfaces that strays leave without normals.
+        let needs_normals = S::IS_SURFACE && matches!(pass, Pass::Large | Pass::Denser);
+        fitter.has_normals = needs_normals || pool.is_mostly_oriented();
+        fitter.can_wait = S::IS_SURFACE && is_partial && pass != Pass::Last;
+        let scene = fitter.scene;
+        search.pool = pool;
+
+        let known = search.found.len();
+        // The large shapes go first, or one that is rough or warped would be taken in patches.
+        if pass != Pass::Denser {
+            search.vote_with_samples(&scene, &mut self.stream, self.chart)?;
+        }
+        if matches!(pass, Pass::First | Pass::Denser) {
+            vote_locally(search, &mut self.stream, self.chart)?;
+        }
+        let surfels = if S::IS_SURFACE { &search.fitter.surfels[..] } else { &[] };
+        let (new, sample) = (&search.found[known..], Sample { pool: &search.pool, surfels });
+        self.found.extend(settle(
+            new,
+            &sample,
+            &mut search.fitter.all,
+            &self.params.limits,
+            self.stage,
+        )?);
+        Ok(is_partial && !search.is_full())
     }
-    let mut all = if search.found.len() > FEW_SHAPES {
-        Pool::new(points)
-    } else {
-        Pool::in_given_order(points)
-    };
-    let settle = |(number, found)| {
-        let settled = settle_on(&mut all, number, found, &params.limits);
-        stage.advance(1).map(|()| settled)
-    };
-    search.found.into_iter().enumerate().map(settle).collect()
-}
 
-/// The least difference in a coordinate, for the middle one of them.
-fn grid_step<const N: usize>(tokens: &[Token<N>]) -> f64 {
-    let step = |axis: usize| {
-        let mut values: Vec<f64> = tokens.iter().map(|token| token.at[axis]).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values.dedup();
-        let steps = values.windows(2).map(|pair| pair[1] - pair[0]);
-        if values.len() < MIN_VALUES { 0.0 } else { steps.fold(f64::MAX, f64::min) }
-    };
-    median(&mut from_fn::<_, N, _>(step)).unwrap_or(0.0)
-}
-
-/// Gives those of `points` that have no normal that of a surfel in `sample` which they lie on.
-fn lend_normals<const N: usize>(
-    sample: &Pool<N>,
-    surfels: &[Option<Surfel<N>>],
-    points: &mut [Entry<N>],
-) {
-    for (token, _) in points.iter_mut().filter(|(token, _)| token.normal.is_none()) {
-        let surfel = sample
-            .slot_beside(token.at)
-            .and_then(|slot| surfels[slot].as_ref())
-            .filter(|surfel| surfel.holds(token.at));
-        token.normal = surfel.map(|surfel| surfel.normal);
+    /// At most `count` of the tokens at `slots`, each with its slot.
+    fn drawn(&mut self, slots: &[usize], count: usize) -> impl Iterator<Item = Entry<N>> {
+        let chosen = self.stream.sample(slots.len(), count);
+        chosen
+            .into_iter()
+            .map(|chosen| (*self.search.fitter.all.token(slots[chosen]), slots[chosen]))
     }
-}
 
-/// Fits a shape to `all` the points, copies and those outside the sample included, and claims its own.
-fn settle_on<S: Shape<N>, const N: usize>(
-    all: &mut Pool<N>,
-    number: usize,
-    found: Found<S>,
-    limits: &S::Limits,
-) -> Found<S> {
-    let reach = FIT_REACH * found.tolerance;
-    let refitted: Option<S> = fit(all, &support(all, &found.shape, reach), reach);
-    let claimed = support(all, refitted.as_ref().unwrap_or(&found.shape), found.tolerance);
-    let sample: Vec<Token<N>> =
-        thinned(&claimed, MAX_SEARCHED).map(|near| *all.token(near.slot)).collect();
-    let wanted = refitted.and_then(|shape| shape.within(limits, found.tolerance, &sample));
-    let (inliers, votes) = all.tally(&claimed);
-    all.claim(&claimed, number);
-    Found { shape: wanted.unwrap_or(found.shape), inliers, votes, ..found }
+    /// The surfel, or the piece of a curve, at each slot of `pool`.
+    fn surfels_of(
+        &self,
+        pool: &Pool<N>,
+        surfaces: &Surfaces<N>,
+        pass: Pass,
+    ) -> Result<Vec<Option<Surfel<N>>>, Cancelled> {
+        let at = if S::IS_SURFACE { Surfaces::surfel_at } else { Surfaces::curve_at };
+        let mut surfels = vec![None; pool.len()];
+        for (block, surfels) in surfels.chunks_mut(BLOCK).enumerate() {
+            self.stage.advance(surfels.len())?;
+            let surfel_at = |lane: usize| at(surfaces, pool.place(block * BLOCK + lane));
+            let mut probes = (0..surfels.len()).step_by(BLOCK.div_ceil(PROBES));
+            if pass != Pass::Denser || probes.any(|lane| surfel_at(lane).is_some()) {
+                surfels.iter_mut().enumerate().for_each(|(lane, surfel)| *surfel = surfel_at(lane));
+            }
+        }
+        Ok(surfels)
+    }
 }

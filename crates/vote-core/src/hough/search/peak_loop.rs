@@ -10,7 +10,6 @@ use super::tuned::Tuned;
 use crate::hough::averages::{share, thinned};
 use crate::hough::chart::Chart;
 use crate::hough::{Found, HoughParams, Scene, Shape, Token};
-use crate::linear::dot;
 use crate::progress::Stage;
 use crate::quantile::sort_key;
 use crate::{Cancelled, Stream};
@@ -85,14 +84,14 @@ impl<'a, S: Tuned<N>, F: Fitter<S, N>, const N: usize> PeakLoop<'a, S, F, N> {
         let mut fits: Vec<Option<Fitted<S>>> = vec![None; peaks.len()];
         while let Some((_, Reverse(number))) = queue.pop().filter(|_| !self.is_full()) {
             self.stage.check()?;
-            let is_significant =
-                |fitted: &Fitted<S>| fitted.significance >= self.params.min_significance;
             let fitted = match fits[number].take() {
                 Some(fitted) if F::is_intact(&self.pool, &fitted) => Some(fitted),
                 Some(fitted) => self.fitter.refit(&self.pool, fitted.shape),
                 None => self.fitter.refit(&self.pool, peaks[number].0.clone()),
             };
-            let Some(fitted) = fitted.filter(is_significant) else { continue };
+            let Some(fitted) = fitted.filter(|fitted| self.is_significant(fitted)) else {
+                continue;
+            };
             let has_lost_tokens = fitted.merit < WHOLE * peaks[number].1;
             let is_overtaken = queue.peek().is_some_and(|next| sort_key(fitted.merit) < next.0);
             if has_lost_tokens && is_overtaken {
@@ -100,49 +99,62 @@ impl<'a, S: Tuned<N>, F: Fitter<S, N>, const N: usize> PeakLoop<'a, S, F, N> {
                 peaks[number].1 = fitted.merit;
                 fits[number] = Some(fitted);
             } else {
-                self.take(fitted)?;
+                self.take(&fitted)?;
             }
         }
         Ok(())
     }
 
-    fn is_full(&self) -> bool {
+    /// Refits one peak, and takes it at once if it holds. Gives the fit back if it does not.
+    pub(crate) fn try_peak(&mut self, peak: S) -> Result<Option<Fitted<S>>, Cancelled> {
+        self.stage.check()?;
+        let Some(fitted) = self.fitter.refit(&self.pool, peak) else { return Ok(None) };
+        let is_taken = self.is_significant(&fitted) && self.take(&fitted)?;
+        Ok((!is_taken).then_some(fitted))
+    }
+
+    fn is_significant(&self, fitted: &Fitted<S>) -> bool {
+        fitted.significance >= self.params.min_significance
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
         self.found.len() - self.found_before >= self.params.max
     }
 
-    fn take(&mut self, fitted: Fitted<S>) -> Result<(), Cancelled> {
-        let support = F::support(&self.pool, &fitted);
-        if !self.fitter.is_traced(&self.pool, &fitted, &support, &self.params.limits) {
-            return Ok(());
+    /// Whether its tokens trace it, and so were claimed.
+    fn take(&mut self, fitted: &Fitted<S>) -> Result<bool, Cancelled> {
+        let support = F::support(&self.pool, fitted);
+        if !self.fitter.is_traced(&self.pool, fitted, &support, &self.params.limits) {
+            return Ok(false);
         }
         let inliers = self.pool.tokens(&support);
-        let mut beside = self.fitter.beside(&self.pool, &fitted, self.taken.len()).into_iter();
-        let original =
-            beside.find(|&earlier| self.is_echo(&self.taken[earlier], &fitted, &inliers));
+        let mut beside = self.fitter.beside(&self.pool, fitted, self.taken.len()).into_iter();
+        let original = beside.find(|&earlier| self.is_echo(&self.taken[earlier], fitted, &inliers));
         if original.is_none() {
-            let Fitted { tolerance, significance, .. } = fitted;
+            let Fitted { tolerance, significance, .. } = *fitted;
             if let Some(shape) =
                 fitted.shape.clone().within(&self.params.limits, tolerance / 2.0, &inliers)
             {
                 let (inliers, votes) = self.pool.tally(&support);
                 self.found.push(Found { shape, inliers, votes, tolerance, significance });
             }
-            self.taken.push(Fitted { shape: fitted.shape.clone(), slots: Vec::new(), ..fitted });
+            self.taken.push(Fitted { shape: fitted.shape.clone(), slots: Vec::new(), ..*fitted });
         }
-        let claimed = F::claimed(&self.pool, &fitted, support);
+        let claimed = F::claimed(&self.pool, fitted, support);
         self.pool.claim(&claimed, original.unwrap_or(self.taken.len() - 1));
-        self.stage.advance(claimed.len())
+        self.stage.advance(claimed.len()).map(|()| true)
     }
 
     /// What is left along the sides of a shape that is rough or bent is no new one.
     fn is_echo(&self, earlier: &Fitted<S>, later: &Fitted<S>, inliers: &[Token<N>]) -> bool {
         let reach = self.fitter.echo_reach(earlier, later);
         let is_beside = |token: &&Token<N>| {
-            let (offset, normal) = earlier.shape.offset(token.at);
-            offset.abs() < reach && dot(normal, later.shape.offset(token.at).1).abs() > ECHO_COSINE
+            earlier.shape.offset(token.at).0.abs() < reach
+                && later.shape.runs_along(&earlier.shape, token.at, ECHO_COSINE)
         };
         let sample = thinned(inliers, ECHO_SAMPLE);
         later.shape.is_part_of(&earlier.shape, inliers)
-            || share(sample.clone().filter(is_beside).count(), sample.len()) > ECHO_SHARE
+            || later.shape.adjoins(&earlier.shape, reach, inliers)
+                && share(sample.clone().filter(is_beside).count(), sample.len()) > ECHO_SHARE
     }
 }

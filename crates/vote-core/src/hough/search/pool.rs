@@ -53,12 +53,6 @@ impl<const N: usize> Pool<N> {
         Self::over(positions.iter().map(|&position| tokens.voter(position)).collect(), positions)
     }
 
-    /// For so few searches that arranging the tokens would not pay.
-    pub(crate) fn in_given_order(entries: Vec<Entry<N>>) -> Self {
-        let positions = entries.iter().map(|&(_, position)| position).collect();
-        Self::over(entries.into_iter().map(|(token, _)| token).collect(), positions)
-    }
-
     fn over(tokens: Vec<Token<N>>, positions: Vec<usize>) -> Self {
         let transposed = |block: &[Token<N>]| {
             from_fn(|axis| from_fn(|lane| block[lane.min(block.len() - 1)].at[axis]))
@@ -80,6 +74,10 @@ impl<const N: usize> Pool<N> {
         }
     }
 
+    pub(crate) fn set_normal(&mut self, slot: usize, normal: Option<[f64; N]>) {
+        self.tokens[slot].normal = normal;
+    }
+
     /// The slot of a token that is close to `point`.
     pub(crate) fn slot_beside(&self, point: [f64; N]) -> Option<usize> {
         let mut nearest = None;
@@ -93,8 +91,14 @@ impl<const N: usize> Pool<N> {
         nearest
     }
 
+    /// The places of the `K` tokens nearest to `point`, free or not.
+    pub(crate) fn nearest<const K: usize>(&self, point: [f64; N]) -> Option<[[f64; N]; K]> {
+        let slots = (self.len() >= K).then(|| self.tree.nearest(point, |slot| self.place(slot)))?;
+        Some(slots.map(|slot| self.place(slot)))
+    }
+
     #[inline(always)]
-    fn place(&self, slot: usize) -> [f64; N] {
+    pub(crate) fn place(&self, slot: usize) -> [f64; N] {
         lane_of(&self.places[slot / BLOCK], slot % BLOCK)
     }
 
@@ -137,15 +141,17 @@ impl<const N: usize> Pool<N> {
         self.free[slot / BLOCK] >> (slot % BLOCK) & 1 == 1
     }
 
+    pub(crate) fn free_slots(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&slot| self.is_free(slot))
+    }
+
     pub(crate) fn free(&self) -> Cow<'_, [Token<N>]> {
         let count = self.free.iter().map(|block| block.count_ones() as usize).sum();
         if count == self.len() {
             return Cow::Borrowed(&self.tokens);
         }
         let mut free = Vec::with_capacity(count);
-        free.extend(
-            (0..self.len()).filter(|&slot| self.is_free(slot)).map(|slot| self.token(slot)),
-        );
+        free.extend(self.free_slots().map(|slot| self.token(slot)));
         Cow::Owned(free)
     }
 

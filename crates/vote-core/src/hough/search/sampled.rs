@@ -53,14 +53,22 @@ fn votes<S: Tuned<N>, const N: usize>(
         let start = stream.below(tokens.len() - window + 1);
         sample.clear();
         sample.extend((0..S::SAMPLE).map(|_| tokens[start + stream.below(window)]));
-        let from_normals = if draw % BARE_EVERY > 0 { S::through_oriented(&sample) } else { None };
-        let oriented = from_normals.is_some();
-        let shape = from_normals.or_else(|| S::fit(&sample))?;
-        let contradicts = |token: &Token<N>| {
-            token.normal.is_some_and(|own| dot(own, shape.offset(token.at).1).abs() < MIN_COSINE)
-        };
         let weight = (sample[0].weight / heaviest) as f32 * (1.0 + draw as f32 * DITHER);
-        let witnesses = if oriented { 2 } else { S::SAMPLE };
-        (!sample.iter().take(witnesses).any(contradicts)).then_some((shape, weight))
+        Some((through_sample(&sample, draw)?, weight))
     })
+}
+
+/// The shape that `sample`, the one with the number `draw`, fixes, unless its own normals contradict it.
+pub(in crate::hough) fn through_sample<S: Tuned<N>, const N: usize>(
+    sample: &[Token<N>],
+    draw: usize,
+) -> Option<S> {
+    let is_bare = draw.is_multiple_of(BARE_EVERY);
+    let from_normals = if is_bare { None } else { S::through_oriented(sample) };
+    let witnesses = if from_normals.is_some() { 2 } else { S::SAMPLE };
+    let shape = from_normals.or_else(|| S::fit(sample))?;
+    let contradicts = |token: &Token<N>| {
+        token.normal.is_some_and(|own| dot(own, shape.offset(token.at).1).abs() < MIN_COSINE)
+    };
+    (!sample.iter().take(witnesses).any(contradicts)).then_some(shape)
 }

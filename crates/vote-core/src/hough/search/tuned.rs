@@ -3,14 +3,19 @@
 use crate::hough::chart::Chart;
 use crate::hough::tokens::Entry;
 use crate::hough::{Shape, Token};
+use crate::linear::dot;
 use crate::{Cancelled, Progress};
 
 /// It takes the points and a seed.
 pub(crate) type Sieve<const N: usize> =
-    fn(&[Entry<N>], u64, Progress) -> Result<Vec<Entry<N>>, Cancelled>;
+    fn(Vec<Entry<N>>, u64, Progress) -> Result<Vec<Entry<N>>, Cancelled>;
 
 pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
     const EXTENT: Extent = Extent::Endless;
+    /// Whether it is a surface in space, whose points get normals from their neighbours.
+    const IS_SURFACE: bool = N == 3;
+    /// Whether its points are in one place, and connected. Those of a line in the plane need not be.
+    const IS_LOCAL: bool = Self::IS_SURFACE || !matches!(Self::EXTENT, Extent::Endless);
     /// The points that are worth searching, if not all are.
     const SIEVE: Option<Sieve<N>> = None;
 
@@ -33,6 +38,16 @@ pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
     /// Whether this, with its `inliers`, is only another fit to the thing that `other` was found on.
     fn is_part_of(&self, _other: &Self, _inliers: &[Token<N>]) -> bool {
         false
+    }
+
+    /// Whether it has the direction of `other` near `point`, to `min_cosine`.
+    fn runs_along(&self, other: &Self, point: [f64; N], min_cosine: f64) -> bool {
+        dot(self.offset(point).1, other.offset(point).1).abs() > min_cosine
+    }
+
+    /// Whether its `inliers` come close enough to those of `other` to be an echo that has this `reach`.
+    fn adjoins(&self, _other: &Self, _reach: f64, _inliers: &[Token<N>]) -> bool {
+        true
     }
 
     /// Copies a vote for this shape to `chart`.

@@ -4,9 +4,12 @@ use std::array::from_fn;
 
 use serde::{Deserialize, Serialize};
 
+use super::circle3::Circle3;
+use super::crease::is_crease;
+use super::flat::{across, pointing_forwards};
 use super::outline::{is_wrapped_by, median_distance};
 use super::plane::off_walls;
-use super::round::{Circle, Radii, Sphere};
+use super::round::{Radii, Sphere};
 use super::runs::{self, Elongated};
 use crate::ParamError;
 use crate::hough::averages::{centroid, mean, thinned};
@@ -75,22 +78,14 @@ impl Cylinder {
 
     /// As long as `tokens` reach, with the largest part of its axis positive.
     fn spanning(tokens: &[Token<3>], center: [f64; 3], axis: [f64; 3], radius: f64) -> Self {
-        let largest = axis[crate::classify::winner(&axis.map(f64::abs)) as usize];
-        let axis = axis.map(|part| part * largest.signum());
+        let axis = pointing_forwards(axis);
         Self { axis, ends: runs::extremes(tokens, center, axis), radius }
     }
 
     /// The best with this `axis`: the circle that `tokens` form when they are seen along it.
     fn along(axis: [f64; 3], tokens: &[Token<3>]) -> Option<Self> {
-        let (origin, [u, v]) = (tokens.first()?.at, across(axis));
-        let flattened = |token: &Token<3>| Token {
-            at: [u, v].map(|side| dot(minus(token.at, origin), side)),
-            normal: None,
-            weight: token.weight,
-        };
-        let circle = Circle::fit(&tokens.iter().map(flattened).collect::<Vec<_>>())?;
-        let center = plus_scaled(plus_scaled(origin, u, circle.center[0]), v, circle.center[1]);
-        Some(Self::spanning(tokens, center, axis, circle.radius))
+        let circle = Circle3::seen_along(axis, tokens)?;
+        Some(Self::spanning(tokens, circle.center, axis, circle.radius))
     }
 
     /// One Gauss-Newton step on the distances, in the axis's place and tilt and the radius.
@@ -111,13 +106,6 @@ impl Cylinder {
         let radius = self.radius + wider;
         (radius > 0.0).then(|| Self::spanning(tokens, moved(center, x, y), axis, radius))
     }
-}
-
-/// Two unit vectors at right angles to `axis` and to each other.
-fn across(axis: [f64; 3]) -> [[f64; 3]; 2] {
-    let other = if axis[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] };
-    let u = normalized(cross(axis, other));
-    [u, cross(axis, u)]
 }
 
 impl Elongated<3> for Cylinder {
@@ -182,7 +170,10 @@ impl Shape<3> for Cylinder {
 
     fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
         let is_ring = self.length() < SHORTEST * self.radius;
-        !is_ring && is_wrapped_by(self, inliers) && self.is_covered_by(inliers)
+        !is_ring
+            && is_wrapped_by(self, inliers)
+            && self.is_covered_by(inliers)
+            && !is_crease(self, inliers)
     }
 }
 

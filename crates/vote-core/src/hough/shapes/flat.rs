@@ -6,11 +6,13 @@ use super::outline::{fits_better, only_touches};
 use super::round::Round;
 use crate::hough::averages::{centroid, mean};
 use crate::hough::{Scene, Shape, Token};
-use crate::linear::{Eigen, add_outer, dot, eigen, length, minus};
+use crate::linear::{Eigen, add_outer, cross, dot, eigen, length, minus, normalized};
 use crate::quantile::{median, sort_key};
 
 /// In radians. With more of a [`Flat::turn`], tokens are on something curved.
 pub(super) const MAX_TURN: f64 = 0.09;
+/// Near a crease the normals of a flat face turn too, so its points must show this share of the turn.
+const BORNE_OUT: f64 = 0.5;
 /// A turn is measured only if this share of the inliers have normals.
 const MIN_ORIENTED: f64 = 0.25;
 /// In radians: on something curved, the usual inlier has turned this much from the middle.
@@ -54,7 +56,11 @@ impl<const N: usize> Flat<N> {
         let narrow_side =
             (axes[1].0 / inliers.iter().map(|token| token.weight).sum::<f64>()).sqrt();
         let flat = Self::through(center, axes[0].1);
-        let is_turning = axes[1..].iter().any(|&(_, along)| flat.turn(inliers, along) > MAX_TURN);
+        let turns_along = |&(_, along): &(f64, [f64; N])| {
+            let turn = flat.turn(inliers, along);
+            turn > MAX_TURN && flat.sag(inliers, center, along) > BORNE_OUT * turn
+        };
+        let is_turning = axes[1..].iter().any(turns_along);
         if is_turning || only_touches(&flat, inliers, CURVED * narrow_side) {
             return true;
         }
@@ -78,11 +84,35 @@ impl<const N: usize> Flat<N> {
         if oriented < MIN_ORIENTED { 0.0 } else { turn.abs() / (spread * oriented).sqrt() }
     }
 
+    /// The [`turn`](Self::turn) that the places of `inliers` show, by a parabola through their offsets.
+    fn sag(&self, inliers: &[Token<N>], center: [f64; N], along: [f64; N]) -> f64 {
+        let [square, cube, fourth, moment] = mean(inliers, |token| {
+            let from_center = minus(token.at, center);
+            let (place, offset) = (dot(along, from_center), dot(self.normal, from_center));
+            [place.powi(2), place.powi(3), place.powi(4), place.powi(2) * offset]
+        });
+        let curvature = 2.0 * moment / (fourth - square * square - cube * cube / square);
+        curvature.abs() * square.sqrt()
+    }
+
     /// The normal and the offset from the scene's centre, with the sign that makes the normal's last part positive.
     pub(super) fn facing_up(&self, scene: &Scene<N>) -> ([f64; N], f64) {
         let sign = 1f64.copysign(self.normal[N - 1]);
         (self.normal.map(|part| part * sign), sign * (dot(self.normal, scene.center) + self.offset))
     }
+}
+
+/// Two unit vectors at right angles to `axis` and to each other.
+pub(super) fn across(axis: [f64; 3]) -> [[f64; 3]; 2] {
+    let other = if axis[0].abs() < 0.7 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] };
+    let u = normalized(cross(axis, other));
+    [u, cross(axis, u)]
+}
+
+/// `direction` or its opposite, whichever has its largest part positive.
+pub(super) fn pointing_forwards(direction: [f64; 3]) -> [f64; 3] {
+    let largest = direction[crate::classify::winner(&direction.map(f64::abs)) as usize];
+    direction.map(|part| part * largest.signum())
 }
 
 /// `inliers` without the furthest.

@@ -63,7 +63,7 @@ impl Radii {
 
 /// The items of a trait that a circle and a sphere implement alike.
 macro_rules! as_round {
-    (Shape<$n:literal>) => {
+    (Shape<$n:literal> $(, unless $is_other:ident)?) => {
         type Limits = Radii;
         const SAMPLE: usize = $n + 1;
 
@@ -89,7 +89,7 @@ macro_rules! as_round {
         }
 
         fn is_traced_by_points(&self, inliers: &[Token<$n>]) -> bool {
-            is_wrapped_by(self, inliers)
+            is_wrapped_by(self, inliers) $(&& !$is_other(self, inliers))?
         }
     };
     (Tuned<$n:literal>) => {
