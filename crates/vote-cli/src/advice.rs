@@ -67,7 +67,7 @@ fn about_table(error: &TableError) -> &'static str {
 
 fn about_job(error: &Error) -> &'static str {
     match error {
-        Error::Input(InputError::Coordinates { .. }) => " (--columns)",
+        Error::Input(InputError::Coordinates { .. } | InputError::AngleInSpace) => " (--columns)",
         Error::OnlyClassifies { .. } => ", or --categorical LABEL",
         Error::Gallery(GalleryError::SharedId { .. }) => " (--meta)",
         Error::Index(IndexError::IdTaken { .. }) => {

@@ -5,6 +5,9 @@ pub enum InputError {
     /// They have three dimensions.
     #[error("planes, spheres and cylinders are found in clouds, not in pictures")]
     Picture,
+    /// A range of angles was given for lines in space.
+    #[error("a range of angles is for lines in the plane, but these points have 3 coordinates")]
+    AngleInSpace,
     /// Its x and y are longitude and latitude, which are no lengths.
     #[error("its coordinates are degrees of longitude and latitude; project it to metres first")]
     Degrees,

@@ -12,9 +12,10 @@ use vote_io::cloud::Cloud;
 
 use super::error::InputError;
 use super::kind::Kind;
-use crate::picture::{self, Frames, Picture};
-use crate::table::{Table, TableOptions, TableProblem};
-use crate::{Error, Progress, Rows, Source, Watch};
+use super::subject::Subject;
+use crate::picture::Picture;
+use crate::table::{Table, TableOptions};
+use crate::{Error, Progress, Rows, Watch};
 
 /// Tokens that were prepared for shapes of the kind `S`.
 #[derive(Debug, Clone)]
@@ -33,17 +34,15 @@ impl<S: Kind<N>, const N: usize> Input<S, N> {
         options: &TableOptions,
         watch: Watch,
     ) -> Result<Self, Error> {
-        let unreadable = |error| TableProblem::Io(error).at(path);
-        // Opened once, since a pipe gives its first bytes only once.
-        let source = Source::open(path).map_err(unreadable)?;
-        if !(picture::begins_as_picture(source.start()) || picture::is_picture(path)) {
-            let bytes = source.into_bytes().map_err(unreadable)?;
-            return Self::of_cloud(&Cloud::from_bytes(bytes, path, axes, options)?);
+        Self::of(Subject::read(path, axes, options, watch)?, path)
+    }
+
+    /// The tokens of what was read from `path`.
+    pub fn of(subject: Subject, path: &Path) -> Result<Self, Error> {
+        match subject {
+            Subject::Cloud(cloud) => Self::of_cloud(&cloud),
+            Subject::Picture(picture) => Self::keeping(picture).map_err(|error| error.at(path)),
         }
-        if N != 2 {
-            return Err(Error::from(InputError::Picture).at(path));
-        }
-        Self::keeping(picture::first_of(Frames::of(source, path)?, path, watch)?)
     }
 
     /// The edges of `picture`, which is kept to be drawn on.

@@ -1,7 +1,7 @@
 //! Shapes under the names that the program and Python both give them.
 
 use serde_json::{Value, json};
-use vote_core::hough::{Circle, Cylinder, Ellipse, Found, Line, Plane, Segment, Sphere, Tokens};
+use vote_core::hough::{Circle, Circle3, Cylinder, Ellipse, Found, Line, Line3, Plane, Segment, Sphere, Tokens};
 
 use super::kind::Kind;
 
@@ -47,8 +47,14 @@ impl Described<2> for Ellipse {
 }
 
 impl Described<3> for Plane {
-    fn fields(&self, _: impl Iterator<Item = [f64; 3]>) -> Value {
-        json!({"normal": self.normal, "offset": self.offset})
+    fn fields(&self, inliers: impl Iterator<Item = [f64; 3]>) -> Value {
+        let outline = self.outline(inliers);
+        json!({
+            "normal": self.normal,
+            "offset": self.offset,
+            "area": outline.area,
+            "outline": outline.corners,
+        })
     }
 }
 
@@ -61,5 +67,17 @@ impl Described<3> for Sphere {
 impl Described<3> for Cylinder {
     fn fields(&self, _: impl Iterator<Item = [f64; 3]>) -> Value {
         json!({"axis": self.axis, "ends": self.ends, "radius": self.radius, "length": self.length()})
+    }
+}
+
+impl Described<3> for Line3 {
+    fn fields(&self, _: impl Iterator<Item = [f64; 3]>) -> Value {
+        json!({"direction": self.direction, "ends": self.ends, "length": self.length()})
+    }
+}
+
+impl Described<3> for Circle3 {
+    fn fields(&self, _: impl Iterator<Item = [f64; 3]>) -> Value {
+        json!({"center": self.center, "normal": self.normal, "radius": self.radius})
     }
 }

@@ -1,6 +1,6 @@
 //! What suits each kind of shape.
 
-use vote_core::hough::{Circle, Cylinder, Ellipse, Line, Plane, Pyramid, Segment, Shape, Sphere};
+use vote_core::hough::{Circle, Circle3, Cylinder, Ellipse, Line, Line3, Plane, Pyramid, Segment, Shape, Sphere};
 use vote_features::{Channels, EdgeParams, color_edges, edge_pyramid};
 
 use super::error::InputError;
@@ -51,3 +51,7 @@ impl Kind<3> for Plane {}
 impl Kind<3> for Sphere {}
 
 impl Kind<3> for Cylinder {}
+
+impl Kind<3> for Line3 {}
+
+impl Kind<3> for Circle3 {}

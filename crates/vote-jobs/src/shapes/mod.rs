@@ -1,19 +1,21 @@
-//! Lines, segments, circles and ellipses in pictures and among points; planes, spheres and cylinders
-//! in clouds.
+//! Lines, segments, circles and ellipses in pictures and among points; planes, spheres, cylinders,
+//! lines and circles in clouds.
 
 mod error;
 mod input;
 mod json;
 mod kind;
+mod subject;
 
 pub use error::InputError;
 pub use input::Input;
 pub use json::{Described, describe};
 pub use kind::Kind;
+pub use subject::Subject;
 pub use vote_core::accumulator::Dense;
 use vote_core::hough::detect;
 pub use vote_core::hough::{
-    Angles, Circle, Cylinder, Ellipse, Found, HoughParams, Line, Plane, Pyramid, Radii, Round,
+    Angles, Circle, Circle3, Cylinder, Ellipse, Found, HoughParams, Line, Line3, Outline, Plane, Pyramid, Radii, Round,
     Segment, Shape, Sphere, Token, Tokens,
 };
 pub use vote_features::Channels;

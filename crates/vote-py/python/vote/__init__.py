@@ -12,9 +12,11 @@ from ._native import VERSION as __version__
 from ._points import Field, normals, tensor_vote
 from ._report import Miss, Named, Shares, Tally, TestReport, WrongName
 from ._shapes import (
+    Circle3,
     Cylinder,
     Ellipse,
     Line,
+    Line3,
     Plane,
     Round,
     Segment,
@@ -30,6 +32,7 @@ from ._shapes import (
 
 __all__ = [
     "Change",
+    "Circle3",
     "Correspondence",
     "Cylinder",
     "Detection",
@@ -40,6 +43,7 @@ __all__ = [
     "Index",
     "KnownObject",
     "Line",
+    "Line3",
     "Miss",
     "Named",
     "Plane",

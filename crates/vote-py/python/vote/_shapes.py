@@ -1,8 +1,8 @@
 """Hough transforms.
 
 Each takes a picture, an array of points or a file of either, and gives all shapes, or the `max`
-with the most votes. An array of two columns is points. `tolerance` is how far a point may be from
-its shape; by default it is chosen for each. Angles are in degrees, clockwise on screen.
+with the most votes. An array of two or three columns is points. `tolerance` is how far a point may
+be from its shape; by default it is chosen for each. Angles are in degrees, clockwise on screen.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import dataclasses
 import json
 import os
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,25 @@ class Plane(Shape):
 
     normal: list[float]
     offset: float
+    area: float
+    #: The corners of the polygon around its points.
+    outline: list[list[float]]
+
+
+@dataclass(frozen=True, repr=False)
+class Line3(Shape):
+    """A wire, a crease or a border among 3-D points."""
+
+    direction: list[float]
+    ends: list[list[float]]
+    length: float
+
+
+@dataclass(frozen=True, repr=False)
+class Circle3(Round):
+    """A ring, or the rim of a hole, among 3-D points."""
+
+    normal: list[float]
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,9 +108,10 @@ def lines(
     angle: Range | None = None,
     tolerance: float | None = None,
     seed: int = 0,
-) -> list[Line]:
-    """Whole lines, in a picture or among 2-D points."""
-    return _find(Line, "lines", scene, max, angle, tolerance, seed)
+) -> list[Line | Line3]:
+    """Whole lines, in a picture or among 2-D points. Among 3-D points, each is a `Line3`."""
+    found = _described("lines", scene, max, angle, tolerance, seed)
+    return [_shape(Line3, one) if "direction" in one else _shape(Line, one) for one in found]
 
 
 def segments(
@@ -103,7 +123,8 @@ def segments(
     seed: int = 0,
 ) -> list[Segment]:
     """Straight pieces, with their true ends."""
-    return _find(Segment, "segments", scene, max, angle, tolerance, seed)
+    found = _described("segments", scene, max, angle, tolerance, seed)
+    return [_shape(Segment, one) for one in found]
 
 
 def circles(
@@ -114,12 +135,13 @@ def circles(
     tolerance: float | None = None,
     seed: int = 0,
 ) -> list[Round]:
-    """Circles, in a picture or among 2-D points.
+    """Circles, in a picture or among 2-D points. Among 3-D points, each is a `Circle3`.
 
     >>> len(circles("datasets/coins.png"))
     24
     """
-    return _find(Round, "circles", scene, max, radius, tolerance, seed)
+    found = _described("circles", scene, max, radius, tolerance, seed)
+    return [_shape(Circle3 if "normal" in one else Round, one) for one in found]
 
 
 def ellipses(
@@ -131,7 +153,8 @@ def ellipses(
     seed: int = 0,
 ) -> list[Ellipse]:
     """Ellipses. `radius` limits the major one."""
-    return _find(Ellipse, "ellipses", scene, max, radius, tolerance, seed)
+    found = _described("ellipses", scene, max, radius, tolerance, seed)
+    return [_shape(Ellipse, one) for one in found]
 
 
 def planes(
@@ -146,7 +169,8 @@ def planes(
     >>> len(planes("datasets/room.csv"))
     3
     """
-    return _find(Plane, "planes", points, max, None, tolerance, seed)
+    found = _described("planes", points, max, None, tolerance, seed)
+    return [_shape(Plane, one) for one in found]
 
 
 def spheres(
@@ -158,7 +182,8 @@ def spheres(
     seed: int = 0,
 ) -> list[Round]:
     """Spheres among 3-D points."""
-    return _find(Round, "spheres", points, max, radius, tolerance, seed)
+    found = _described("spheres", points, max, radius, tolerance, seed)
+    return [_shape(Round, one) for one in found]
 
 
 def cylinders(
@@ -170,28 +195,31 @@ def cylinders(
     seed: int = 0,
 ) -> list[Cylinder]:
     """Pipes, poles and trunks among 3-D points."""
-    return _find(Cylinder, "cylinders", points, max, radius, tolerance, seed)
+    found = _described("cylinders", points, max, radius, tolerance, seed)
+    return [_shape(Cylinder, one) for one in found]
 
 
 _Found = TypeVar("_Found", bound=Shape)
 
 
-def _find(
-    shape: type[_Found],
+def _shape(shape: type[_Found], described: dict[str, Any]) -> _Found:
+    return shape(**{field.name: described[field.name] for field in dataclasses.fields(shape)})
+
+
+def _described(
     kind: str,
     scene: Scene,
     max: int | None,
     limits: Range | None,
     tolerance: float | None,
     seed: int,
-) -> list[_Found]:
+) -> list[dict[str, Any]]:
     is_in_space = kind in ("planes", "spheres", "cylinders")
     described, inliers = _native.find_shapes(
         kind, _native_scene(scene, is_in_space), max, limits, tolerance, seed
     )
-    names = [field.name for field in dataclasses.fields(shape) if field.name != "inliers"]
     return [
-        shape(inliers=np.frombuffer(rows, np.int64), **{name: found[name] for name in names})
+        {**found, "inliers": np.frombuffer(rows, np.int64)}
         for found, rows in zip(json.loads(described), inliers, strict=True)
     ]
 
@@ -201,5 +229,5 @@ def _native_scene(scene: Scene, is_in_space: bool) -> NativePicture | NativeRows
     if is_file or hasattr(scene, "read") or is_pil_image(scene):
         return native_picture(scene)
     array = np.asanyarray(scene)
-    is_points = is_in_space or (array.ndim == 2 and array.shape[1] == 2)
+    is_points = is_in_space or (array.ndim == 2 and array.shape[1] in (2, 3))
     return native_rows(array) if is_points else native_picture(array)

@@ -2,24 +2,26 @@ mod drawing;
 mod kinds;
 mod labelled;
 mod report;
+mod search;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use clap::ValueEnum;
 use vote_jobs::batch::{self, Failure};
 use vote_jobs::picture::expand_folders;
 use vote_jobs::shapes::{
-    self, Angles, Circle, Cloud, Cylinder, Ellipse, HoughParams, Input, Line, Plane, Radii,
-    Segment, Sphere,
+    self, Angles, Circle, Circle3, Cloud, Cylinder, Ellipse, HoughParams, InputError, Line, Line3,
+    Plane, Radii, Segment, Sphere, Subject,
 };
-use vote_jobs::{Progress, Watch};
+use vote_jobs::{Error, Progress, Watch};
 
 use crate::console::Console;
 use crate::outputs::with_drawings;
 use crate::tables::Reading;
-use kinds::Shown;
 use labelled::Output;
-use report::Format;
+use report::{Format, Printer, Report};
+use search::Search;
 
 /// Find lines, circles, planes and other shapes in pictures, tables of points and clouds
 #[derive(clap::Args)]
@@ -58,11 +60,14 @@ pub(crate) struct Args {
     /// The coordinates [default: x, y and z, or else all columns of numbers]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     columns: Vec<String>,
+    /// Read the inputs as points with this extension, as a pipe of XYZ, PTS or KITTI needs
+    #[arg(long, value_name = "EXTENSION")]
+    format: Option<String>,
     #[command(flatten)]
     reading: Reading,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Shapes {
     Lines,
     Segments,
@@ -74,49 +79,13 @@ enum Shapes {
 }
 
 pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Result<()> {
-    let is_straight = matches!(args.shapes, Shapes::Lines | Shapes::Segments);
-    if args.angle.is_some() && !is_straight {
-        bail!("--angle is for lines and segments");
-    }
-    if args.radius.is_some() && (is_straight || args.shapes == Shapes::Planes) {
-        bail!("--radius is for circles, ellipses, spheres and cylinders");
-    }
-    let radii = args.radius.map_or_else(Radii::default, |[min, max]| Radii { min, max });
-    let angles = args.angle.map_or_else(Angles::default, |[from, to]| Angles {
-        from: from.to_radians(),
-        to: to.to_radians(),
-    });
-    match args.shapes {
-        Shapes::Lines => find::<Line, 2>(args, angles, console, watch, seed),
-        Shapes::Circles => find::<Circle, 2>(args, radii, console, watch, seed),
-        Shapes::Segments => find::<Segment, 2>(args, angles, console, watch, seed),
-        Shapes::Ellipses => find::<Ellipse, 2>(args, radii, console, watch, seed),
-        Shapes::Cylinders => find::<Cylinder, 3>(args, radii, console, watch, seed),
-        Shapes::Planes => find::<Plane, 3>(args, (), console, watch, seed),
-        Shapes::Spheres => find::<Sphere, 3>(args, radii, console, watch, seed),
-    }
-}
-
-fn find<S: Shown<N, Limits: Sync>, const N: usize>(
-    args: &Args,
-    limits: S::Limits,
-    console: &Console,
-    watch: Watch,
-    seed: u64,
-) -> Result<()> {
-    let params = HoughParams {
-        max: args.max.unwrap_or(usize::MAX),
-        tolerance: args.tolerance,
-        limits,
-        seed,
-        ..HoughParams::default()
-    };
-    shapes::check::<S, N>(&params)?;
+    args.check(seed)?;
+    let kind = args.shapes.to_possible_value().expect("no kind is hidden");
+    let name = kind.get_name();
     let inputs = expand_folders(&args.inputs, watch)?;
     let output = args.output.as_deref().map(|path| Output::new(path, &inputs)).transpose()?;
-    let drawings = |suffix: &str| {
-        with_drawings(&inputs, args.draw.as_deref(), &format!("{}{suffix}", S::NAME))
-    };
+    let drawings =
+        |suffix: &str| with_drawings(&inputs, args.draw.as_deref(), &format!("{name}{suffix}"));
     let jobs: Vec<_> = drawings(".jpg")?
         .into_iter()
         .zip(drawings("-votes.jpg")?)
@@ -124,51 +93,25 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
         .collect();
 
     let work = |(path, drawings): &(PathBuf, Option<(PathBuf, PathBuf)>), progress: Progress| {
-        let options = args.reading.options();
-        let (input, cloud) = match &output {
-            Some(output) => {
-                let cloud = Cloud::read(path, &args.columns, &options).map_err(Failure::input)?;
-                output.check(&cloud)?;
-                (Input::<S, N>::of_cloud(&cloud), Some(cloud))
-            }
-            None => (Input::read(path, &args.columns, &options, Watch { progress, ..watch }), None),
-        };
-        let input = input.map_err(Failure::Input)?;
-        let answer = match drawings {
-            Some(_) => input
-                .find_showing_votes(&params, progress)
-                .map(|(found, votes)| (found, Some(votes))),
-            None => input.find(&params, progress).map(|found| (found, None)),
-        };
-        let (found, votes) = answer.map_err(|error| Failure::Input(error.at(path)))?;
-        if let Some((output, mut cloud)) = output.as_ref().zip(cloud) {
-            shapes::annotate(&mut cloud, &found);
-            output.write(&cloud)?;
-        }
-        if let Some(((shapes_path, votes_path), votes)) = drawings.as_ref().zip(votes) {
-            drawing::shapes(&input, &found)?.save(shapes_path)?;
-            let y_up = S::VOTES_FOR_PLACES && input.picture().is_none();
-            drawing::accumulator(&votes, y_up).save(votes_path)?;
-        }
-        let described = found.iter().map(|found| shapes::describe(found, input.tokens()));
-        Ok((described.collect::<Vec<_>>(), input.height_scale()))
+        let subject = args.read(path, Watch { progress, ..watch }).map_err(Failure::Input)?;
+        let (output, drawings) = (output.as_ref(), drawings.as_ref());
+        args.find(Search { path, subject, output, drawings, progress }, seed)
     };
     let format = match (args.json, args.csv) {
         (true, _) => Format::Json,
         (_, true) => Format::Csv,
         _ => Format::Table,
     };
-    format.begin::<S, N>(console)?;
-    batch::run("voting", &jobs, watch, work, |(path, drawings), (found, height_scale)| {
-        format.print::<S, N>(console, path, &found)?;
-        if let Some(scale) = height_scale {
-            let path = path.display();
+    let mut printer = Printer::new(console, format, name);
+    batch::run("voting", &jobs, watch, work, |(path, drawings), report| {
+        printer.print(path, &report)?;
+        let path = path.display();
+        if let Some(scale) = report.height_scale {
             console.note(format_args!(
                 "{path}: shapes are in the unit of x and y, so their z is the file's times {scale:.4}"
             ));
         }
-        if found.len() == params.max {
-            let (path, max) = (path.display(), params.max);
+        if let Some(max) = args.max.filter(|&max| max == report.shapes.len()) {
             console.note(format_args!("{path}: stopped at --max {max}; there may be more"));
         }
         drawings.iter().for_each(|(shapes, votes)| {
@@ -176,4 +119,60 @@ fn find<S: Shown<N, Limits: Sync>, const N: usize>(
         });
         Ok(())
     })
+}
+
+impl Args {
+    /// Refuses a bad setting before any input is read.
+    fn check(&self, seed: u64) -> Result<()> {
+        let is_straight = matches!(self.shapes, Shapes::Lines | Shapes::Segments);
+        if self.angle.is_some() && !is_straight {
+            bail!("--angle is for lines and segments");
+        }
+        if self.radius.is_some() && (is_straight || self.shapes == Shapes::Planes) {
+            bail!("--radius is for circles, ellipses, spheres and cylinders");
+        }
+        shapes::check::<Line, 2>(&self.params(self.angles(), seed))?;
+        Ok(shapes::check::<Circle, 2>(&self.params(self.radii(), seed))?)
+    }
+
+    fn read(&self, path: &Path, watch: Watch) -> Result<Subject, Error> {
+        let (format, options) = (self.format.as_deref(), self.reading.options());
+        if format.is_some() || self.output.is_some() {
+            return Ok(Cloud::read_as(path, format, &self.columns, &options)?.into());
+        }
+        Subject::read(path, &self.columns, &options, watch)
+    }
+
+    fn find(&self, search: Search, seed: u64) -> Result<Report, Failure<anyhow::Error>> {
+        let straight = self.params(self.angles(), seed);
+        let (round, unlimited) = (self.params(self.radii(), seed), self.params((), seed));
+        match (self.shapes, search.subject.is_in_space()) {
+            (Shapes::Lines, true) if self.angle.is_some() => {
+                Err(Failure::Input(Error::from(InputError::AngleInSpace).at(search.path)))
+            }
+            (Shapes::Lines, true) => search.find::<Line3, 3>(&unlimited),
+            (Shapes::Lines, false) => search.find::<Line, 2>(&straight),
+            (Shapes::Circles, true) => search.find::<Circle3, 3>(&round),
+            (Shapes::Circles, false) => search.find::<Circle, 2>(&round),
+            (Shapes::Segments, _) => search.find::<Segment, 2>(&straight),
+            (Shapes::Ellipses, _) => search.find::<Ellipse, 2>(&round),
+            (Shapes::Planes, _) => search.find::<Plane, 3>(&unlimited),
+            (Shapes::Spheres, _) => search.find::<Sphere, 3>(&round),
+            (Shapes::Cylinders, _) => search.find::<Cylinder, 3>(&round),
+        }
+    }
+
+    fn params<Limits: Default>(&self, limits: Limits, seed: u64) -> HoughParams<Limits> {
+        let (max, tolerance) = (self.max.unwrap_or(usize::MAX), self.tolerance);
+        HoughParams { max, tolerance, limits, seed, ..HoughParams::default() }
+    }
+
+    fn radii(&self) -> Radii {
+        self.radius.map_or_else(Radii::default, |[min, max]| Radii { min, max })
+    }
+
+    fn angles(&self) -> Angles {
+        let radians = self.angle.map(|degrees| degrees.map(f64::to_radians));
+        radians.map_or_else(Angles::default, |[from, to]| Angles { from, to })
+    }
 }

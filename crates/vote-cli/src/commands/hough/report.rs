@@ -3,10 +3,20 @@
 use std::io;
 use std::path::Path;
 
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::kinds::Shown;
 use crate::console::{Console, counted};
+
+/// A polygon has any number of corners, so only JSON holds it.
+const ONLY_IN_JSON: &str = "outline";
+
+/// The shapes of one input.
+pub(super) struct Report {
+    pub(super) columns: &'static [&'static str],
+    pub(super) shapes: Vec<Value>,
+    pub(super) height_scale: Option<f64>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -15,34 +25,51 @@ pub(super) enum Format {
     Csv,
 }
 
-impl Format {
-    /// Prints what comes before the first input's shapes.
-    pub(super) fn begin<S: Shown<N>, const N: usize>(self, console: &Console) -> io::Result<()> {
-        match self {
-            Self::Csv => console.csv(header::<S, N>()),
-            Self::Table | Self::Json => Ok(()),
-        }
+pub(super) struct Printer<'a> {
+    console: &'a Console,
+    format: Format,
+    name: &'a str,
+    /// Those of the CSV header, once it is printed. Shapes in space have others than in the plane.
+    columns: Option<&'static [&'static str]>,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn new(console: &'a Console, format: Format, name: &'a str) -> Self {
+        Self { console, format, name, columns: None }
     }
 
-    pub(super) fn print<S: Shown<N>, const N: usize>(
-        self,
-        console: &Console,
-        path: &Path,
-        shapes: &[Value],
-    ) -> io::Result<()> {
-        match self {
-            Self::Table => table(console, path, S::NAME, shapes),
-            Self::Json => console.json(
-                &json!({"input": path.to_string_lossy(), "count": shapes.len(), S::NAME: shapes}),
-            ),
-            Self::Csv => rows(console, path, header::<S, N>().len(), shapes),
+    pub(super) fn print(&mut self, path: &Path, report: &Report) -> Result<()> {
+        let (console, name, shapes) = (self.console, self.name, &report.shapes);
+        match self.format {
+            Format::Table => table(console, path, name, shapes)?,
+            Format::Json => console.json(
+                &json!({"input": path.to_string_lossy(), "count": shapes.len(), name: shapes}),
+            )?,
+            Format::Csv => {
+                let header = header(report.columns);
+                match self.columns.replace(report.columns) {
+                    None => console.csv(header.clone())?,
+                    Some(earlier) if earlier == report.columns => {}
+                    Some(_) => bail!(
+                        "{}: {name} in space and in the plane have different columns; use --json, or a run for each",
+                        path.display()
+                    ),
+                }
+                rows(console, path, header.len(), shapes)?;
+            }
         }
+        Ok(())
     }
 }
 
-fn header<S: Shown<N>, const N: usize>() -> Vec<String> {
-    let names = [&["input", "shape"], S::COLUMNS, &["votes", "tolerance", "significance"]];
+fn header(columns: &[&str]) -> Vec<String> {
+    let names = [&["input", "shape"], columns, &["votes", "tolerance", "significance"]];
     names.concat().into_iter().map(String::from).collect()
+}
+
+/// The fields of `shape` that have columns.
+fn tabular(shape: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    shape.as_object().into_iter().flatten().filter(|(name, _)| *name != ONLY_IN_JSON)
 }
 
 /// An input without shapes has a row too, so that a count of 0 is not lost.
@@ -50,7 +77,7 @@ fn rows(console: &Console, path: &Path, width: usize, shapes: &[Value]) -> io::R
     fn numbers(value: &Value) -> Vec<String> {
         match value {
             Value::Array(items) => items.iter().flat_map(numbers).collect(),
-            Value::Object(fields) => fields.values().flat_map(numbers).collect(),
+            Value::Object(_) => tabular(value).flat_map(|(_, field)| numbers(field)).collect(),
             number => vec![number.to_string()],
         }
     }
@@ -74,9 +101,9 @@ fn table(console: &Console, path: &Path, name: &str, shapes: &[Value]) -> io::Re
         _ => short(value),
     };
     let indented = |cells: Vec<String>| [vec![String::new()], cells].concat();
-    let objects = || shapes.iter().filter_map(Value::as_object);
-    let header = objects().take(1).map(|fields| fields.keys().cloned().collect());
-    let rows = objects().map(|fields| fields.iter().map(cell).collect());
+    let names = |shape| tabular(shape).map(|(name, _)| name.clone()).collect();
+    let header = shapes.iter().take(1).map(names);
+    let rows = shapes.iter().map(|shape| tabular(shape).map(cell).collect());
     console.table(header.chain(rows).map(indented))?;
     // The first line has scrolled away by now.
     if shapes.len() > 20 { console.line(format_args!("  {count} in all")) } else { Ok(()) }

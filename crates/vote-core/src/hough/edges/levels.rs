@@ -1,10 +1,10 @@
 //! The search of a picture, at each of its sizes in turn.
 
-use super::crowd::Crowd;
+use super::crowd::{Crowd, Member};
 use super::fitter::EdgeFitter;
 use super::shape::{EdgeShape, Edges};
 use super::sight::Sight;
-use crate::hough::HoughParams;
+use crate::hough::{Found, HoughParams};
 use crate::hough::chart::Chart;
 use crate::hough::points::among_points;
 use crate::hough::pyramid::Level;
@@ -28,7 +28,7 @@ fn among_edges<S: EdgeShape<N>, const N: usize>(
         let pool = Pool::among(levels.tokens, &levels.tokens.voting(positions));
         stage.check()?;
         let Some(scene) = pool.scene() else { continue };
-        let sight = Sight { pixel, size: levels.size, is_sized: false };
+        let sight = Sight { size: levels.size, ..Sight::bare(pixel) };
         let (tolerance, is_shrunk) = (params.tolerance, number > 0);
         let fitter = EdgeFitter { scene, sight, tolerance, is_shrunk, crowd: None };
         let search = match &mut earlier {
@@ -41,10 +41,16 @@ fn among_edges<S: EdgeShape<N>, const N: usize>(
         vote(search, params, chart)?;
 
         // What is left is searched again if the size of the shapes is known.
+        let member = |found: &Found<S>| Member {
+            radius: found.shape.bend(),
+            seen: found.votes / found.shape.girth(),
+        };
         let is_given = S::is_sized_by(&params.limits);
-        let crowd = Crowd::among(search.found.iter().map(|found| found.shape.bend()))
+        let crowd = Crowd::among(search.found.iter().map(member))
             .map(|crowd| if is_given { crowd.of_any_size() } else { crowd });
-        search.fitter = EdgeFitter { sight: Sight { is_sized: true, ..sight }, crowd, ..fitter };
+        let least_expected = crowd.map_or(0.0, |crowd| crowd.least_expected);
+        let sight = Sight { is_sized: true, least_expected, ..sight };
+        search.fitter = EdgeFitter { sight, crowd, ..fitter };
         let [least, most] = search.fitter.bends();
         if (is_given || crowd.is_some()) && least < most {
             vote(search, params, None)?;

@@ -1,5 +1,7 @@
 //! What a shape can supply to be found among edges.
 
+use std::f64::consts::TAU;
+
 use super::sight::Sight;
 use crate::hough::chart::Chart;
 use crate::hough::search::Tuned;
@@ -15,6 +17,11 @@ pub(in crate::hough) trait EdgeShape<const N: usize>: Tuned<N> {
             }
         }
         Some(peaks)
+    }
+
+    /// The length of its outline, roughly.
+    fn girth(&self) -> f64 {
+        TAU * self.bend()
     }
 
     /// Whether `limits` say how large the shapes are, which stands in for some of the evidence.

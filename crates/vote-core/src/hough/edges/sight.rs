@@ -20,11 +20,23 @@ pub(in crate::hough) struct Sight {
     pub(crate) pixel: f64,
     /// The width and the height of the picture, if they are known.
     pub(crate) size: Option<[f64; 2]>,
-    /// Whether it is known how large the shapes are.
+    /// Whether it is known how large the shapes are. That stands in for the allowance at the border.
     pub(crate) is_sized: bool,
+    /// The least share of an outline that others of its size give reason to expect.
+    pub(crate) least_expected: f64,
 }
 
 impl Sight {
+    /// With nothing known but the size of a `pixel`.
+    pub(crate) fn bare(pixel: f64) -> Self {
+        Self { pixel, size: None, is_sized: false, least_expected: 0.0 }
+    }
+
+    /// The share of an outline that must be seen: the `usual` one, or as little as `if_sized`.
+    pub(crate) fn needed(&self, usual: f64, if_sized: f64) -> f64 {
+        if self.is_sized { self.least_expected.clamp(if_sized, usual) } else { usual }
+    }
+
     /// Whether a disc is wholly in the picture.
     pub(crate) fn holds(&self, center: [f64; 2], radius: f64) -> bool {
         let is_inside = |at: f64, side: f64| at - radius >= -0.5 && at + radius <= side - 0.5;

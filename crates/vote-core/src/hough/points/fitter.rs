@@ -11,7 +11,7 @@ use super::placed::Placed;
 use super::surfels::Surfel;
 use crate::chance::log_choices;
 use crate::hough::averages::share;
-use crate::hough::search::{Among, Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
+use crate::hough::search::{Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::dot;
 
@@ -229,7 +229,7 @@ impl<const N: usize> PointFitter<N> {
             let on = |shape: &S| pool.tokens(&support(pool, &placed.with(shape.clone()), reach));
             // Growing is slow, and most peaks are no band at all.
             let may_grow = band.as_ref().is_some_and(is_hopeful);
-            let grow = |next: S| if may_grow { next.grown(on, Among::Points) } else { Some(next) };
+            let grow = |next: S| if may_grow { next.grown(on) } else { Some(next) };
             let Some(next) = fit(pool, &near, reach).and_then(grow) else { break };
             placed.shape = next;
         }

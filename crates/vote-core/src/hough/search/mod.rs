@@ -10,4 +10,4 @@ pub(super) use fitter::{Fitted, Fitter, reweighted_fit};
 pub(super) use peak_loop::PeakLoop;
 pub(super) use pool::{Near, Pool};
 pub(super) use sampled::through_sample;
-pub(super) use tuned::{Among, Extent, Sieve, Tuned};
+pub(super) use tuned::{Extent, Sieve, Tuned};

@@ -29,9 +29,8 @@ pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
         None
     }
 
-    /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a
-    /// shape; among edges, also those that lie squarely across it, as the cap of a stroke does.
-    fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>, _among: Among) -> Option<Self> {
+    /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a shape.
+    fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>) -> Option<Self> {
         Some(self)
     }
 
@@ -67,11 +66,4 @@ pub(crate) enum Extent {
     Closed,
     /// From one end to another, as a segment does.
     Ended,
-}
-
-/// What the tokens are.
-#[derive(Clone, Copy)]
-pub(crate) enum Among {
-    Edges { pixel: f64 },
-    Points,
 }

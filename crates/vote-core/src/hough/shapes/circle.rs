@@ -41,7 +41,7 @@ impl Shape<2> for Circle {
     detector!(among_edges_or_points::<Circle, 2>);
 
     fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        self.is_traced_in(inliers, &Sight { pixel, size: None, is_sized: false })
+        self.is_traced_in(inliers, &Sight::bare(pixel))
     }
 }
 
@@ -97,5 +97,5 @@ impl EdgeShape<2> for Circle {
 }
 
 fn needed_arc(sight: &Sight) -> f64 {
-    if sight.is_sized { NEEDED_IF_SIZED } else { NEEDED }
+    sight.needed(NEEDED, NEEDED_IF_SIZED)
 }

@@ -14,7 +14,7 @@ use super::runs::{self, Elongated};
 use crate::ParamError;
 use crate::hough::averages::{centroid, mean, thinned};
 use crate::hough::points::among_points;
-use crate::hough::search::{Among, Extent, Sieve, Tuned};
+use crate::hough::search::{Extent, Sieve, Tuned};
 use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{add_outer, cross, dot, eigen, length, minus, normalized, plus_scaled, solve};
@@ -181,8 +181,8 @@ impl Tuned<3> for Cylinder {
     const EXTENT: Extent = Extent::Ended;
     const SIEVE: Option<Sieve<3>> = Some(off_walls);
 
-    fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>, among: Among) -> Option<Self> {
-        runs::grown(self, support, among)
+    fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>) -> Option<Self> {
+        runs::grown(self, support)
     }
 
     fn bend(&self) -> f64 {

@@ -140,7 +140,7 @@ impl Shape<2> for Ellipse {
     }
 
     fn is_traced_by_edges(&self, inliers: &[Token<2>], pixel: f64) -> bool {
-        self.is_traced_in(inliers, &Sight { pixel, size: None, is_sized: false })
+        self.is_traced_in(inliers, &Sight::bare(pixel))
     }
 }
 
@@ -154,8 +154,11 @@ impl Tuned<2> for Ellipse {
 
 impl EdgeShape<2> for Ellipse {
     fn peaks(edges: &Edges<2>, _: &Radii) -> Option<Vec<(Self, f64)>> {
-        let girth = |ellipse: &Self| PI * (ellipse.radii[0] + ellipse.radii[1]);
-        Some(arcs::peaks(edges, girth).map(|peak| (peak, f64::INFINITY)).collect())
+        Some(arcs::peaks(edges, Self::girth).map(|peak| (peak, f64::INFINITY)).collect())
+    }
+
+    fn girth(&self) -> f64 {
+        PI * (self.radii[0] + self.radii[1])
     }
 
     fn is_sized_by(limits: &Radii) -> bool {
@@ -165,7 +168,7 @@ impl EdgeShape<2> for Ellipse {
     fn is_traced_in(&self, inliers: &[Token<2>], sight: &Sight) -> bool {
         let [major, minor] = self.radii.map(|radius| radius / sight.pixel);
         let for_size = (SMALL / minor).powi(2).min(MORE_IF_SMALL);
-        let needed = if sight.is_sized { NEEDED_IF_SIZED } else { NEEDED } + for_size;
+        let needed = sight.needed(NEEDED, NEEDED_IF_SIZED) + for_size;
         let axes = [scaled(self.axis, self.radii[0]), scaled(turned(self.axis), self.radii[1])];
         let allowance = sight.allowance(self.center, axes);
         let places = inliers.iter().map(|token| self.unsqueezed(token.at));

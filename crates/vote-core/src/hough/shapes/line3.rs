@@ -7,7 +7,7 @@ use super::flat::{middle, pointing_forwards, principal_axes};
 use super::outline::fits_better;
 use super::runs::{self, Elongated};
 use crate::hough::points::{among_points, on_borders};
-use crate::hough::search::{Among, Extent, Sieve, Tuned};
+use crate::hough::search::{Extent, Sieve, Tuned};
 use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{dot, length, minus, normalized, plus_scaled};
@@ -98,8 +98,8 @@ impl Tuned<3> for Line3 {
     const IS_SURFACE: bool = false;
     const SIEVE: Option<Sieve<3>> = Some(on_borders);
 
-    fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>, among: Among) -> Option<Self> {
-        runs::grown(self, support, among)
+    fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>) -> Option<Self> {
+        runs::grown(self, support)
     }
 
     /// A crease that is blunt or rough has more than one fit.

@@ -1,6 +1,5 @@
 //! Where a shape with ends begins and ends: at the ends of its run of points.
 
-use crate::hough::search::Among;
 use crate::hough::{Shape, Token};
 use crate::linear::{dot, length, minus, normalized, plus_scaled};
 
@@ -31,7 +30,6 @@ pub(super) trait Elongated<const N: usize>: Shape<N> {
 pub(super) fn grown<S: Elongated<N>, const N: usize>(
     mut shape: S,
     support: impl Fn(&S) -> Vec<Token<N>>,
-    _: Among,
 ) -> Option<S> {
     let mut count = 0;
     for _ in 0..MAX_ROUNDS {

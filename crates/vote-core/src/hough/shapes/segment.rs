@@ -11,8 +11,8 @@ use crate::hough::chart::Chart;
 use crate::hough::edges::segments;
 use crate::hough::points::among_points;
 use crate::hough::request::{Answer, Request};
-use crate::hough::search::{Among, Extent, Tuned};
-use crate::hough::shape::detector;
+use crate::hough::search::{Extent, Tuned};
+use crate::hough::shape::Detector;
 use crate::hough::{Found, Scene, Shape, Token};
 use crate::linear::{dot, length, minus, normalized, turned};
 
@@ -63,7 +63,7 @@ impl Elongated<2> for Segment {
 impl Shape<2> for Segment {
     type Limits = Angles;
     const SAMPLE: usize = 2;
-    detector!(among_edges_or_points::<Segment, 2>);
+    const DETECTOR: Option<Detector<Self, 2>> = Some(walked_or_sampled);
 
     fn fit(tokens: &[Token<2>]) -> Option<Self> {
         Self::on(Line::fit(tokens)?, tokens)
@@ -98,8 +98,8 @@ impl Shape<2> for Segment {
 impl Tuned<2> for Segment {
     const EXTENT: Extent = Extent::Ended;
 
-    fn grown(self, support: impl Fn(&Self) -> Vec<Token<2>>, among: Among) -> Option<Self> {
-        runs::grown(self, support, among)
+    fn grown(self, support: impl Fn(&Self) -> Vec<Token<2>>) -> Option<Self> {
+        runs::grown(self, support)
     }
 
     fn show_vote(&self, chart: &Chart<2>, weight: f32) {
@@ -107,8 +107,8 @@ impl Tuned<2> for Segment {
     }
 }
 
-/// A picture is searched at its full size only.
-fn among_edges_or_points(request: &Request<Angles, 2>) -> Answer<Segment> {
+/// Edges are walked along, at the picture's full size only. Points vote with samples.
+fn walked_or_sampled(request: &Request<Angles, 2>) -> Answer<Segment> {
     let &Request { levels, params, progress, chart } = request;
     let Some(level) = levels.edges().next().filter(|_| levels.are_edges()) else {
         return among_points(request);

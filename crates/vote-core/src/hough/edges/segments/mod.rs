@@ -26,11 +26,17 @@ const MIN_EDGES: usize = 6;
 const SEED_EVERY: u32 = 4;
 /// In pixels: how far from its segment an edge may be.
 const TOLERANCE: f64 = 0.8;
+/// The same for a rough segment: one that is blurred and noisy, or drawn in steps without smoothing.
+const ROUGH_TOLERANCE: f32 = 1.6;
+/// It is taken for rough if that gives it more than so many times the edges.
+const ROUGH_GAIN: f64 = 1.3;
+/// In cells. A caller's wider tolerance makes the cells larger than pixels.
+const WIDEST_TOLERANCE: f64 = 32.0;
 /// In pixels: the gap that a piece may have, and the one that is always bridged between pieces.
 const PIECE_GAP: f32 = 1.5;
 const NARROW_GAP: f32 = 5.0;
 /// A wide crossing stroke leaves a gap of up to so many pixels. It is bridged if it is under this share
-/// of the segment so far, which leaves dashes apart.
+/// of the unbroken stretch before it, which leaves dashes apart.
 const WIDE_GAP: f32 = 20.0;
 const GAP_SHARE: f32 = 0.45;
 /// A piece may turn so many times as much as a segment, since it is shorter and noisier.
@@ -53,8 +59,7 @@ pub(in crate::hough) fn find<Limits>(
     stage: &Stage,
 ) -> Result<Vec<Found<[[f64; 2]; 2]>>, Cancelled> {
     let tolerance = params.tolerance.unwrap_or(TOLERANCE * pixel);
-    // A walk looks into the cell on each side of its line.
-    let mut raster = Raster::of(tokens, positions, pixel.max(tolerance));
+    let mut raster = Raster::of(tokens, positions, pixel.max(tolerance / WIDEST_TOLERANCE));
     let in_cells = (tolerance / raster.cell) as f32;
     let log_tests = (raster.dots.len().max(LEAST_EDGES) as f64 * TESTS_AN_EDGE).log10();
 
@@ -65,8 +70,10 @@ pub(in crate::hough) fn find<Limits>(
         narrow_gap: NARROW_GAP,
         wide_gap: WIDE_GAP,
         gap_share: GAP_SHARE,
+        keeps_facing: false,
         taken: State::Claimed,
     };
+    let rough = Leeway { tolerance: ROUGH_TOLERANCE, wide_gap: 0.0, keeps_facing: true, ..leeway };
     let (mut runs, mut numbers) = (Vec::new(), Vec::new());
     for piece in pieces {
         stage.advance(piece.len())?;
@@ -82,7 +89,19 @@ pub(in crate::hough) fn find<Limits>(
         }
         extend(&raster, &mut numbers, &leeway);
         let is_significant = |run: &Run| run.rarity - log_tests >= params.min_significance;
-        if let Some(run) = Run::through(&raster, &numbers, max_turn).filter(is_significant) {
+        let run_through = |numbers: &[u32]| {
+            let run = Run::through(&raster, numbers, max_turn).filter(is_significant)?;
+            (!run.is_bowed(&raster)).then_some(run)
+        };
+        let mut run = run_through(&numbers);
+        if params.tolerance.is_none() {
+            let least = (ROUGH_GAIN * numbers.len() as f64) as usize;
+            extend(&raster, &mut numbers, &rough);
+            if numbers.len() > least {
+                run = run_through(&numbers).filter(|run| run.keeps_to_its_line(&raster)).or(run);
+            }
+        }
+        if let Some(run) = run {
             raster.mark(&run.numbers, State::Claimed);
             runs.push(run);
         }
@@ -115,6 +134,7 @@ fn pieces(
         narrow_gap: PIECE_GAP,
         wide_gap: 0.0,
         gap_share: 0.0,
+        keeps_facing: false,
         taken: State::InPiece,
     };
     let (mut in_pieces, mut pieces, mut numbers) = (Vec::new(), Vec::new(), Vec::new());

@@ -14,6 +14,8 @@ const SPAN: f64 = (1 << 18) as f64;
 const MARGIN: f64 = 64.0;
 /// The table wraps around where edges are sparser than one in so many cells.
 const CELLS_AN_EDGE: usize = 32;
+/// More than a walk looks across, so that it meets no cell twice.
+const MIN_CELLS: usize = 256;
 /// So many edges tell where the middle of them all is.
 const SAMPLE: usize = 63;
 
@@ -73,7 +75,7 @@ impl Raster {
         let mut raster = Self {
             dots: Vec::with_capacity(positions.len() + 1),
             positions: Vec::with_capacity(positions.len() + 1),
-            firsts: vec![0; cells.next_power_of_two()],
+            firsts: vec![0; cells.max(MIN_CELLS).next_power_of_two()],
             // Odd, so that a column does not wrap onto itself.
             stride: width as i32 | 1,
             corner,

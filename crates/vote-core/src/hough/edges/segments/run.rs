@@ -12,6 +12,13 @@ const INDEPENDENT_RUN: f64 = 1.5;
 const MIDDLE: f64 = 1.4;
 /// In pixels: a run that bends with a smaller radius is an arc, however short it is.
 const TIGHTEST_BEND: f64 = 60.0;
+/// A gentler arc is told by its bow: it turns by so many radians at one standard deviation from its
+/// middle, and a parabola accounts for this share of how far its edges are off the line.
+const LEAST_ARC: f64 = 0.02;
+const BOWED: f64 = 0.75;
+/// In pixels: a rough run is straight if each of so many parts of it is this near its line on average.
+const PARTS: usize = 5;
+const WANDER: f64 = 0.4;
 
 /// In the cells of a raster.
 pub(super) struct Run {
@@ -75,6 +82,39 @@ impl Run {
             ends: [first, last].map(|place| plus_scaled(middle, along, place)),
             facing: scaled(facing, count.recip()),
             rarity: hits.into_iter().zip(PRECISIONS).map(rarity).fold(0.0, f64::max),
+        })
+    }
+
+    /// Whether its edges lie on an arc so cleanly that the bend cannot be noise.
+    pub(super) fn is_bowed(&self, raster: &Raster) -> bool {
+        let (half, count) = (self.length() / 2.0, self.numbers.len() as f64);
+        let [mut bows, mut squared_bows, mut products, mut squared_offsets] = [0.0; 4];
+        for [place, offset] in self.places(raster) {
+            let bow = (place - half).powi(2);
+            (bows, squared_bows) = (bows + bow, squared_bows + bow * bow);
+            (products, squared_offsets) = (products + bow * offset, squared_offsets + offset * offset);
+        }
+        let half_curvature = products / (squared_bows - bows * bows / count);
+        let turn = 2.0 * half_curvature.abs() * (bows / count).sqrt();
+        turn > LEAST_ARC && half_curvature * products > BOWED * squared_offsets
+    }
+
+    /// Whether its edges scatter about its line all along it, and do not leave it for a stretch.
+    pub(super) fn keeps_to_its_line(&self, raster: &Raster) -> bool {
+        let (per_place, mut parts) = (PARTS as f64 / self.length(), [(0.0, 0.0); PARTS]);
+        for [place, offset] in self.places(raster) {
+            let (sum, count) = &mut parts[((place * per_place) as usize).min(PARTS - 1)];
+            (*sum, *count) = (*sum + offset, *count + 1.0);
+        }
+        parts.iter().all(|(sum, count)| sum.abs() <= WANDER * count)
+    }
+
+    /// How far along it each of its edges is, and how far to its side.
+    fn places(&self, raster: &Raster) -> impl Iterator<Item = [f64; 2]> {
+        let along = self.along();
+        self.numbers.iter().map(move |&number| {
+            let offset = minus(raster.dots[number as usize].at.map(f64::from), self.ends[0]);
+            [dot(offset, along), dot(offset, turned(along))]
         })
     }
 

@@ -10,6 +10,12 @@ use crate::linear::{dot, minus, plus_scaled, scaled, turned};
 /// In pixels: the widest stroke, and how far from its sides no other run may lie along them.
 const WIDEST: f64 = 10.0;
 const CLEARANCE: f64 = 8.0;
+/// A thin stroke needs only so many of its widths, so that each line of a stave is one.
+const CLEAR_WIDTHS: f64 = 2.5;
+/// What lies beside less than this share of a stroke, as a tick does, leaves it clear.
+const SLIGHT: f64 = 0.2;
+/// In pixels: runs that face the same way and are closer than this are on one blurred edge.
+const RESOLVED: f64 = 2.5;
 /// In pixels: runs lie along each other if their distance changes by less.
 const PARALLEL: f64 = 1.5;
 /// The sides of a stroke face opposite ways to within 37 degrees, and share this much of its length.
@@ -40,6 +46,10 @@ pub(super) fn joined(raster: &Raster, mut runs: Vec<Run>) -> Vec<(Run, f64)> {
     let mut joined = Vec::with_capacity(runs.len());
     for (number, beside) in neighbours.iter().enumerate() {
         let Some(mut run) = runs[number].take() else { continue };
+        for other in beside.iter().filter(|other| other.offset.abs() < RESOLVED) {
+            let faces_alike = |echo: &mut Run| dot(echo.facing, run.facing) > OPPOSED_COSINE;
+            run.numbers.extend(runs[other.run].take_if(faces_alike).into_iter().flat_map(|echo| echo.numbers));
+        }
         let Some((width, side)) = far_side(&run, beside, &runs) else {
             joined.push((run, 0.0));
             continue;
@@ -67,19 +77,23 @@ pub(super) fn joined(raster: &Raster, mut runs: Vec<Run>) -> Vec<(Run, f64)> {
 
 /// If `run` is one side of a stroke: the signed width of that, and the pieces of its other side.
 fn far_side(run: &Run, beside: &[Beside], runs: &[Option<Run>]) -> Option<(f64, Vec<Beside>)> {
-    let width =
-        beside.iter().map(|other| other.offset).min_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-    let clear = width.min(0.0) - CLEARANCE..width.max(0.0) + CLEARANCE;
-    let side: Vec<Beside> =
-        beside.iter().filter(|other| clear.contains(&other.offset)).copied().collect();
-    let is_far_side = |other: &Beside| {
-        let is_opposed = |other: &Run| dot(other.facing, run.facing) < -OPPOSED_COSINE;
-        (other.offset - width).abs() < PARALLEL && runs[other.run].as_ref().is_some_and(is_opposed)
+    let is_opposed = |other: &&Beside| {
+        let other = runs[other.run].as_ref();
+        other.is_some_and(|other| dot(other.facing, run.facing) < -OPPOSED_COSINE)
     };
-    if width.abs() > WIDEST || !side.iter().all(is_far_side) {
+    let offsets = beside.iter().filter(is_opposed).map(|other| other.offset);
+    let width = offsets.min_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+    let clearance = CLEARANCE.min(CLEAR_WIDTHS * width.abs());
+    let clear = width.min(0.0) - clearance..width.max(0.0) + clearance;
+    let (side, others): (Vec<Beside>, Vec<Beside>) = beside
+        .iter()
+        .filter(|other| clear.contains(&other.offset))
+        .partition(|other| (other.offset - width).abs() < PARALLEL && is_opposed(other));
+    let ([first, last], length) = (span_of(&side), run.length());
+    let crowded: f64 = others.iter().map(|other| overlap(other.span, length)).sum();
+    if width.abs() > WIDEST || crowded > SLIGHT * length {
         return None;
     }
-    let ([first, last], length) = (span_of(&side), run.length());
     let shared: f64 = side.iter().map(|other| overlap(other.span, length)).sum();
     (shared >= SHARED * (last.max(length) - first.min(0.0))).then_some((width, side))
 }

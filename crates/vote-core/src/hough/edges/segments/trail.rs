@@ -18,9 +18,11 @@ pub(super) struct Leeway {
     pub(super) tolerance: f32,
     /// A gap that is always bridged.
     pub(super) narrow_gap: f32,
-    /// One up to this wide is if it is under `gap_share` of the trail.
+    /// A gap up to this wide is bridged if it is under `gap_share` of the unbroken stretch before it.
     pub(super) wide_gap: f32,
     pub(super) gap_share: f32,
+    /// Whether the brighter side must stay the same.
+    pub(super) keeps_facing: bool,
     /// Edges that have come this far are passed over.
     pub(super) taken: State,
 }
@@ -39,6 +41,8 @@ pub(super) struct Trail<'a, const STEEP: bool> {
     stride: f32,
     /// How many edges it was fitted to.
     fitted: usize,
+    /// The sum of v of their normals.
+    facing: f32,
 }
 
 /// Whether a line with this `normal` is walked a row at a time.
@@ -60,6 +64,7 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
             slope: 0.0,
             stride: 1.0,
             fitted: 0,
+            facing: 0.0,
         };
         if let [seed] = trail.numbers[..] {
             // Its own column may have another edge.
@@ -69,9 +74,10 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
                 trail.numbers.remove(again + 1);
             }
         }
+        let mut unbroken_from = origin[0] as i32;
         for _ in 0..2 {
             trail.refit(raster);
-            trail.walk(raster, step, leeway);
+            unbroken_from = trail.walk(raster, unbroken_from, step, leeway);
             trail.numbers.reverse();
             step = -step;
         }
@@ -94,6 +100,7 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
             let [u, v] = [at[0] - self.origin[0], at[1] - self.origin[1]];
             let terms = [1.0, u, v, u * u, u * v, -normal[0] / normal[1]];
             self.sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            self.facing += normal[1];
         }
         self.fitted = self.numbers.len();
         let [count, u, v, uu, uv, slopes] = self.sums;
@@ -103,30 +110,39 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         self.stride = (1.0 + self.slope * self.slope).sqrt();
     }
 
-    /// Goes on from the last edge, by `step` along u.
+    /// Goes on from the last edge, by `step` along u. The edges from the column `start` to there have
+    /// no wide gap. Answers how far that holds.
     #[inline(always)]
-    fn walk(&mut self, raster: &Raster, step: i32, leeway: &Leeway) {
-        let column_of = |number: u32| Self::turned(raster.dots[number as usize].at)[0] as i32;
-        let start = column_of(self.numbers[0]);
-        let mut column = column_of(self.numbers[self.numbers.len() - 1]);
-        let (mut kept, mut end) = (self.numbers.len(), column);
+    fn walk(&mut self, raster: &Raster, mut start: i32, step: i32, leeway: &Leeway) -> i32 {
+        let last = self.numbers[self.numbers.len() - 1];
+        let mut column = Self::turned(raster.dots[last as usize].at)[0] as i32;
+        let (mut kept, mut end, mut first_break) = (self.numbers.len(), column, None);
         // The gap that the edges since `kept` have yet to make up for.
         let mut debt = 0.0;
+        // The last empty column of a wide gap among those.
+        let mut wide_until = None;
         loop {
             column += step;
             let before = self.numbers.len();
             self.gather(raster, column, leeway);
             if self.numbers.len() == before {
                 debt += self.stride;
-                let length = (end - start).abs() as f32 * self.stride;
-                let bridged = leeway.wide_gap.min(leeway.gap_share * length).max(leeway.narrow_gap);
-                if debt <= bridged {
+                if debt <= leeway.narrow_gap {
                     continue;
                 }
-                return self.numbers.truncate(kept);
+                let unbroken = (end - start).abs() as f32 * self.stride;
+                if debt <= leeway.wide_gap.min(leeway.gap_share * unbroken) {
+                    wide_until = Some(column);
+                    continue;
+                }
+                self.numbers.truncate(kept);
+                return first_break.unwrap_or(end);
             }
             debt -= GAP_AN_EDGE * self.stride;
             if debt <= 0.0 {
+                if let Some(resumed) = wide_until.take() {
+                    (start, first_break) = (resumed, first_break.or(Some(end)));
+                }
                 (debt, kept, end) = (0.0, self.numbers.len(), column);
                 if kept > self.fitted + self.fitted.min(REFIT_EVERY) {
                     self.refit(raster);
@@ -138,18 +154,28 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
     /// Adds the edges of `column` that lie on the line.
     #[inline(always)]
     fn gather(&mut self, raster: &Raster, column: i32, leeway: &Leeway) {
-        let Self { origin, intercept, slope, stride, .. } = *self;
+        let Self { origin, intercept, slope, stride, facing, .. } = *self;
         let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
-        let upper = (line_at(column as f32 + 0.5) - 0.5) as i32;
-        let cells = [Self::turned([column, upper]), Self::turned([column, upper.wrapping_add(1)])];
-        raster.visit(cells, |number, dot: &Dot| {
-            let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
-            let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
-            let agrees = (normal[1] - slope * normal[0]).abs() >= MIN_COSINE * stride;
-            let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
-            if is_near & agrees & is_here & (dot.state < leeway.taken) {
-                self.numbers.push(number);
-            }
-        });
+        let side = 1f32.copysign(facing);
+        let other_side = if leeway.keeps_facing { side } else { -side };
+        let mut gather_from = |upper: i32| {
+            let cells = [upper, upper.wrapping_add(1)].map(|row| Self::turned([column, row]));
+            raster.visit(cells, |number, dot: &Dot| {
+                let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
+                let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
+                let (across, least) = (normal[1] - slope * normal[0], MIN_COSINE * stride);
+                let agrees = (side * across >= least) | (other_side * across >= least);
+                let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
+                if is_near & agrees & is_here & (dot.state < leeway.taken) {
+                    self.numbers.push(number);
+                }
+            });
+        };
+        // The cells on each side of the line that the tolerance reaches into.
+        let reach = leeway.tolerance as i32 + 1;
+        let first = ((line_at(column as f32 + 0.5) + 0.5) as i32).wrapping_sub(reach);
+        for pair in 0..reach {
+            gather_from(first.wrapping_add(2 * pair));
+        }
     }
 }
