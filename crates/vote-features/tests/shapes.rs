@@ -87,6 +87,56 @@ fn the_sides_of_a_box_reach_its_corners() {
 }
 
 #[test]
+fn a_line_that_is_drawn_in_steps_is_one_segment() {
+    for run in [40, 20, 11, 6] {
+        let stairs = GrayImage::from_fn(240, 200, |x, y| 220 * u8::from(y > 60 + x / run));
+        let found = segments(&stairs);
+        assert!(found.len() == 1 && found[0].length() > 220.0, "{run}: {found:?}");
+    }
+}
+
+#[test]
+fn a_blurred_edge_in_noise_is_one_segment() {
+    let mut stream = Stream::new(0, 0);
+    let shade =
+        |x: usize, y: usize| 125.0 + 50.0 * ((y as f64 - 80.0 - 0.2 * x as f64) / 3.0).tanh();
+    let picture = GrayImage::from_fn(240, 200, |x, y| (shade(x, y) + 4.0 * stream.normal()) as u8);
+    let found = segments(&picture);
+    assert!(found.len() == 1 && found[0].length() > 220.0, "{found:?}");
+}
+
+#[test]
+fn dashes_stay_apart_from_each_other_and_from_a_long_stroke() {
+    let is_inked = |x: usize| (10..130).contains(&x) || (130..370).contains(&x) && x % 40 >= 10;
+    let ink = |x, y| 220 * u8::from(!(is_inked(x) && (30..32).contains(&y)));
+    let dashes = segments(&GrayImage::from_fn(400, 60, ink));
+    assert!(dashes.iter().filter(|dash| dash.length() < 35.0).count() >= 4, "{dashes:?}");
+}
+
+#[test]
+fn each_line_of_a_stave_is_one_segment() {
+    let ink = |x, y: usize| (20..220).contains(&x) && (50..90).contains(&y) && y % 8 < 2;
+    let stave = GrayImage::from_fn(240, 200, |x, y| 220 * u8::from(!ink(x, y)));
+    assert_eq!(segments(&stave).len(), 5);
+}
+
+#[test]
+fn a_wide_tolerance_keeps_short_segments() {
+    let is_in_box = |x, y| (60..90).contains(&x) && (50..80).contains(&y);
+    let picture = GrayImage::from_fn(240, 200, |x, y| 220 * u8::from(is_in_box(x, y)));
+    let wide = HoughParams { tolerance: Some(5.0), ..HoughParams::default() };
+    assert_eq!(segments_with(&picture, &wide).len(), 4);
+}
+
+#[test]
+fn a_large_disc_has_no_segment() {
+    for radius in [70.0, 180.0] {
+        let disc = drawn([400, 400], |[x, y]| radius - (x - 200.0).hypot(y - 200.0));
+        assert_eq!(segments(&disc), [], "{radius}");
+    }
+}
+
+#[test]
 fn a_row_of_discs_has_no_segment() {
     let discs = drawn([240, 200], |[x, y]| 35.5 - (x % 30.0 - 15.0).hypot(y - 100.0));
     assert_eq!(segments(&discs), []);
@@ -143,16 +193,19 @@ fn an_arc_counts_by_what_the_border_leaves_of_it() {
 }
 
 #[test]
-fn a_half_hidden_disc_counts_only_among_others_of_its_size() {
-    let count = |whole: usize, radius: f64| {
+fn a_mostly_hidden_disc_counts_only_among_hidden_ones_of_its_size() {
+    // Those in the row lack what is `cut` radii to the left of their centres.
+    let count = |others: usize, radius: f64, cut: f64| {
         let picture = drawn([400, 120], |[x, y]| {
-            let is_in_row = x < 50.0 * whole as f64;
-            let in_row = if is_in_row { radius - (x % 50.0 - 25.0).hypot(y - 30.0) } else { -9.0 };
+            let (across, to_row_end) = (x % 50.0 - 25.0, 50.0 * others as f64 - x);
+            let in_row =
+                (radius - across.hypot(y - 30.0)).min(across + cut * radius).min(to_row_end);
             in_row.max((14.0 - (x - 200.0).hypot(y - 90.0)).min(x - 202.0))
         });
         rounds::<Circle>(&picture).iter().filter(|circle| circle.center[1] > 60.0).count()
     };
-    assert_eq!([count(2, 14.0), count(8, 7.0), count(8, 14.0)], [0, 0, 1]);
+    assert_eq!(count(8, 14.0, 0.7), 1);
+    assert_eq!([count(2, 14.0, 0.7), count(8, 7.0, 2.0), count(8, 14.0, 2.0)], [0; 3]);
 }
 
 #[test]

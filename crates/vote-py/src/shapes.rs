@@ -5,8 +5,8 @@ use pyo3::types::PyByteArray;
 use serde_json::Value;
 use vote_jobs::picture::Picture;
 use vote_jobs::shapes::{
-    self, Angles, Circle, Circle3, Cylinder, Described, Ellipse, HoughParams, Input, InputError, Line, Line3, Plane, Radii,
-    Segment, Sphere, Subject,
+    self, Angles, Circle, Circle3, Cylinder, Described, Ellipse, HoughParams, Input, InputError,
+    Line, Line3, Plane, Radii, Segment, Sphere, Subject,
 };
 use vote_jobs::{Error, ParamError, Watch};
 

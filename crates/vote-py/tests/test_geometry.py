@@ -34,6 +34,25 @@ def test_inliers_are_rows_of_the_points():
     assert (circle.inliers >= 100).sum() > 290
 
 
+def test_lines_and_circles_are_found_in_space(tmp_path):
+    along = RNG.uniform(0, 2 * np.pi, 500)
+    wire, ring = np.outer(along, [1, 0, 0]), np.c_[np.cos(along), np.sin(along), 3 + 0 * along]
+    points = np.r_[wire, ring] + RNG.normal(0, 0.003, (1000, 3))
+    np.savetxt(tmp_path / "points.xyz", points)
+    for scene in (points, tmp_path / "points.xyz"):
+        (line,), (circle,) = vote.lines(scene), vote.circles(scene)
+        assert isinstance(line, vote.Line3)
+        assert abs(line.direction[0]) > 0.999
+        assert abs(circle.normal[2]) > 0.999
+    with pytest.raises(ValueError, match="in the plane"):
+        vote.lines(points, angle=(0, 9))
+
+
+def test_a_plane_has_an_outline():
+    (floor,) = vote.planes([[x, y, 0] for x in range(40) for y in range(30)])
+    assert (len(floor.outline), round(floor.area)) == (4, 39 * 29)
+
+
 def test_normals_face_outwards_and_keep_their_rows():
     ball = RNG.normal(size=(3000, 3)).astype(np.float32)
     ball /= np.linalg.norm(ball, axis=1, keepdims=True)

@@ -343,7 +343,48 @@ fn a_floor_and_a_ball_are_found_at_map_coordinates() {
             && furthest(&spheres[0]["center"], &[5e5, 5e6, 0.0].into()) < 0.01,
         "{spheres}"
     );
-    sandbox.refused("hough lines in.xyz", &["need 2 coordinates", "--columns"]);
+    sandbox.refused("hough ellipses in.xyz", &["need 2 coordinates", "--columns"]);
+}
+
+/// A wire from the origin along x, and a level ring of radius 1 above it.
+fn wire_and_ring() -> String {
+    let mut stream = Stream::new(0, 0);
+    let row = |number: usize| {
+        let along = stream.uniform(0.0, 6.3);
+        let point = [[along, 0.0, 0.0], [along.cos(), along.sin(), 3.0]][number % 2];
+        let [x, y, z] = point.map(|part| part + 0.003 * stream.normal());
+        format!("{x} {y} {z}\n")
+    };
+    (0..1000).map(row).collect()
+}
+
+#[test]
+fn lines_and_circles_are_found_in_space() {
+    let sandbox = with_drawn(|x, _| ink(x < 50.0));
+    sandbox.write("in.xyz", wire_and_ring());
+    let lines = &sandbox.json("hough lines in.xyz --draw .")[0]["lines"];
+    assert!(items(lines).len() == 1 && furthest(&lines[0]["length"], &6.3.into()) < 0.1, "{lines}");
+    let rings = &sandbox.json("hough circles in.xyz --draw .")[0]["circles"];
+    let is_placed = furthest(&rings[0]["center"], &[0.0, 0.0, 3.0].into()) < 0.01;
+    assert!(items(rings).len() == 1 && is_placed, "{rings}");
+    for kind in ["lines", "circles"] {
+        assert_has_whole_rows(&sandbox.ok(&format!("hough {kind} in.xyz --csv")).out);
+    }
+    sandbox.refused("hough lines in.xyz --angle 0,9", &["in the plane", "--columns"]);
+    assert_eq!(sandbox.json("hough lines in.pgm in.xyz").len(), 2);
+    assert!(sandbox.run("hough lines in.pgm in.xyz --csv").err.contains("different columns"));
+}
+
+#[test]
+fn the_format_can_be_named() {
+    let sandbox = Sandbox::new();
+    let point = |at: u16| [f32::from(at % 40), f32::from(at / 40), -2.0, 0.5];
+    sandbox
+        .write("frame", (0..1200).flat_map(point).flat_map(f32::to_le_bytes).collect::<Vec<_>>());
+    let floor = &sandbox.json("hough planes frame --format bin")[0]["planes"][0];
+    assert!(furthest(&floor["area"], &(39 * 29).into()) < 1.0, "{floor}");
+    assert_eq!(items(&floor["outline"]).len(), 4);
+    assert!(!sandbox.ok("hough planes frame --format bin").out.contains("outline"));
 }
 
 #[test]

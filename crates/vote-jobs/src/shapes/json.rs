@@ -1,7 +1,9 @@
 //! Shapes under the names that the program and Python both give them.
 
 use serde_json::{Value, json};
-use vote_core::hough::{Circle, Circle3, Cylinder, Ellipse, Found, Line, Line3, Plane, Segment, Sphere, Tokens};
+use vote_core::hough::{
+    Circle, Circle3, Cylinder, Ellipse, Found, Line, Line3, Plane, Segment, Sphere, Tokens,
+};
 
 use super::kind::Kind;
 

@@ -1,6 +1,8 @@
 //! What suits each kind of shape.
 
-use vote_core::hough::{Circle, Circle3, Cylinder, Ellipse, Line, Line3, Plane, Pyramid, Segment, Shape, Sphere};
+use vote_core::hough::{
+    Circle, Circle3, Cylinder, Ellipse, Line, Line3, Plane, Pyramid, Segment, Shape, Sphere,
+};
 use vote_features::{Channels, EdgeParams, color_edges, edge_pyramid};
 
 use super::error::InputError;

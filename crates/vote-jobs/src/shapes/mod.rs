@@ -15,8 +15,8 @@ pub use subject::Subject;
 pub use vote_core::accumulator::Dense;
 use vote_core::hough::detect;
 pub use vote_core::hough::{
-    Angles, Circle, Circle3, Cylinder, Ellipse, Found, HoughParams, Line, Line3, Outline, Plane, Pyramid, Radii, Round,
-    Segment, Shape, Sphere, Token, Tokens,
+    Angles, Circle, Circle3, Cylinder, Ellipse, Found, HoughParams, Line, Line3, Outline, Plane,
+    Pyramid, Radii, Round, Segment, Shape, Sphere, Token, Tokens,
 };
 pub use vote_features::Channels;
 pub use vote_io::cloud::Cloud;

@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use vote_jobs::shapes::{Circle, Circle3, Cylinder, Described, Ellipse, Line, Line3, Plane, Segment, Sphere};
+use vote_jobs::shapes::{
+    Circle, Circle3, Cylinder, Described, Ellipse, Line, Line3, Plane, Segment, Sphere,
+};
 
 pub(super) trait Shown<const N: usize>: Described<N> + Send {
     /// Its columns in CSV: one for each number of its fields but `outline`, in their order.

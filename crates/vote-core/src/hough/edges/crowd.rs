@@ -44,7 +44,11 @@ impl Crowd {
         let mut seen: Vec<f64> = members.iter().map(|member| member.seen).collect();
         let least_expected = nth(&mut seen, count / 4)? - LESS_SEEN;
         let is_crowd = count >= LEAST && share(count, shapes.len()) >= LEAST_SHARE;
-        is_crowd.then_some(Self { radii: [middle / SOUGHT, middle * SOUGHT], least_expected, count })
+        is_crowd.then_some(Self {
+            radii: [middle / SOUGHT, middle * SOUGHT],
+            least_expected,
+            count,
+        })
     }
 
     /// The same when the caller has said how large its shapes are, and so that they may be partly hidden.

@@ -4,12 +4,12 @@ use super::crowd::{Crowd, Member};
 use super::fitter::EdgeFitter;
 use super::shape::{EdgeShape, Edges};
 use super::sight::Sight;
-use crate::hough::{Found, HoughParams};
 use crate::hough::chart::Chart;
 use crate::hough::points::among_points;
 use crate::hough::pyramid::Level;
 use crate::hough::request::{Answer, Request};
 use crate::hough::search::{PeakLoop, Pool};
+use crate::hough::{Found, HoughParams};
 use crate::{Cancelled, Stream};
 
 /// The search that suits the tokens.

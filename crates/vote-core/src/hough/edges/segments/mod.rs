@@ -28,17 +28,19 @@ const SEED_EVERY: u32 = 4;
 const TOLERANCE: f64 = 0.8;
 /// The same for a rough segment: one that is blurred and noisy, or drawn in steps without smoothing.
 const ROUGH_TOLERANCE: f32 = 1.6;
+/// In pixels: the gap that a step leaves.
+const ROUGH_GAP: f32 = 4.0;
 /// It is taken for rough if that gives it more than so many times the edges.
 const ROUGH_GAIN: f64 = 1.3;
 /// In cells. A caller's wider tolerance makes the cells larger than pixels.
 const WIDEST_TOLERANCE: f64 = 32.0;
 /// In pixels: the gap that a piece may have, and the one that is always bridged between pieces.
-const PIECE_GAP: f32 = 1.5;
+const PIECE_GAP: f32 = 2.5;
 const NARROW_GAP: f32 = 5.0;
 /// A wide crossing stroke leaves a gap of up to so many pixels. It is bridged if it is under this share
 /// of the unbroken stretch before it, which leaves dashes apart.
 const WIDE_GAP: f32 = 20.0;
-const GAP_SHARE: f32 = 0.45;
+const GAP_SHARE: f32 = 0.3;
 /// A piece may turn so many times as much as a segment, since it is shorter and noisier.
 const PIECE_TURN: f64 = 1.5;
 /// In pixels: how much of each end smoothing rounds off.
@@ -73,7 +75,14 @@ pub(in crate::hough) fn find<Limits>(
         keeps_facing: false,
         taken: State::Claimed,
     };
-    let rough = Leeway { tolerance: ROUGH_TOLERANCE, wide_gap: 0.0, keeps_facing: true, ..leeway };
+    let rough = Leeway {
+        tolerance: ROUGH_TOLERANCE,
+        narrow_gap: ROUGH_GAP,
+        wide_gap: 0.0,
+        keeps_facing: true,
+        ..leeway
+    };
+    let rough = params.tolerance.is_none().then_some(rough);
     let (mut runs, mut numbers) = (Vec::new(), Vec::new());
     for piece in pieces {
         stage.advance(piece.len())?;
@@ -87,21 +96,16 @@ pub(in crate::hough) fn find<Limits>(
         if Run::through(&raster, &numbers, PIECE_TURN * max_turn).is_none() {
             continue;
         }
-        extend(&raster, &mut numbers, &leeway);
+        let strict = extend(&raster, &mut numbers, &leeway, rough.as_ref());
         let is_significant = |run: &Run| run.rarity - log_tests >= params.min_significance;
         let run_through = |numbers: &[u32]| {
             let run = Run::through(&raster, numbers, max_turn).filter(is_significant)?;
             (!run.is_bowed(&raster)).then_some(run)
         };
-        let mut run = run_through(&numbers);
-        if params.tolerance.is_none() {
-            let least = (ROUGH_GAIN * numbers.len() as f64) as usize;
-            extend(&raster, &mut numbers, &rough);
-            if numbers.len() > least {
-                run = run_through(&numbers).filter(|run| run.keeps_to_its_line(&raster)).or(run);
-            }
-        }
-        if let Some(run) = run {
+        let may_be_rough = numbers.len() as f64 > ROUGH_GAIN * strict.len() as f64;
+        let rough = may_be_rough.then(|| run_through(&numbers)).flatten();
+        let rough = rough.filter(|run| run.keeps_to_its_line(&raster));
+        if let Some(run) = rough.or_else(|| run_through(&numbers[strict])) {
             raster.mark(&run.numbers, State::Claimed);
             runs.push(run);
         }
@@ -149,7 +153,7 @@ fn pieces(
         }
         numbers.clear();
         numbers.push(seed as u32);
-        extend(raster, &mut numbers, &leeway);
+        extend(raster, &mut numbers, &leeway, None);
         if numbers.len() < MIN_EDGES {
             raster.mark(&numbers, State::Tried);
             continue;
@@ -161,10 +165,15 @@ fn pieces(
     Ok((in_pieces, pieces))
 }
 
-fn extend(raster: &Raster, numbers: &mut Vec<u32>, leeway: &Leeway) {
+fn extend(
+    raster: &Raster,
+    numbers: &mut Vec<u32>,
+    leeway: &Leeway,
+    looser: Option<&Leeway>,
+) -> Range<usize> {
     if is_steep(raster.dots[numbers[numbers.len() / 2] as usize].normal) {
-        Trail::<true>::extend(raster, numbers, leeway);
+        Trail::<true>::extend(raster, numbers, leeway, looser)
     } else {
-        Trail::<false>::extend(raster, numbers, leeway);
+        Trail::<false>::extend(raster, numbers, leeway, looser)
     }
 }

@@ -92,7 +92,8 @@ impl Run {
         for [place, offset] in self.places(raster) {
             let bow = (place - half).powi(2);
             (bows, squared_bows) = (bows + bow, squared_bows + bow * bow);
-            (products, squared_offsets) = (products + bow * offset, squared_offsets + offset * offset);
+            (products, squared_offsets) =
+                (products + bow * offset, squared_offsets + offset * offset);
         }
         let half_curvature = products / (squared_bows - bows * bows / count);
         let turn = 2.0 * half_curvature.abs() * (bows / count).sqrt();

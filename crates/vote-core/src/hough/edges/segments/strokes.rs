@@ -11,7 +11,7 @@ use crate::linear::{dot, minus, plus_scaled, scaled, turned};
 const WIDEST: f64 = 10.0;
 const CLEARANCE: f64 = 8.0;
 /// A thin stroke needs only so many of its widths, so that each line of a stave is one.
-const CLEAR_WIDTHS: f64 = 2.5;
+const CLEAR_WIDTHS: f64 = 1.5;
 /// What lies beside less than this share of a stroke, as a tick does, leaves it clear.
 const SLIGHT: f64 = 0.2;
 /// In pixels: runs that face the same way and are closer than this are on one blurred edge.
@@ -48,7 +48,9 @@ pub(super) fn joined(raster: &Raster, mut runs: Vec<Run>) -> Vec<(Run, f64)> {
         let Some(mut run) = runs[number].take() else { continue };
         for other in beside.iter().filter(|other| other.offset.abs() < RESOLVED) {
             let faces_alike = |echo: &mut Run| dot(echo.facing, run.facing) > OPPOSED_COSINE;
-            run.numbers.extend(runs[other.run].take_if(faces_alike).into_iter().flat_map(|echo| echo.numbers));
+            run.numbers.extend(
+                runs[other.run].take_if(faces_alike).into_iter().flat_map(|echo| echo.numbers),
+            );
         }
         let Some((width, side)) = far_side(&run, beside, &runs) else {
             joined.push((run, 0.0));

@@ -1,5 +1,7 @@
 //! Walking along a line of edges, which is refitted on the way.
 
+use std::ops::Range;
+
 use super::raster::{Dot, Raster, State};
 
 /// 23 degrees: an edge that is further off the line's direction is not on it.
@@ -21,7 +23,7 @@ pub(super) struct Leeway {
     /// A gap up to this wide is bridged if it is under `gap_share` of the unbroken stretch before it.
     pub(super) wide_gap: f32,
     pub(super) gap_share: f32,
-    /// Whether the brighter side must stay the same.
+    /// Whether the brighter side must stay the same, on a walk that is wider than a cell.
     pub(super) keeps_facing: bool,
     /// Edges that have come this far are passed over.
     pub(super) taken: State,
@@ -51,11 +53,17 @@ pub(super) fn is_steep(normal: [f32; 2]) -> bool {
 }
 
 impl<'a, const STEEP: bool> Trail<'a, STEEP> {
-    /// Extends `numbers`, which are some edges in order along a line, both ways.
-    pub(super) fn extend(raster: &Raster, numbers: &'a mut Vec<u32>, leeway: &Leeway) {
+    /// Extends `numbers`, which are some edges in order along a line, both ways: with `leeway`, and then
+    /// with a `looser` one. Answers where among them those are that needed only the first.
+    pub(super) fn extend(
+        raster: &Raster,
+        numbers: &'a mut Vec<u32>,
+        leeway: &Leeway,
+        looser: Option<&Leeway>,
+    ) -> Range<usize> {
         let along = |number: u32| Self::turned(raster.dots[number as usize].at)[0];
         let origin = Self::turned(raster.dots[numbers[0] as usize].at);
-        let mut step = if along(numbers[numbers.len() - 1]) < origin[0] { -1 } else { 1 };
+        let step = if along(numbers[numbers.len() - 1]) < origin[0] { -1 } else { 1 };
         let mut trail = Self {
             numbers,
             origin,
@@ -69,18 +77,37 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         if let [seed] = trail.numbers[..] {
             // Its own column may have another edge.
             trail.refit(raster);
-            trail.gather(raster, origin[0] as i32, leeway);
+            trail.gather::<true>(raster, origin[0] as i32, leeway);
             if let Some(again) = trail.numbers[1..].iter().position(|&other| other == seed) {
                 trail.numbers.remove(again + 1);
             }
         }
-        let mut unbroken_from = origin[0] as i32;
-        for _ in 0..2 {
-            trail.refit(raster);
-            unbroken_from = trail.walk(raster, unbroken_from, step, leeway);
-            trail.numbers.reverse();
-            step = -step;
+        match leeway.tolerance < 1.0 {
+            true => trail.walk_both_ways::<false>(raster, step, leeway),
+            false => trail.walk_both_ways::<true>(raster, step, leeway),
+        };
+        let count = trail.numbers.len();
+        let first = looser.map_or(0, |looser| trail.walk_both_ways::<true>(raster, step, looser));
+        first..first + count
+    }
+
+    /// Answers how many edges it has put before the first. The walk is `WIDE` if it may have to look
+    /// past the cell on each side of its line.
+    fn walk_both_ways<const WIDE: bool>(
+        &mut self,
+        raster: &Raster,
+        step: i32,
+        leeway: &Leeway,
+    ) -> usize {
+        let (mut unbroken_from, mut before) = (self.origin[0] as i32, 0);
+        self.refit(raster);
+        for step in [step, -step] {
+            before = self.numbers.len();
+            unbroken_from = self.walk::<WIDE>(raster, unbroken_from, step, leeway);
+            self.refit(raster);
+            self.numbers.reverse();
         }
+        self.numbers.len() - before
     }
 
     #[inline(always)]
@@ -113,7 +140,13 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
     /// Goes on from the last edge, by `step` along u. The edges from the column `start` to there have
     /// no wide gap. Answers how far that holds.
     #[inline(always)]
-    fn walk(&mut self, raster: &Raster, mut start: i32, step: i32, leeway: &Leeway) -> i32 {
+    fn walk<const WIDE: bool>(
+        &mut self,
+        raster: &Raster,
+        mut start: i32,
+        step: i32,
+        leeway: &Leeway,
+    ) -> i32 {
         let last = self.numbers[self.numbers.len() - 1];
         let mut column = Self::turned(raster.dots[last as usize].at)[0] as i32;
         let (mut kept, mut end, mut first_break) = (self.numbers.len(), column, None);
@@ -124,7 +157,7 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         loop {
             column += step;
             let before = self.numbers.len();
-            self.gather(raster, column, leeway);
+            self.gather::<WIDE>(raster, column, leeway);
             if self.numbers.len() == before {
                 debt += self.stride;
                 if debt <= leeway.narrow_gap {
@@ -153,11 +186,11 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
 
     /// Adds the edges of `column` that lie on the line.
     #[inline(always)]
-    fn gather(&mut self, raster: &Raster, column: i32, leeway: &Leeway) {
+    fn gather<const WIDE: bool>(&mut self, raster: &Raster, column: i32, leeway: &Leeway) {
         let Self { origin, intercept, slope, stride, facing, .. } = *self;
         let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
         let side = 1f32.copysign(facing);
-        let other_side = if leeway.keeps_facing { side } else { -side };
+        let other_side = if WIDE && leeway.keeps_facing { side } else { -side };
         let mut gather_from = |upper: i32| {
             let cells = [upper, upper.wrapping_add(1)].map(|row| Self::turned([column, row]));
             raster.visit(cells, |number, dot: &Dot| {
@@ -172,7 +205,7 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
             });
         };
         // The cells on each side of the line that the tolerance reaches into.
-        let reach = leeway.tolerance as i32 + 1;
+        let reach = if WIDE { leeway.tolerance as i32 + 1 } else { 1 };
         let first = ((line_at(column as f32 + 0.5) + 0.5) as i32).wrapping_sub(reach);
         for pair in 0..reach {
             gather_from(first.wrapping_add(2 * pair));
