@@ -138,13 +138,27 @@ fn a_clump_goes_if_it_is_far_above_the_ground_and_has_no_shape() {
         [10.0, 50.0, 80.0],
         made(150, |s| [s.uniform(0.0, 3.0), s.uniform(0.0, 3.0), 0.0]),
     ));
+    points.extend(at([50.0, 50.0, 70.0], made(200, direction)));
     let real = points.len();
     points.extend(at([10.0, 10.0, 70.0], clump(12)));
     points.extend(at([50.0, 20.0, 90.0], clump(120)));
     points.extend(at([30.0, 30.0, -60.0], clump(30)));
     let field = vote(&points);
-    assert_eq!(dropped(&field, real - 190..real), 0.0);
+    assert_eq!(dropped(&field, real - 390..real), 0.0);
     assert_eq!(dropped(&field, real..points.len()), 1.0);
+}
+
+#[test]
+fn a_small_thing_before_a_cameras_background_stays() {
+    let pixel = |at: i32| {
+        let [u, v] = [at % 160 - 80, at / 160 - 60].map(|pixels| f64::from(pixels) / 150.0);
+        let depth = if u.hypot(v) < 0.02 { 1.5 + 0.02 * f64::from(at * 7919 % 5) } else { 3.0 };
+        [u * depth, v * depth, depth]
+    };
+    let points: Vec<Point> = (0..160 * 120).map(pixel).collect();
+    let field = seen_from(&points, [0.0; 3]);
+    let near = (0..points.len()).filter(|&point| points[point][2] < 2.0);
+    assert!(share(near, |point| field.salient()[point]) > 0.5);
 }
 
 /// A scanner's frame of a road 1.7 below it, a wall 40 ahead, and a wire across the road.

@@ -19,16 +19,18 @@ pub(super) fn by_patches(
     viewpoint: Option<&[f64]>,
     progress: Progress,
 ) -> Result<Voted, VotingError> {
-    let extra_passes = if passes == support::PASSES { 0 } else { support::PASSES };
+    // Strays are always judged after the same number of passes.
+    let votes_twice = passes != support::PASSES;
+    let extra_passes = if votes_twice { support::PASSES } else { 0 };
     let stage = progress
         .stage("voting", distinct.firsts.len() * (Scales::PASSES + extra_passes + passes))?;
     let tree = SiteTree::new(points, &distinct.firsts, Centring::around(points, &distinct.firsts));
     let mut scales = Scales::select(points, &tree, viewpoint, &stage)?;
-    if extra_passes > 0 {
+    if votes_twice {
         support::vote_and_judge(&tree, &mut scales, &stage)?;
     }
     let received = patch_voting::vote(&tree, &mut scales, passes, &stage)?;
-    if extra_passes == 0 {
+    if !votes_twice {
         support::judge(&tree, &mut scales, &received);
     }
     finish(distinct, tree, scales, None, received, &stage)

@@ -216,12 +216,18 @@ mod tests {
         }
         for stroke in [4, 9, 40] {
             let opposite = |edge: &Edge| {
-                (2..=stroke).flat_map(|distance| [-distance, distance]).find_map(|along| {
+                let facing_at = |along: i32| {
                     let ahead = [0, 1].map(|i| edge.at[i] + along as f32 * edge.normal[i]);
                     let number = *numbers.get(&pixel(ahead))?;
-                    let is_opposite = faces(edge, &edges[number], stroke as f32);
-                    is_opposite.then_some((number as u32, along > 0))
-                })
+                    faces(edge, &edges[number], stroke as f32).then_some((number as u32, along))
+                };
+                let alongs = (2..=stroke).flat_map(|distance| [-distance, distance]);
+                let mut facing = alongs.filter_map(facing_at);
+                let (number, along) = facing.next()?;
+                let is_even = |(_, other): (u32, i32)| {
+                    other * along < 0 && other.abs() <= along.abs() + EVEN_STRIPES as i32
+                };
+                (!facing.any(is_even)).then_some((number, along > 0))
             };
             let plain: Vec<_> = edges.iter().map(opposite).collect();
             assert!(plain.iter().flatten().count() > 500);

@@ -5,7 +5,7 @@
 
 use vote_core::quantile::median;
 
-use super::patch::{CLEAR, Patch};
+use super::patch::Patch;
 use super::spacing::Adjacent;
 use crate::engine::vectorised::{SiteTree, dot};
 
@@ -18,6 +18,8 @@ const MOST_APART: usize = 5;
 const SEARCHED: usize = 8 * MAX_POINTS;
 /// The least gap around a clump, in its own size and in sparse spacings.
 const GAP: f32 = 5.0;
+/// The least share of that gap that is height.
+const STEEP: f32 = 0.7;
 /// The least that it is of the cloud's height, since a twig is often that far from the rest of its tree.
 const ALOFT: f32 = 0.2;
 /// About how many points that height is taken from, and the share at each end that it leaves out.
@@ -25,8 +27,8 @@ const SAMPLE: usize = 1000;
 const TRIMMED: f64 = 0.05;
 /// The sigma, in an island's size, from which a patch shows what is around it instead.
 const OUTGROWN: f32 = 2.0;
-/// The least share of that gap that is height.
-const STEEP: f32 = 0.7;
+/// The roughness under which a patch shows a shape. A small ball or pipe is rougher than a plane.
+const SHAPELY: f32 = 0.3;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
@@ -68,11 +70,11 @@ fn islands(adjacent: &[Adjacent], patches: &[Patch]) -> (Vec<Vec<usize>>, Vec<St
             continue;
         }
         match follow(seed, adjacent, most, &mut standings, &mut reached) {
-            Some(standing) => {
+            Lead::To(standing) => {
                 reached.iter().for_each(|&point| standings[point] = Standing::Unknown);
                 standings[seed] = standing;
             }
-            None => {
+            Lead::NewIsland => {
                 reached.iter().for_each(|&point| standings[point] = Standing::Apart);
                 islands.push(reached.clone());
             }
@@ -81,30 +83,38 @@ fn islands(adjacent: &[Adjacent], patches: &[Patch]) -> (Vec<Vec<usize>>, Vec<St
     (islands, standings)
 }
 
-/// The standing that `seed` takes from where its neighbours lead, or `None` if what is `reached` is a new island.
+/// Where the neighbours of a point lead.
+enum Lead {
+    To(Standing),
+    /// Only to each other.
+    NewIsland,
+}
+
+/// It leaves in `reached` the points that it passed.
 fn follow(
     seed: usize,
     adjacent: &[Adjacent],
     most: usize,
     standings: &mut [Standing],
     reached: &mut Vec<usize>,
-) -> Option<Standing> {
+) -> Lead {
     reached.clear();
     reached.push(seed);
     standings[seed] = Standing::Reached;
     for next in 0..most {
-        for other in adjacent[*reached.get(next)?].map(|other| other as usize) {
+        let Some(&point) = reached.get(next) else { return Lead::NewIsland };
+        for other in adjacent[point].map(|other| other as usize) {
             match standings[other] {
                 Standing::Unknown => {
                     standings[other] = Standing::Reached;
                     reached.push(other);
                 }
                 Standing::Reached => {}
-                known => return Some(known),
+                known => return Lead::To(known),
             }
         }
     }
-    Some(Standing::Attached)
+    Lead::To(Standing::Attached)
 }
 
 /// The points of `island` and of its fringe, if it has no shape and the nearest attached point is far above or below.
@@ -121,7 +131,7 @@ fn clump_around(
     let distance = |point: usize| dot(offset(point), offset(point)).sqrt();
     let size = median(&mut island.iter().map(|&point| distance(point)).collect::<Vec<_>>())?;
     let shows_shape = |&&point: &&usize| {
-        patches[point].roughness < CLEAR && patches[point].sigma < OUTGROWN * size
+        patches[point].roughness < SHAPELY && patches[point].sigma < OUTGROWN * size
     };
     if 2 * island.iter().filter(shows_shape).count() > island.len() {
         return None;

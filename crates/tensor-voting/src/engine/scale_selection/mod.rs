@@ -61,10 +61,14 @@ impl Scales {
         let plan = plan::GrowthPlan::probing(clutter_reach);
         let mut patches = fitting::fit(tree, &spacings, masses, is_sparse, plan, stage)?;
         isolation::mark(tree, &adjacent, &mut patches);
+        let is_camera = viewpoint.is_some_and(|place| sensor::is_camera(&tree.site(place), tree));
         if let Some(sensor) = sensor {
-            veils::mark(tree, &sensor, &mut patches);
+            veils::mark(tree, &sensor, if is_camera { 1 } else { 2 }, &mut patches);
         }
-        clumps::mark(tree, &adjacent, sparse, &mut patches);
+        // What a camera sees well before its background is its subject.
+        if !is_camera {
+            clumps::mark(tree, &adjacent, sparse, &mut patches);
+        }
 
         let sigma = |point: usize| (!patches[point].is_stray).then_some(patches[point].sigma);
         let typical = median(&mut sample(patches.len(), sigma)).unwrap_or(1.0);

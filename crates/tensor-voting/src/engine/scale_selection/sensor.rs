@@ -24,6 +24,19 @@ const ALONE: f32 = 7.0;
 /// The share of the median range within which the air is seen. Further off, it takes more to be scattered.
 const CLOSE: f32 = 0.5;
 
+/// The least cosine between a camera's rays and its axis: 70 degrees.
+const IN_VIEW: f32 = 0.35;
+
+/// Whether the points are in the frame of a camera at `place`, which looks along z and has y for height.
+pub(super) fn is_camera(place: &Site, tree: &SiteTree) -> bool {
+    let cosine = |point: usize| {
+        let ray = tree.sites[point].minus(place);
+        Some(ray[2] / length(ray))
+    };
+    // A few missed returns may be written as the camera's own place.
+    quantile(&mut sample(tree.sites.len(), cosine), FINEST).is_some_and(|least| least > IN_VIEW)
+}
+
 /// A cloud, as its sensor saw it.
 pub(super) struct Sensor<'a> {
     tree: &'a SiteTree,
@@ -66,8 +79,9 @@ impl<'a> Sensor<'a> {
     pub(super) fn finds_sparse(&self, point: usize, is_far: bool) -> bool {
         let remoteness = || (self.range(point) / self.close_range).max(1.0);
         let relative = self.relative[point];
-        let is_alone = relative > ALONE.max(self.fence) || is_far && relative > self.fence;
-        is_alone || relative > SCATTERED && self.least_around(point) > SCATTERED * remoteness()
+        let is_alone = relative > if is_far { self.fence } else { self.fence.max(ALONE) };
+        let is_among_scattered = || self.least_around(point) > SCATTERED * remoteness();
+        is_alone || (relative > SCATTERED && is_among_scattered())
     }
 
     /// The spacing of `point`, as a multiple of what is expected at its range.

@@ -21,8 +21,8 @@ const MOST_SEEN: usize = 512;
 /// The least "up" in the normal of ground, which is real at any angle.
 const LEVEL: f32 = 0.9;
 
-/// Makes strays of the points of veils.
-pub(super) fn mark(tree: &SiteTree, sensor: &Sensor, patches: &mut [Patch]) {
+/// Makes strays of the points of veils. `vertical` is the number of that axis.
+pub(super) fn mark(tree: &SiteTree, sensor: &Sensor, vertical: usize, patches: &mut [Patch]) {
     // In the plane, a veil is a few points in line with the sensor, as a real wall may be.
     if tree.dimension < 3 {
         return;
@@ -37,7 +37,7 @@ pub(super) fn mark(tree: &SiteTree, sensor: &Sensor, patches: &mut [Patch]) {
     };
     let is_veil = |point: usize| {
         let patch = &patches[point];
-        let is_ground = !patch.is_curve && patch.axis[2].abs() > LEVEL;
+        let is_ground = !patch.is_curve && patch.axis[vertical].abs() > LEVEL;
         is_stretched(point)
             && !patch.is_stray
             && !is_ground

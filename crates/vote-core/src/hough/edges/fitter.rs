@@ -30,8 +30,10 @@ const LEAST_RADIUS_WHEN_SHRUNK: f64 = 10.0;
 /// A rim or a shadow doubles an outline by up to this share of its radius, and these pixels.
 const RIM_SHARE: f64 = 0.25;
 const RIM_PIXELS: f64 = 7.0;
-/// Things of one size do not lie inside each other.
-const RIM_SHARE_IF_SIZED: f64 = 0.45;
+/// Things of one size do not lie inside each other, and an outline with edges on less than this share
+/// of it is likelier to be a relief or a shadow. So those are doubles up to this share of the radius.
+const PARTIAL: f64 = 0.5;
+const WIDE_RIM_SHARE: f64 = 0.45;
 /// Of a long outline, at least so many pixels are looked at while it is fitted. They place it to a few
 /// hundredths of one.
 const FITTED_PIXELS: f64 = 512.0;
@@ -77,10 +79,11 @@ impl<const N: usize> EdgeFitter<N> {
         self.tolerance.unwrap_or((wobble * shape.bend()).clamp(least, most))
     }
 
-    /// How far from `shape` an outline that runs along it is of the same thing.
-    fn rim<S: Tuned<N>>(&self, shape: &S) -> f64 {
-        if self.sight.is_sized {
-            return RIM_SHARE_IF_SIZED * shape.bend();
+    /// How far from `shape` a `later` outline that runs along it is of the same thing.
+    fn rim<S: EdgeShape<N>>(&self, shape: &S, later: &Fitted<S>) -> f64 {
+        let is_partial = S::EXTENT == Extent::Closed && later.merit < PARTIAL * later.shape.girth();
+        if self.sight.is_sized || is_partial {
+            return WIDE_RIM_SHARE * shape.bend();
         }
         (RIM_SHARE * shape.bend()).min(RIM_PIXELS * self.sight.pixel)
     }
@@ -210,11 +213,11 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
     }
 
     fn beside(&self, pool: &Pool<N>, later: &Fitted<S>, _: usize) -> Vec<usize> {
-        let rim = self.rim(&later.shape).max(RIM_PIXELS * self.sight.pixel);
+        let rim = self.rim(&later.shape, later).max(RIM_PIXELS * self.sight.pixel);
         pool.owners_near(&later.shape, rim.max(2.0 * later.tolerance))
     }
 
     fn echo_reach(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
-        self.rim(&earlier.shape).max(earlier.tolerance + later.tolerance)
+        self.rim(&earlier.shape, later).max(earlier.tolerance + later.tolerance)
     }
 }

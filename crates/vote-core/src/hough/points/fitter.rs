@@ -141,6 +141,7 @@ impl<S: Tuned<N>, const N: usize> Fitter<Placed<S, N>, N> for PointFitter<N> {
             || pool.tokens(&fitted.shape.own(pool, pool.near(&fitted.shape, fitted.tolerance)));
         let may_be_crowd = N == 2 || (S::IS_SURFACE && pool.len() < self.all.len());
         shape.is_traced_by_points(&inliers)
+            && !shape.is_chord(&inliers, pool, fitted.tolerance)
             && !self.is_clutter(fitted, &inliers)
             && !(may_be_crowd && is_crowd(shape, &in_band(), &self.all, MIN_COSINE))
             && !self.waits(pool, shape, support)

@@ -1,5 +1,6 @@
 //! What a search can use of a shape beyond its geometry. Only the built-in shapes supply it.
 
+use super::pool::Pool;
 use crate::hough::chart::Chart;
 use crate::hough::tokens::Entry;
 use crate::hough::{Shape, Token};
@@ -32,6 +33,11 @@ pub(in crate::hough) trait Tuned<const N: usize>: Shape<N> {
     /// For a shape with ends: itself, as long as its run of tokens. `support` gives the tokens on a shape.
     fn grown(self, _support: impl Fn(&Self) -> Vec<Token<N>>) -> Option<Self> {
         Some(self)
+    }
+
+    /// Whether its `inliers` go on along a bend among the points of `pool`, so that it is only a chord.
+    fn is_chord(&self, _inliers: &[Token<N>], _pool: &Pool<N>, _tolerance: f64) -> bool {
+        false
     }
 
     /// Whether this, with its `inliers`, is only another fit to the thing that `other` was found on.

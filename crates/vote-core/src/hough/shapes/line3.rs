@@ -7,7 +7,7 @@ use super::flat::{middle, pointing_forwards, principal_axes};
 use super::outline::fits_better;
 use super::runs::{self, Elongated};
 use crate::hough::points::{among_points, on_borders};
-use crate::hough::search::{Extent, Sieve, Tuned};
+use crate::hough::search::{Extent, Pool, Sieve, Tuned};
 use crate::hough::shape::detector;
 use crate::hough::{Scene, Shape, Token};
 use crate::linear::{dot, length, minus, normalized, plus_scaled};
@@ -18,6 +18,13 @@ const LENGTH_TO_WIDTH: f64 = 25.0;
 const GAP_SHARE: f64 = 0.15;
 /// In radians: less of an arc, such as a span of a taut wire, is straight enough.
 const ARC: f64 = 0.28;
+/// A line is a chord if its points go on around so many radians of a circle, at least this share as
+/// densely. A wire that sags turns by less. Each fit of the circle can double what it covers.
+const RING: f64 = 1.5;
+const AS_DENSE: f64 = 0.5;
+const RING_FITS: usize = 4;
+/// In its lengths: a wider circle is not tried.
+const WIDEST_RING: f64 = 30.0;
 /// Any direction that few lines have. It parts the space around a line into two sides.
 const SIDE: [f64; 3] = [0.48, 0.6, 0.64];
 
@@ -100,6 +107,20 @@ impl Tuned<3> for Line3 {
 
     fn grown(self, support: impl Fn(&Self) -> Vec<Token<3>>) -> Option<Self> {
         runs::grown(self, support)
+    }
+
+    fn is_chord(&self, inliers: &[Token<3>], pool: &Pool<3>, tolerance: f64) -> bool {
+        let (density, mut on_ring) = (inliers.len() as f64 / self.length(), inliers.to_vec());
+        for _ in 0..RING_FITS {
+            let is_tight = |ring: &Circle3| ring.radius < WIDEST_RING * self.length();
+            let Some(ring) = Circle3::fit(&on_ring).filter(is_tight) else { return false };
+            on_ring = pool.tokens(&pool.near(&ring, 2.0 * tolerance));
+            let needed = (AS_DENSE * density * RING * ring.radius).max(2.0 * inliers.len() as f64);
+            if on_ring.len() as f64 > needed {
+                return true;
+            }
+        }
+        false
     }
 
     /// A crease that is blunt or rough has more than one fit.

@@ -12,6 +12,8 @@ const LEVER: f32 = 4.0;
 const GAP_AN_EDGE: f32 = 2.0;
 /// The line is refitted when its edges have doubled, or grown by so many.
 const REFIT_EVERY: usize = 16;
+/// The same on a wide walk, which must take its slope from the first step that it meets.
+const REFIT_EVERY_IF_WIDE: usize = 3;
 
 /// What a walk may pass, in cells.
 #[derive(Clone, Copy)]
@@ -177,7 +179,8 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
                     (start, first_break) = (resumed, first_break.or(Some(end)));
                 }
                 (debt, kept, end) = (0.0, self.numbers.len(), column);
-                if kept > self.fitted + self.fitted.min(REFIT_EVERY) {
+                let every = if WIDE { REFIT_EVERY_IF_WIDE } else { REFIT_EVERY };
+                if kept > self.fitted + self.fitted.min(every) {
                     self.refit(raster);
                 }
             }
