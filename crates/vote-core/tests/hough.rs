@@ -637,6 +637,32 @@ fn a_box_has_twelve_edges_and_the_rim_of_its_hole() {
 }
 
 #[test]
+fn a_square_frame_is_no_ring_and_a_ring_has_no_chords() {
+    let (mut frame, mut ring) = (Scan::with_noise(0.03), Scan::with_noise(0.003));
+    for side in [0.0, 1.0] {
+        frame.add(60, |u, _| [u, side, 0.0]);
+        frame.add(60, |u, _| [side, u, 0.0]);
+    }
+    ring.add(500, |u, _| [(TAU * u).cos(), (TAU * u).sin(), 0.0]);
+    assert_eq!((frame.shapes::<Circle3>(), ring.shapes::<Line3>()), (vec![], vec![]));
+}
+
+#[test]
+fn one_point_off_the_grid_does_not_make_lines_of_its_rows() {
+    let mut stream = Stream::new(0, 0);
+    let whole = (0..1000).map(|_| [(); 2].map(|()| stream.below(100) as f64));
+    assert_eq!(find::<Line, 2>(&Vec::from_iter(whole.chain([[50.01; 2]]))).len(), 0);
+}
+
+#[test]
+fn a_low_platform_is_a_plane_of_its_own() {
+    let mut scan = Scan::with_noise(0.02);
+    let height = |u: f64, v: f64| if (u - 0.5).hypot(v - 0.5) < 0.2 { 0.22 } else { 0.0 };
+    scan.add(30_000, |u, v| [10.0 * u, 10.0 * v, height(u, v)]);
+    assert_eq!(scan.shapes::<Plane>().len(), 2);
+}
+
+#[test]
 fn wires_side_by_side_are_lines_of_their_own() {
     let mut scan = Scan::with_noise(0.02);
     for y in [0.0, 2.0, 4.0] {

@@ -88,7 +88,7 @@ fn the_sides_of_a_box_reach_its_corners() {
 
 #[test]
 fn a_line_that_is_drawn_in_steps_is_one_segment() {
-    for run in [40, 20, 11, 6] {
+    for run in [40, 20, 17, 13, 11, 8, 6] {
         let stairs = GrayImage::from_fn(240, 200, |x, y| 220 * u8::from(y > 60 + x / run));
         let found = segments(&stairs);
         assert!(found.len() == 1 && found[0].length() > 220.0, "{run}: {found:?}");

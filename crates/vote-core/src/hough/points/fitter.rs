@@ -52,6 +52,8 @@ pub(super) const FIT_REACH: f64 = 1.6;
 /// In tolerances: how far a shape claims points, and how far from it another is only its echo.
 pub(super) const CLAIM_REACH: f64 = 1.5;
 const ECHO_REACH: f64 = 3.0;
+/// In tolerances: the flanks of a band, which are twice as wide as it is.
+const FLANKS: Range<f64> = 2.0..4.0;
 /// A surfel that reaches this share of a pipe's radius wraps too far around it to judge it by.
 const WIDEST_SURFEL: f64 = 0.55;
 /// 15 degrees: a normal this close to a shape's confirms it.
@@ -140,10 +142,13 @@ impl<S: Tuned<N>, const N: usize> Fitter<Placed<S, N>, N> for PointFitter<N> {
         let in_band =
             || pool.tokens(&fitted.shape.own(pool, pool.near(&fitted.shape, fitted.tolerance)));
         let may_be_crowd = N == 2 || (S::IS_SURFACE && pool.len() < self.all.len());
+        let is_something_else = || {
+            shape.is_chord(&inliers, pool, fitted.tolerance)
+                || self.is_clutter(fitted, &inliers)
+                || (may_be_crowd && is_crowd(shape, &in_band(), &self.all, MIN_COSINE))
+        };
         shape.is_traced_by_points(&inliers)
-            && !shape.is_chord(&inliers, pool, fitted.tolerance)
-            && !self.is_clutter(fitted, &inliers)
-            && !(may_be_crowd && is_crowd(shape, &in_band(), &self.all, MIN_COSINE))
+            && !is_something_else()
             && !self.waits(pool, shape, support)
     }
 
@@ -280,9 +285,9 @@ impl<const N: usize> PointFitter<N> {
             near.iter().filter(is_within).filter(|near| !is_oriented(near)).count()
         };
         let bare_inliers = bare(0.0..1.0);
-        // The flanks are twice as wide as the band.
-        let bare_are_strays =
-            bare_inliers <= bare(2.0..4.0) && 2 * bare_inliers < inliers.clone().count();
+        let are_as_many_beside = bare_inliers <= bare(FLANKS);
+        let are_a_minority = 2 * bare_inliers < inliers.clone().count();
+        let bare_are_strays = are_as_many_beside && are_a_minority;
         // A closed shape cannot run on to something else, so a sixth of it may be hidden.
         let least_reach = if S::EXTENT == Extent::Closed { shape.bend() } else { 0.0 };
         let mark = |near: &Near| {

@@ -15,9 +15,9 @@ const REACH: f64 = 1.5;
 const NEIGHBOUR: usize = 4;
 /// A gap is bridged if it is under this share of the geometric mean of the diameters of the pieces
 /// beside it. More would join tables in a row, and less would part a floor at each shadow.
-const BRIDGED: f64 = 0.4;
+const BRIDGED: f64 = 0.25;
 /// Too few marks would blur very many pieces into one. So of many points, one in so many, in one place,
-/// are looked at first. They are of very many pieces if the largest has less than this share of them.
+/// are looked at too, and so on. They are of very many pieces if the largest has less than this share of them.
 const CLOSE_UP: usize = 8;
 const SCATTERED: f64 = 0.2;
 
@@ -39,19 +39,23 @@ pub(super) struct Piece<const N: usize> {
 impl<const N: usize> Piece<N> {
     /// The piece with the most of `points`, each of which comes with the least that it reaches.
     pub(super) fn largest(mut points: Vec<Mark<N>>) -> Option<Self> {
-        let whole = Self::largest_by_marks(&points)?;
-        if points.len() <= POINTS_A_MARK * MARKS[1] {
-            return Some(whole);
-        }
-        let (center, count) = (points[points.len() / 2].at, points.len() / CLOSE_UP);
+        let count = (points.len() / POINTS_A_MARK).clamp(MARKS[0], MARKS[1]);
+        let whole = Self::largest_by_marks(&points, count)?;
+        let center = points[points.len() / 2].at;
         let distance = |point: &Mark<N>| squared_distance(point.at, center);
-        let bound = nth(&mut points.iter().map(distance).collect::<Vec<_>>(), count)?;
-        points.retain(|point| distance(point) <= bound);
-        Self::largest_by_marks(&points).filter(|near| near.share < SCATTERED).or(Some(whole))
+        while points.len() > POINTS_A_MARK * MARKS[1] / 2 {
+            let nearest = (points.len() / CLOSE_UP).max(MARKS[1]);
+            let bound = nth(&mut points.iter().map(distance).collect::<Vec<_>>(), nearest)?;
+            points.retain(|point| distance(point) < bound);
+            match Self::largest_by_marks(&points, MARKS[1]) {
+                Some(near) if near.share < SCATTERED => return Some(near),
+                _ => {}
+            }
+        }
+        Some(whole)
     }
 
-    fn largest_by_marks(points: &[Mark<N>]) -> Option<Self> {
-        let count = (points.len() / POINTS_A_MARK).clamp(MARKS[0], MARKS[1]);
+    fn largest_by_marks(points: &[Mark<N>], count: usize) -> Option<Self> {
         let mut marks: Vec<Mark<N>> = thinned(points, count).copied().collect();
         if marks.len() <= NEIGHBOUR {
             return None;

@@ -16,6 +16,8 @@ const OUTGROWN: f64 = 1.25;
 /// Of so many inliers, this share must be on the piece of another shape for the two to adjoin.
 const ADJOINING: f64 = 0.1;
 const OVERLAP_SAMPLE: usize = 32;
+/// They must come within this share of an echo's reach of it, which a kerb or a platform does not.
+const TOUCHING: f64 = 0.22;
 
 #[derive(Clone)]
 pub(super) struct Placed<S, const N: usize> {
@@ -114,8 +116,9 @@ impl<S: Tuned<N>, const N: usize> Tuned<N> for Placed<S, N> {
         }
         // The next step of a stair is within reach too, but none of it comes so near.
         let (sample, mut holds) = (thinned(inliers, OVERLAP_SAMPLE), piece.holder(reach));
-        let touches =
-            |token: &&Token<N>| other.offset(token.at).0.abs() < reach / 2.0 && holds(token.at);
+        let touches = |token: &&Token<N>| {
+            other.offset(token.at).0.abs() < TOUCHING * reach && holds(token.at)
+        };
         share(sample.clone().filter(touches).count(), sample.len()) >= ADJOINING
     }
 

@@ -1,5 +1,7 @@
 //! Circles in space.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use super::flat::{Flat, across, pointing_forwards};
@@ -17,6 +19,11 @@ use crate::linear::{dot, length, minus, normalized, plus_scaled, scaled};
 /// fill them. Some circle passes through any two edges that meet.
 const NEEDED: f64 = 0.55;
 const COARSE: f64 = 6.0;
+/// A polygon's corners and sides put lobes on a circle, so many of them. It is one if they move its
+/// points by this share of the radius, and account for this share of how far those are off.
+const LOBES: RangeInclusive<u8> = 3..=6;
+const LOBE_HEIGHT: f64 = 0.03;
+const LOBED: f64 = 0.3;
 
 /// A ring, or the rim of a round hole or pipe, in space.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -85,7 +92,8 @@ impl Shape<3> for Circle3 {
     fn is_traced_by_points(&self, inliers: &[Token<3>]) -> bool {
         let sides = across(self.normal);
         let place = |token: &Token<3>| sides.map(|side| dot(minus(token.at, self.center), side));
-        seen_share(inliers.iter().map(place), COARSE) >= NEEDED
+        let places: Vec<[f64; 2]> = inliers.iter().map(place).collect();
+        seen_share(places.iter().copied(), COARSE) >= NEEDED && !is_polygon(&places, self.radius)
     }
 }
 
@@ -101,4 +109,21 @@ impl Tuned<3> for Circle3 {
     fn runs_along(&self, other: &Self, _: [f64; 3], min_cosine: f64) -> bool {
         dot(self.normal, other.normal).abs() > min_cosine
     }
+}
+
+/// By the Fourier series of how far `places` are off a circle of `radius` about the origin.
+fn is_polygon(places: &[[f64; 2]], radius: f64) -> bool {
+    let count = places.len() as f64;
+    let polar = |&place: &[f64; 2]| (place[1].atan2(place[0]), length(place) / radius - 1.0);
+    let offsets: Vec<(f64, f64)> = places.iter().map(polar).collect();
+    let variance = offsets.iter().map(|(_, offset)| offset * offset).sum::<f64>() / count;
+    let beyond_chance = |lobes: u8| {
+        let add = |sum, &(angle, offset): &(f64, f64)| {
+            plus_scaled(sum, (f64::from(lobes) * angle).sin_cos().into(), offset / count)
+        };
+        let coefficient: [f64; 2] = offsets.iter().fold([0.0; 2], add);
+        2.0 * (dot(coefficient, coefficient) - variance / count)
+    };
+    let of_lobes: f64 = LOBES.map(beyond_chance).sum();
+    of_lobes > (LOBED * variance).max(LOBE_HEIGHT * LOBE_HEIGHT)
 }

@@ -103,9 +103,9 @@ pub(in crate::hough) fn find<Limits>(
             (!run.is_bowed(&raster)).then_some(run)
         };
         let may_be_rough = numbers.len() as f64 > ROUGH_GAIN * strict.len() as f64;
-        let rough = may_be_rough.then(|| run_through(&numbers)).flatten();
-        let rough = rough.filter(|run| run.keeps_to_its_line(&raster));
-        if let Some(run) = rough.or_else(|| run_through(&numbers[strict])) {
+        let rough_run = may_be_rough.then(|| run_through(&numbers)).flatten();
+        let rough_run = rough_run.filter(|run| run.keeps_to_its_line(&raster));
+        if let Some(run) = rough_run.or_else(|| run_through(&numbers[strict])) {
             raster.mark(&run.numbers, State::Claimed);
             runs.push(run);
         }

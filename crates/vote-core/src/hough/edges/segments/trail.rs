@@ -193,14 +193,14 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         let Self { origin, intercept, slope, stride, facing, .. } = *self;
         let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
         let side = 1f32.copysign(facing);
-        let other_side = if WIDE && leeway.keeps_facing { side } else { -side };
+        let also_allowed = if WIDE && leeway.keeps_facing { side } else { -side };
         let mut gather_from = |upper: i32| {
             let cells = [upper, upper.wrapping_add(1)].map(|row| Self::turned([column, row]));
             raster.visit(cells, |number, dot: &Dot| {
                 let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
                 let is_near = (v - line_at(u)).abs() <= leeway.tolerance * stride;
                 let (across, least) = (normal[1] - slope * normal[0], MIN_COSINE * stride);
-                let agrees = (side * across >= least) | (other_side * across >= least);
+                let agrees = (side * across >= least) | (also_allowed * across >= least);
                 let is_here = (u - column as f32 - 0.5).abs() <= 0.5;
                 if is_near & agrees & is_here & (dot.state < leeway.taken) {
                     self.numbers.push(number);
