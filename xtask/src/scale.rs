@@ -2,17 +2,20 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use vote_core::{GrayImage, Stream};
 use vote_io::picture::{self, GalleryFile};
 use vote_jobs::Watch;
-use vote_jobs::recognize::{Gallery, LabelledPhoto, Tally};
+use vote_jobs::recognize::{self, Gallery, LabelledPhoto, Tally};
 use vote_recognize::{Batch, FindParams, Index, IndexParams, Label, Reference};
 
 use crate::photos::{self, percent};
+
+/// One photo in so many is timed alone.
+const WAITS_ONE_IN: usize = 5;
 
 /// Measure building, opening, finding and adding with a large catalogue
 #[derive(clap::Args)]
@@ -29,6 +32,9 @@ pub(crate) struct Args {
     /// Keep the index here
     #[arg(long, value_name = "INDEX")]
     keep: Option<PathBuf>,
+    /// The most memory for the index, such as 4GB [default: half of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<bytesize::ByteSize>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -45,8 +51,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     }
     let files = [gallery.clone(), distractors.clone(), photos::list(folder.path())?].concat();
 
+    let path = args.keep.clone().unwrap_or(folder.path().join("catalogue.vote"));
+    let bound = args.memory.map(|size| size.as_u64() as usize);
+    let memory = recognize::memory(bound, Some(&path))?;
     let start = Instant::now();
     let mut index = Index::new(IndexParams::default())?;
+    index.set_memory(memory.clone());
     let pictures: Gallery =
         files.into_iter().map(|file| (file.path, Label::new(file.id))).collect();
     let watch = Watch { listener: Some(&|notice| eprintln!("{notice}")), ..Watch::default() };
@@ -54,8 +64,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     if args.generated {
         generate(&references(&index, &distractors)?, missing, &mut batch);
     }
-    let (tree_start, path) =
-        (Instant::now(), args.keep.clone().unwrap_or(folder.path().join("catalogue.vote")));
+    let tree_start = Instant::now();
     index.add(batch)?;
     index.save(&path)?;
     let (count, bytes) = (index.len(), path.metadata()?.len());
@@ -74,6 +83,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let start = Instant::now();
     let mut index = Index::open(&path)?;
+    index.set_memory(memory.clone());
     println!("opened in {:.1?}", start.elapsed());
     let (photos, start) = (photos::of_flat_objects(&args.data)?, Instant::now());
     let tally = find_all(&index, &photos, &HashSet::new())?;
@@ -83,21 +93,47 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         start.elapsed() / photos.len() as u32
     );
     let absent: Vec<&str> = gallery.iter().step_by(2).map(|file| file.id.as_str()).collect();
-    index.remove(&absent)?;
-    let tally = find_all(&index, &photos, &absent.into_iter().collect())?;
+    let index = index.without(&absent)?;
+    let absent: HashSet<&str> = absent.into_iter().collect();
+    let tally = find_all(&index, &photos, &absent)?;
     println!(
         "without half of the gallery: {} of {} unknown objects named",
         tally.unknown_named, tally.unknown
     );
+    let is_known =
+        |photo: &&LabelledPhoto| photo.shown.ids.iter().any(|id| !absent.contains(&**id));
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        photos.iter().step_by(WAITS_ONE_IN).partition(is_known);
+    println!(
+        "median wait for a known photo {:.0?}, and an unknown one {:.0?}; peak memory {}",
+        median_wait(&index, &known)?,
+        median_wait(&index, &unknown)?,
+        peak_memory()
+    );
 
     let (new, start) = (index.describe(&picture::read(&gallery[0].path)?)?, Instant::now());
-    Index::update(&path, |index| index.add(vec![(Label::new("one more"), new)]))?;
+    Index::update(&path, |index| {
+        index.set_memory(memory);
+        index.add(vec![(Label::new("one more"), new)])
+    })?;
     println!(
         "one picture added in {:.1?}, by appending {} kB",
         start.elapsed(),
         path.metadata()?.len().saturating_sub(bytes) / 1000
     );
     Ok(())
+}
+
+/// For one photo at a time, with its reading.
+fn median_wait(index: &Index, photos: &[&LabelledPhoto]) -> Result<Duration> {
+    let wait = |photo: &&LabelledPhoto| {
+        let start = Instant::now();
+        index.find(&picture::read(&photo.path)?, &FindParams::default())?;
+        Ok(start.elapsed())
+    };
+    let mut waits: Vec<Duration> = photos.iter().map(wait).collect::<Result<_>>()?;
+    waits.sort_unstable();
+    Ok(waits.get(waits.len() / 2).copied().unwrap_or_default())
 }
 
 /// What stand-ins are made from. Pictures that are too plain have nothing to give.

@@ -6,12 +6,13 @@ use vote_jobs::table::{TableError, TableProblem};
 use vote_jobs::{Error, ParamError};
 
 /// Each setting that a user can get wrong, and the option that sets it.
-const OPTIONS: [(&str, &str); 20] = [
+const OPTIONS: [(&str, &str); 21] = [
     ("angle", "--angle"),
     ("features", "--features"),
     ("k", "--k"),
     ("max", "--max"),
     ("max_features", "--max"),
+    ("memory", "--memory"),
     ("min_leaf", "--min-leaf"),
     ("min_pool", "--min-pool"),
     ("min_score", "--min-score"),

@@ -8,6 +8,7 @@ mod console;
 mod interrupt;
 mod lettering;
 mod lists;
+mod memory;
 mod methods;
 mod outputs;
 mod scatter;

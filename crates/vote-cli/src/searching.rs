@@ -7,6 +7,7 @@ use vote_jobs::picture;
 use vote_jobs::recognize::FindParams;
 
 use crate::lists::numbers;
+use crate::memory::MemoryOption;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Searching photos")]
@@ -29,11 +30,13 @@ pub(crate) struct Searching {
     /// Only objects that are turned this far, in degrees clockwise; -10,10 for nearly upright
     #[arg(long, value_name = "FROM,TO", value_parser = numbers::<2>, allow_hyphen_values = true)]
     angle: Option<[f64; 2]>,
+    #[command(flatten)]
+    pub(crate) memory: MemoryOption,
 }
 
 impl Searching {
     pub(crate) fn params(&self) -> Result<FindParams> {
-        let Self { min_score, mirrored, thorough, within, scale, angle } = *self;
+        let Self { min_score, mirrored, thorough, within, scale, angle, .. } = *self;
         let params = FindParams { min_score, thorough, mirrored, within, scale, angle };
         params.check()?;
         Ok(params)

@@ -4,7 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vote_core::store::{Kind, Lock, Reader, Section, StoreError, StoreProblem, to_bytes};
+use vote_core::store::{
+    Keep, Kind, Lock, Reader, Section, Spool, StoreError, StoreProblem, to_bytes,
+};
 
 fn saved(items: &[u32]) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
@@ -203,4 +205,39 @@ fn a_failed_append_gives_its_room_back() {
         });
     assert!(failed.is_err() && fs::read(&path).unwrap() == before);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), if cfg!(unix) { 1 } else { 2 });
+}
+
+#[test]
+fn what_is_read_without_being_kept_is_right_and_checked() {
+    let items: Vec<u32> = (0..5000).collect();
+    let (_folder, path) = saved(&items);
+    let open = || {
+        let file = Reader::open(&path).unwrap();
+        let array =
+            file.array::<u32>(file.header::<Vec<Section>>(Kind::Index).unwrap()[0]).unwrap();
+        array.keep_at_most(4096);
+        array
+    };
+    let array = open();
+    for range in [3..9, 1000..1100, 1024..2048, 7..4999, 4096..5000, 5000..5000] {
+        assert_eq!(array.read(range.clone(), Keep::IfRoom).unwrap(), &items[range]);
+    }
+    assert!(array.held(0..1024).is_some() && array.held(1024..1025).is_none());
+
+    let mut bytes = fs::read(&path).unwrap();
+    bytes[10_000] ^= 1;
+    fs::write(&path, bytes).unwrap();
+    assert!(open().read(2040..2050, Keep::Never).is_err());
+}
+
+#[test]
+fn a_spool_gives_its_items_back_from_a_file_that_has_no_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let items: Vec<[u16; 3]> = (0..300_000).map(|item: u32| [item as u16, 1, 2]).collect();
+    let mut spool = Spool::new(0, Some(folder.path()));
+    spool.extend(&items[..200_001]);
+    items[200_001..].iter().for_each(|&item| spool.push(item));
+    let array = spool.finish().unwrap();
+    assert!(array.held(0..1).is_none() && fs::read_dir(&folder).unwrap().count() == 0);
+    assert_eq!(array.into_vec().unwrap(), items);
 }

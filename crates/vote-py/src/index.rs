@@ -37,23 +37,41 @@ impl From<Settings> for FindParams {
 #[pymethods]
 impl Index {
     #[staticmethod]
-    fn empty(py: Python) -> PyResult<Self> {
-        run(py, |_| Ok(recognize::Index::new(Default::default())?.into()))
+    fn empty(py: Python, memory: Option<usize>) -> PyResult<Self> {
+        run(py, move |_| Self::within(recognize::Index::new(Default::default())?, memory))
     }
 
     #[staticmethod]
-    fn build(py: Python, roots: Vec<PathBuf>, meta: Option<PathBuf>, seed: u64) -> PyResult<Self> {
-        run(py, move |watch| Ok(gallery(&roots, meta, None, watch)?.index(seed, watch)?.into()))
+    fn build(
+        py: Python,
+        roots: Vec<PathBuf>,
+        meta: Option<PathBuf>,
+        seed: u64,
+        memory: Option<usize>,
+    ) -> PyResult<Self> {
+        run(py, move |watch| {
+            Ok(gallery(&roots, meta, None, watch)?.within(memory).index(seed, watch)?.into())
+        })
     }
 
     #[staticmethod]
-    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        run(py, |_| Ok(recognize::Index::open(path)?.into()))
+    fn open(py: Python, path: PathBuf, memory: Option<usize>) -> PyResult<Self> {
+        run(py, move |_| Ok(recognize::open(&path, memory)?.into()))
     }
 
     #[staticmethod]
     fn from_bytes(py: Python, saved: PyBackedBytes) -> PyResult<Self> {
-        run(py, move |_| Ok(recognize::Index::from_bytes(&saved)?.into()))
+        run(py, move |_| Self::within(recognize::Index::from_bytes(&saved)?, None))
+    }
+
+    fn merge(&self, py: Python, others: Vec<Bound<Self>>) -> PyResult<String> {
+        // Each is copied under its own lock, so that two merges cannot wait for each other.
+        let copy =
+            |other: &Bound<Self>| other.get().read(py, |index, _| Ok(index.without(&[""; 0])?));
+        let others: Vec<recognize::Index> = others.iter().map(copy).collect::<PyResult<_>>()?;
+        self.change(py, move |index, watch| {
+            recognize::merge_into(index, &Vec::from_iter(&others), watch.progress)
+        })
     }
 
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
@@ -173,6 +191,11 @@ impl Index {
 }
 
 impl Index {
+    fn within(mut index: recognize::Index, memory: Option<usize>) -> Result<Self, Error> {
+        index.set_memory(recognize::memory(memory, None)?);
+        Ok(index.into())
+    }
+
     fn read<T: Send + 'static>(
         &self,
         py: Python,

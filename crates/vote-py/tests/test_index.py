@@ -153,3 +153,14 @@ def test_ctrl_c_ends_a_call_and_changes_nothing():
     with pytest.raises(KeyboardInterrupt):
         index.add("many")
     assert len(index) == 1
+
+
+def test_indexes_and_their_files_are_merged():
+    vote.Index.build("datasets/gallery/crab.jpg").save("crab.vote")
+    index = vote.Index(memory=20_000_000)
+    assert index.merge("crab.vote", vote.Index.build("datasets/gallery/colosseum.jpg")).added == 2
+    assert {found.id for found in index.find("datasets/scenes/table.jpg")} == {"colosseum", "crab"}
+    with pytest.raises(ValueError, match='"crab" is in two'):
+        index.merge(index)
+    with pytest.raises(ValueError, match="16 MB"):
+        vote.Index.open("crab.vote", memory=300)

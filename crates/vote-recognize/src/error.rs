@@ -38,6 +38,14 @@ pub enum Error {
         /// The id.
         id: String,
     },
+    /// Two indexes that are being merged have one id.
+    #[error("the id \"{id}\" is in two of the indexes; remove it from one")]
+    IdShared {
+        /// The id.
+        id: String,
+        /// Which they are: 0 for the one that takes the others in, 1 for the first of those, and so on.
+        indexes: [usize; 2],
+    },
     /// An id that is being removed is absent.
     #[error("the id \"{id}\" is not in the index")]
     IdAbsent {

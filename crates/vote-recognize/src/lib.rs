@@ -20,7 +20,7 @@ pub use error::Error;
 pub use find::{
     EdgeEvidence, Evidence, FindParams, Finding, Outcome, PartMap, PartState, SearchResults,
 };
-pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES};
+pub use index::{Batch, Index, IndexParams, LiveIndex, MAX_PICTURES, Memory};
 pub use label::{Entry, Label, Sighting, Source};
 pub use reference::Reference;
 pub use vote_core::{GrayImage, Picture, Progress};

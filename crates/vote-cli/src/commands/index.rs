@@ -4,11 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 use vote_jobs::Watch;
 use vote_jobs::recognize::{
-    self, Action, Change, Gallery, Index, Label, Object, Step, SyncParams, Taken,
+    self, Action, Change, Gallery, Index, Label, Memory, Object, Step, SyncParams, Taken,
 };
 use vote_jobs::table::{Encoding, Table, TableOptions};
 
 use crate::console::{Console, counted};
+use crate::memory::MemoryOption;
 use crate::outputs::refuse_overwrite;
 use crate::tables;
 
@@ -53,6 +54,17 @@ pub(crate) enum Command {
         #[arg(long)]
         prune: bool,
     },
+    /// Join indexes, without their pictures
+    #[command(after_help = "Example:\n  vote index merge books.vote films.vote -o all.vote")]
+    Merge {
+        #[arg(required = true, value_name = "INDEX")]
+        indexes: Vec<PathBuf>,
+        /// The index to write, which may be one of them
+        #[arg(short, long, value_name = "INDEX")]
+        output: PathBuf,
+        #[command(flatten)]
+        memory: MemoryOption,
+    },
     /// List the objects that have the same picture, or nearly
     #[command(after_help = "Example:\n  vote index twins covers.vote")]
     Twins {
@@ -89,16 +101,19 @@ pub(crate) struct Pictures {
     /// The encoding of that table, if it is not UTF-8 and has no byte-order mark
     #[arg(long, value_name = "NAME", value_parser = tables::encoding, requires = "meta")]
     encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    memory: MemoryOption,
 }
 
 impl Pictures {
     fn list(&self, object: Option<&str>, watch: Watch) -> Result<Gallery> {
         let options = TableOptions { encoding: self.encoding, header: Some(true), decimal: None };
         let meta = self.meta.as_ref().map(|path| Table::read(path, &options)).transpose()?;
-        Ok(match object {
+        let gallery = match object {
             Some(id) => Gallery::views_of(id, &self.paths, meta.as_ref(), watch)?,
             None => Gallery::list(&self.paths, meta.as_ref(), watch)?,
-        })
+        };
+        Ok(gallery.within(self.memory.bytes()))
     }
 }
 
@@ -125,13 +140,19 @@ impl Command {
             }
             Self::Sync { index, pictures, dry_run, prune } => {
                 let params = SyncParams { prune, dry_run };
-                sync(&pictures.list(None, watch)?, &index, &params, console, watch)?;
+                let memory = recognize::memory(pictures.memory.bytes(), Some(&index))?;
+                sync(&pictures.list(None, watch)?, &index, &params, &memory, console, watch)?;
+            }
+            Self::Merge { indexes, output, memory } => {
+                let merged = recognize::merge(&indexes, &output, memory.bytes(), watch.progress)?;
+                let pictures = counted(merged.len(), "picture");
+                console.note(format_args!("merged {pictures} into {}", output.display()));
             }
             Self::Remove { index, ids } => {
                 report(recognize::remove(&ids, &index, watch.progress)?, &index, console)
             }
             Self::Twins { index, json } => {
-                let groups = Index::open(&index)?.twins(watch.progress)?;
+                let groups = recognize::open(&index, None)?.twins(watch.progress)?;
                 for ids in &groups {
                     if json {
                         console.json(&json!({"ids": ids}))?
@@ -151,10 +172,14 @@ fn sync(
     gallery: &Gallery,
     path: &Path,
     params: &SyncParams,
+    memory: &Memory,
     console: &Console,
     watch: Watch,
 ) -> Result<()> {
-    let sync = |index: &mut Index| recognize::sync_with(gallery, index, params, watch);
+    let sync = |index: &mut Index| {
+        index.set_memory(memory.clone());
+        recognize::sync_with(gallery, index, params, watch)
+    };
     let change = if params.dry_run {
         let synced = sync(&mut Index::open(path)?)?;
         console.table(synced.steps.iter().map(row_of))?;

@@ -29,6 +29,26 @@ fn build_add_replace_remove_and_info() {
 }
 
 #[test]
+fn indexes_are_merged_without_their_pictures() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.copy("gallery/red_panda.jpg", "new/panda.jpg");
+    sandbox.ok("index build gallery -o a.vote --memory 20MB");
+    sandbox.ok("index build new -o b.vote");
+    std::fs::remove_dir_all(sandbox.path("new")).unwrap();
+    sandbox.ok("index merge a.vote b.vote -o a.vote");
+    let found = sandbox.json("find a.vote table.jpg --memory 20MB");
+    let mut found = ids(items(&found[0]["detections"]));
+    found.sort_unstable();
+    assert_eq!(found, ["animals/crab", "colosseum", "panda"]);
+
+    let merged = sandbox.read("a.vote");
+    sandbox.refused("index merge a.vote b.vote -o a.vote", &["a.vote and b.vote", "\"panda\""]);
+    sandbox.refused("index merge b.vote -o table.jpg", &["not a vote index"]);
+    sandbox.refused("index merge b.vote -o a.vote --memory 300", &["--memory", "16 MB"]);
+    assert!(sandbox.read("a.vote") == merged);
+}
+
+#[test]
 fn a_messy_gallery_is_indexed_and_what_is_left_out_is_named() {
     let sandbox = Sandbox::with_gallery();
     sandbox.write("gallery/blank.pgm", [&b"P5 64 64 255 "[..], &[200; 4096]].concat());
@@ -141,6 +161,25 @@ fn an_index_and_a_model_do_not_replace_each_other() {
     sandbox.ok("train a.csv -o model.vote");
     sandbox.refused("index build gallery -o model.vote", &["holds a vote model"]);
     sandbox.refused("train a.csv -o index.vote", &["holds a vote index"]);
+}
+
+#[test]
+fn a_kill_during_merge_leaves_one_whole_state() {
+    let sandbox = Sandbox::with_gallery();
+    sandbox.ok("index build gallery -o a.vote");
+    sandbox.ok("index build table.jpg -o b.vote");
+    let (before, merge) = (sandbox.read("a.vote"), "index merge a.vote b.vote -o a.vote");
+    let start = Instant::now();
+    sandbox.ok(merge);
+    let (whole_run, after) = (start.elapsed(), sandbox.read("a.vote"));
+    for attempt in 1..=20 {
+        sandbox.write("a.vote", &before);
+        let mut child = sandbox.command(merge).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(whole_run * attempt / 20);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!([&before, &after].contains(&&sandbox.read("a.vote")));
+    }
 }
 
 #[test]

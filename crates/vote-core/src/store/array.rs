@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,6 +8,18 @@ use super::blocks::Blocks;
 use super::error::IN_MEMORY;
 use super::layout::ALIGNMENT;
 use super::{Reader, Section, StoreError, StoreProblem};
+
+/// So many bytes of a file are copied at a time.
+const PART: usize = 1 << 20;
+
+/// Whether what is read of a file stays in memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    /// As long as the file is within the bound of [`Array::keep_at_most`].
+    IfRoom,
+    /// It will not be wanted again.
+    Never,
+}
 
 /// A read-only array, either in memory or in a saved file.
 ///
@@ -49,27 +62,96 @@ impl<T: Pod> Array<T> {
         self.len() == 0
     }
 
-    /// The bytes that it takes up in a file: 0 for an array in memory.
-    pub fn saved_bytes(&self) -> usize {
-        match &self.0 {
-            Backing::Memory(_) => 0,
-            Backing::File(blocks) => blocks.section.bytes as usize,
+    /// The bytes of its items.
+    pub fn bytes(&self) -> usize {
+        self.len() * size_of::<T>()
+    }
+
+    /// Lets [`read`](Self::read) keep only so many more `bytes`, of all the arrays of its file together.
+    pub fn keep_at_most(&self, bytes: usize) {
+        if let Backing::File(blocks) = &self.0 {
+            blocks.file.keep_at_most(bytes);
         }
     }
 
-    /// The items in `range`. A range past the end is reported as damage, since ranges come from
-    /// the file's other arrays.
+    /// The items in `range`, which then stay in memory. A range past the end is reported as damage,
+    /// since ranges come from the file's other arrays.
     #[inline]
     pub fn get(&self, range: Range<usize>) -> Result<&[T], StoreError> {
+        let bytes = self.bytes_of(&range)?;
+        match &self.0 {
+            Backing::Memory(items) => Ok(&items[range]),
+            Backing::File(blocks) => blocks.get(bytes).map(bytemuck::cast_slice),
+        }
+    }
+
+    /// The same, as a copy if they are not to stay.
+    #[inline]
+    pub fn read(&self, range: Range<usize>, keep: Keep) -> Result<Cow<'_, [T]>, StoreError> {
+        match self.passing_through(&range, keep)? {
+            None => self.get(range).map(Cow::Borrowed),
+            Some(blocks) => {
+                let mut items = vec![T::zeroed(); range.len()];
+                blocks
+                    .copy_to(range.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut items))?;
+                Ok(Cow::Owned(items))
+            }
+        }
+    }
+
+    /// One item, as [`read`](Self::read) gives it.
+    #[inline]
+    pub fn read_one(&self, index: usize, keep: Keep) -> Result<Cow<'_, T>, StoreError> {
+        Ok(match self.read(index..index.saturating_add(1), keep)? {
+            Cow::Borrowed(items) => Cow::Borrowed(&items[0]),
+            Cow::Owned(items) => Cow::Owned(items[0]),
+        })
+    }
+
+    /// A small item, which is kept if there is room.
+    #[inline]
+    pub fn item(&self, index: usize) -> Result<T, StoreError> {
+        self.read_one(index, Keep::IfRoom).map(Cow::into_owned)
+    }
+
+    /// The items in `range` if they are in memory already.
+    #[inline]
+    pub fn held(&self, range: Range<usize>) -> Option<&[T]> {
+        let is_held = self.passing_through(&range, Keep::Never).ok()?.is_none();
+        is_held.then(|| self.get(range).ok())?
+    }
+
+    /// Every item, `count` at a time. None of them is kept.
+    pub fn chunks(&self, count: usize) -> impl Iterator<Item = Result<Cow<'_, [T]>, StoreError>> {
+        let chunk =
+            move |start: usize| self.read(start..self.len().min(start + count), Keep::Never);
+        (0..self.len()).step_by(count).map(chunk)
+    }
+
+    /// [`chunks`](Self::chunks) of a size that suits a disk.
+    pub fn parts(&self) -> impl Iterator<Item = Result<Cow<'_, [T]>, StoreError>> {
+        self.chunks(PART.div_ceil(size_of::<T>()))
+    }
+
+    /// The file that the items in `range` must be copied from, since they are not to stay.
+    #[inline]
+    fn passing_through(
+        &self,
+        range: &Range<usize>,
+        keep: Keep,
+    ) -> Result<Option<&Blocks>, StoreError> {
+        let Backing::File(blocks) = &self.0 else { return Ok(None) };
+        let bytes = self.bytes_of(range)?;
+        let stays = blocks.holds(&bytes) || keep == Keep::IfRoom && blocks.makes_room_for(&bytes);
+        Ok((!stays).then_some(blocks))
+    }
+
+    #[inline]
+    fn bytes_of(&self, range: &Range<usize>) -> Result<Range<usize>, StoreError> {
         if range.start > range.end || range.end > self.len() {
             return Err(self.damaged("an entry points outside its array"));
         }
-        match &self.0 {
-            Backing::Memory(items) => Ok(&items[range]),
-            Backing::File(blocks) => blocks
-                .get(range.start * size_of::<T>()..range.end * size_of::<T>())
-                .map(bytemuck::cast_slice),
-        }
+        Ok(range.start * size_of::<T>()..range.end * size_of::<T>())
     }
 
     /// The item at `index`.
@@ -83,13 +165,12 @@ impl<T: Pod> Array<T> {
         self.get(0..self.len())
     }
 
-    /// Every item, to be changed. Those in a file, or shared with a clone, are copied into memory first.
-    pub fn to_mut(&mut self) -> Result<&mut [T], StoreError> {
-        if let Backing::File(_) = self.0 {
-            *self = self.all()?.to_vec().into();
+    /// Every item, without a copy if they are in memory and no clone shares them.
+    pub fn into_vec(self) -> Result<Vec<T>, StoreError> {
+        match self.0 {
+            Backing::Memory(items) => Ok(Arc::unwrap_or_clone(items)),
+            Backing::File(_) => Ok(self.read(0..self.len(), Keep::Never)?.into_owned()),
         }
-        let Backing::Memory(items) = &mut self.0 else { unreachable!("it was just copied") };
-        Ok(Arc::make_mut(items).as_mut_slice())
     }
 
     /// The error for items that pass their checksums but make no sense.

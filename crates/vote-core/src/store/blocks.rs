@@ -29,6 +29,8 @@ pub(super) struct Blocks {
     copy: Option<MmapRaw>,
     /// One for each region, so that the threads of one search can read at once.
     filling: Box<[Mutex<()>]>,
+    #[cfg(target_os = "linux")]
+    advised: std::sync::Once,
 }
 
 impl Blocks {
@@ -39,14 +41,18 @@ impl Blocks {
         let room = || MmapOptions::new().len(section.bytes as usize).no_reserve_swap().map_anon();
         let copy = file.in_memory().is_none().then(room).transpose();
         let copy = copy.map_err(|error| file.error(error.into()))?.map(MmapRaw::from);
-        #[cfg(target_os = "linux")]
-        if let Some(copy) = copy.as_ref().filter(|copy| copy.len() <= READ_ALL_OVER) {
-            // Only advice: a kernel that declines it is merely slower.
-            drop(copy.advise(memmap2::Advice::HugePage));
-        }
         let is_ready = checksums.iter().map(|_| AtomicBool::new(false)).collect();
         let filling = checksums.chunks(REGION).map(|_| Mutex::new(())).collect();
-        Ok(Self { file, section, checksums, is_ready, copy, filling })
+        Ok(Self {
+            file,
+            section,
+            checksums,
+            is_ready,
+            copy,
+            filling,
+            #[cfg(target_os = "linux")]
+            advised: std::sync::Once::new(),
+        })
     }
 
     /// `bytes` must lie within the section.
@@ -65,6 +71,40 @@ impl Blocks {
         Ok(unsafe { std::slice::from_raw_parts(copy.as_ptr().add(bytes.start), bytes.len()) })
     }
 
+    /// Whether [`get`](Self::get) would give `bytes` without taking more memory.
+    #[inline]
+    pub(super) fn holds(&self, bytes: &Range<usize>) -> bool {
+        let mut blocks = self.is_ready[bytes.start / BLOCK..bytes.end.div_ceil(BLOCK)].iter();
+        blocks.all(|block| block.load(Ordering::Acquire)) || self.copy.is_none()
+    }
+
+    /// Whether its file may keep what it lacks of `bytes`. If so, that is counted.
+    pub(super) fn makes_room_for(&self, bytes: &Range<usize>) -> bool {
+        let blocks = self.is_ready[bytes.start / BLOCK..bytes.end.div_ceil(BLOCK)].iter();
+        let missing = blocks.filter(|block| !block.load(Ordering::Relaxed)).count();
+        self.file.makes_room_for(missing * BLOCK)
+    }
+
+    /// Fills `room` from the byte `start` on, and keeps nothing.
+    pub(super) fn copy_to(&self, mut start: usize, mut room: &mut [u8]) -> Result<(), StoreError> {
+        while !room.is_empty() {
+            let (block, skipped) = (start / BLOCK, start % BLOCK);
+            let copied = if skipped == 0 && room.len() >= BLOCK {
+                let whole = room.len() / BLOCK * BLOCK;
+                self.read_checked(block, &mut room[..whole]).map(|()| whole)?
+            } else {
+                let mut buffer = [0; BLOCK];
+                let buffer = &mut buffer[..BLOCK.min(self.section.bytes as usize - block * BLOCK)];
+                self.read_checked(block, buffer)?;
+                let part = room.len().min(BLOCK - skipped);
+                room[..part].copy_from_slice(&buffer[skipped..skipped + part]);
+                part
+            };
+            (start, room) = (start + copied, &mut room[copied..]);
+        }
+        Ok(())
+    }
+
     /// Makes the first of `wanted` ready, and the next ones as far as a run of them is not.
     #[cold]
     fn fill(&self, wanted: Range<usize>) -> Result<(), StoreError> {
@@ -73,33 +113,53 @@ impl Blocks {
         let wanted = wanted.start..wanted.end.min((region + 1) * REGION);
         let is_missing = |&block: &usize| !self.is_ready[block].load(Ordering::Acquire);
         let blocks = wanted.start..wanted.start + wanted.take_while(is_missing).count();
+        if blocks.is_empty() {
+            return Ok(());
+        }
         let bytes = blocks.start * BLOCK..(blocks.end * BLOCK).min(self.section.bytes as usize);
-        let offset = self.section.offset + bytes.start as u64;
-        let is_sound = |data: &[u8]| {
-            let found = (offset..).step_by(BLOCK).zip(data.chunks(BLOCK));
-            found
-                .map(|(at, block)| block_checksum(at, block))
-                .eq(self.checksums[blocks.clone()].iter().copied())
-        };
-        let passes = match &self.copy {
-            None => is_sound(&self.in_memory()[bytes]),
-            Some(copy) => {
-                #[allow(unsafe_code)]
-                // SAFETY: the range is within the copy. Its blocks are not ready, so nobody refers
-                // to them, and only the holder of their region's lock writes.
-                let room = unsafe {
-                    std::slice::from_raw_parts_mut(copy.as_mut_ptr().add(bytes.start), bytes.len())
-                };
-                let mut attempt = || self.file.read_at(offset, room).map(|()| is_sound(room));
-                // A read that overlaps an erasure can see half of it. Real damage stays.
-                attempt()? || attempt()? || attempt()?
-            }
-        };
-        if !passes {
+        if let Some(copy) = &self.copy {
+            #[cfg(target_os = "linux")]
+            self.advised.call_once(|| self.advise(copy));
+            #[allow(unsafe_code)]
+            // SAFETY: the range is within the copy. Its blocks are not ready, so nobody refers
+            // to them, and only the holder of their region's lock writes.
+            let room = unsafe {
+                std::slice::from_raw_parts_mut(copy.as_mut_ptr().add(bytes.start), bytes.len())
+            };
+            self.read_checked(blocks.start, room)?;
+        } else if !self.is_sound(blocks.start, &self.in_memory()[bytes]) {
             return Err(self.file.failed_checksum());
         }
         self.is_ready[blocks].iter().for_each(|block| block.store(true, Ordering::Release));
         Ok(())
+    }
+
+    /// A huge page takes up all its memory once one block of it is filled.
+    #[cfg(target_os = "linux")]
+    fn advise(&self, copy: &MmapRaw) {
+        let advice = match self.file.fits_whole() {
+            true if copy.len() <= READ_ALL_OVER => memmap2::Advice::HugePage,
+            true => return,
+            false => memmap2::Advice::NoHugePage,
+        };
+        // Only advice: a kernel that declines it is merely slower.
+        drop(copy.advise(advice));
+    }
+
+    /// Fills `room` with whole blocks, from number `first` on.
+    fn read_checked(&self, first: usize, room: &mut [u8]) -> Result<(), StoreError> {
+        let offset = self.section.offset + (first * BLOCK) as u64;
+        let mut attempt = || self.file.read_at(offset, room).map(|()| self.is_sound(first, room));
+        // A read that overlaps an erasure can see half of it. Real damage stays.
+        let passes = attempt()? || attempt()? || attempt()?;
+        if passes { Ok(()) } else { Err(self.file.failed_checksum()) }
+    }
+
+    fn is_sound(&self, first: usize, blocks: &[u8]) -> bool {
+        (first..).zip(blocks.chunks(BLOCK)).all(|(number, block)| {
+            let offset = self.section.offset + (number * BLOCK) as u64;
+            block_checksum(offset, block) == self.checksums[number]
+        })
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Where things are in a file. `docs/format.md` describes the same layout in words.
 
 use bytemuck::{Pod, Zeroable};
+use crc32fast::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, Kind, StoreProblem};
@@ -90,9 +91,55 @@ fn begins_as_ours(start: &[u8]) -> bool {
     start.iter().zip(MAGIC).all(|(&byte, expected)| byte == expected)
 }
 
-/// Seeded with its place in the file, so that a sound block in the wrong place fails too.
 pub(super) fn block_checksum(offset: u64, block: &[u8]) -> [u8; 4] {
-    let mut hasher = crc32fast::Hasher::new_with_initial((offset / ALIGNMENT) as u32);
+    let mut hasher = block_hasher(offset);
     hasher.update(block);
     hasher.finalize().to_le_bytes()
+}
+
+/// Seeded with its place in the file, so that a sound block in the wrong place fails too.
+fn block_hasher(offset: u64) -> Hasher {
+    Hasher::new_with_initial((offset / ALIGNMENT) as u32)
+}
+
+/// The checksums of a section that is written in parts of any size.
+#[derive(Debug)]
+pub(super) struct Checksums {
+    section: Section,
+    of_whole_blocks: Vec<u8>,
+    last_block: Hasher,
+}
+
+impl Checksums {
+    pub(super) fn starting_at(offset: u64) -> Self {
+        let section = Section { offset, bytes: 0 };
+        Self { section, of_whole_blocks: Vec::new(), last_block: block_hasher(offset) }
+    }
+
+    pub(super) fn add(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            let room = BLOCK - (self.section.bytes % BLOCK as u64) as usize;
+            let (part, rest) = bytes.split_at(room.min(bytes.len()));
+            self.last_block.update(part);
+            self.section.bytes += part.len() as u64;
+            if part.len() == room {
+                self.close_block();
+            }
+            bytes = rest;
+        }
+    }
+
+    /// The section, and the bytes that must follow it.
+    pub(super) fn finish(mut self) -> (Section, Vec<u8>) {
+        if !self.section.bytes.is_multiple_of(BLOCK as u64) {
+            self.close_block();
+        }
+        (self.section, self.of_whole_blocks)
+    }
+
+    fn close_block(&mut self) {
+        let next = block_hasher(self.section.offset + self.section.bytes);
+        let closed = std::mem::replace(&mut self.last_block, next);
+        self.of_whole_blocks.extend(closed.finalize().to_le_bytes());
+    }
 }

@@ -28,10 +28,11 @@ mod layout;
 mod lock;
 mod names;
 mod reader;
+mod spool;
 mod temporaries;
 mod writer;
 
-pub use array::Array;
+pub use array::{Array, Keep};
 pub use codec::{decode, encode, leading_text};
 pub use draft::Draft;
 pub use erase::Eraser;
@@ -41,6 +42,7 @@ pub use layout::Section;
 pub use lock::Lock;
 pub use names::fitting_name;
 pub use reader::Reader;
+pub use spool::Spool;
 pub use temporaries::abandon_writes;
 pub use writer::{Writer, to_bytes};
 

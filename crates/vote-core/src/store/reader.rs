@@ -2,6 +2,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
@@ -20,6 +21,8 @@ struct State {
     kind: Kind,
     preamble: Preamble,
     bytes: Bytes,
+    /// How many more of its bytes may stay in memory.
+    room: AtomicUsize,
 }
 
 #[derive(Debug)]
@@ -48,7 +51,27 @@ impl Reader {
     /// Opens the file at `path`, reading only its first bytes. A pipe is read whole.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
-        open(path).map(|state| Self(Arc::new(state))).map_err(|problem| problem.at(path))
+        Self::of_file(File::open(path).map_err(|error| StoreProblem::Io(error).at(path))?, path)
+    }
+
+    pub(super) fn of_file(file: File, path: &Path) -> Result<Self, StoreError> {
+        open(file, path).map(|state| Self(Arc::new(state))).map_err(|problem| problem.at(path))
+    }
+
+    /// From now on, [`Array::read`](super::Array::read) keeps at most so many more of its `bytes`.
+    pub(super) fn keep_at_most(&self, bytes: usize) {
+        self.0.room.store(bytes, Ordering::Relaxed);
+    }
+
+    /// Whether `bytes` more may be kept. If so, they are counted.
+    pub(super) fn makes_room_for(&self, bytes: usize) -> bool {
+        let less = |room: usize| room.checked_sub(bytes);
+        self.0.room.fetch_update(Ordering::Relaxed, Ordering::Relaxed, less).is_ok()
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(super) fn fits_whole(&self) -> bool {
+        self.0.room.load(Ordering::Relaxed) as u64 >= self.size()
     }
 
     /// Copies the contents of a saved file. It needs no file system.
@@ -173,8 +196,13 @@ impl Reader {
     }
 }
 
-fn open(path: &Path) -> Result<State, StoreProblem> {
-    let mut file = File::open(path)?;
+impl State {
+    fn new(path: &Path, kind: Kind, preamble: Preamble, bytes: Bytes) -> Self {
+        Self { path: path.to_owned(), kind, preamble, bytes, room: usize::MAX.into() }
+    }
+}
+
+fn open(mut file: File, path: &Path) -> Result<State, StoreProblem> {
     let before = file.metadata()?;
     if !before.is_file() {
         let mut bytes = Vec::new();
@@ -185,7 +213,7 @@ fn open(path: &Path) -> Result<State, StoreProblem> {
     }
     let (preamble, kind) = read_preamble(&mut file)?;
     committed_length(&preamble, file.metadata()?.len())?;
-    Ok(State { path: path.to_owned(), kind, preamble, bytes: Bytes::File(file, before.into()) })
+    Ok(State::new(path, kind, preamble, Bytes::File(file, before.into())))
 }
 
 fn copy(name: &Path, bytes: &[u8]) -> Result<State, StoreProblem> {
@@ -193,7 +221,7 @@ fn copy(name: &Path, bytes: &[u8]) -> Result<State, StoreProblem> {
     let end = committed_length(&preamble, bytes.len() as u64)?;
     let mut words = vec![0u64; end.div_ceil(8)];
     bytemuck::cast_slice_mut(&mut words)[..end].copy_from_slice(&bytes[..end]);
-    Ok(State { path: name.to_owned(), kind, preamble, bytes: Bytes::Copied(words) })
+    Ok(State::new(name, kind, preamble, Bytes::Copied(words)))
 }
 
 fn committed_length(preamble: &Preamble, bytes: u64) -> Result<usize, StoreProblem> {

@@ -8,7 +8,7 @@ use rustix::io::Errno;
 use serde::Serialize;
 
 use super::error::IN_MEMORY;
-use super::layout::{ALIGNMENT, BLOCK, Preamble, block_checksum};
+use super::layout::{ALIGNMENT, Checksums, Preamble};
 use super::{Array, Kind, Reader, Section, StoreError, StoreProblem, encode};
 
 /// The contents of a saved file. `write` adds the sections and returns the header.
@@ -67,15 +67,28 @@ impl<'a> Writer<'a> {
 
     /// Writes `items` as a new section.
     pub fn section<T: Pod>(&mut self, items: &[T]) -> Result<Section, StoreError> {
-        let bytes: &[u8] = bytemuck::cast_slice(items);
-        let offset = self.position.next_multiple_of(ALIGNMENT);
-        let blocks = (offset..).step_by(BLOCK).zip(bytes.chunks(BLOCK));
-        let checksums: Vec<u8> = blocks.flat_map(|(at, block)| block_checksum(at, block)).collect();
+        self.section_of([Ok(items)])
+    }
+
+    /// Writes `parts`, one after another, as one new section.
+    pub fn section_of<T: Pod>(
+        &mut self,
+        parts: impl IntoIterator<Item = Result<impl AsRef<[T]>, StoreError>>,
+    ) -> Result<Section, StoreError> {
+        let (name, offset) = (self.name, self.position.next_multiple_of(ALIGNMENT));
         let padding = &[0; ALIGNMENT as usize][..(offset - self.position) as usize];
-        for part in [padding, bytes, &checksums] {
-            self.write(part).map_err(|error| StoreProblem::Io(error).at(self.name))?;
+        let mut write =
+            |bytes: &[u8]| self.write(bytes).map_err(|error| StoreProblem::Io(error).at(name));
+        write(padding)?;
+        let mut checksums = Checksums::starting_at(offset);
+        for part in parts {
+            let part = part?;
+            let bytes = bytemuck::cast_slice(part.as_ref());
+            checksums.add(bytes);
+            write(bytes)?;
         }
-        Ok(Section { offset, bytes: bytes.len() as u64 })
+        let (section, checksums) = checksums.finish();
+        write(&checksums).map(|()| section)
     }
 
     /// Writes `value` as a new section, which [`decode`](super::decode) reads.
@@ -87,7 +100,7 @@ impl<'a> Writer<'a> {
     pub fn array<T: Pod>(&mut self, array: &Array<T>) -> Result<Section, StoreError> {
         match self.extending.and_then(|file| array.section_in(file)) {
             Some(section) => Ok(section),
-            None => self.section(array.all()?),
+            None => self.section_of(array.parts()),
         }
     }
 

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use vote_core::store::{Kind, Lock};
-use vote_recognize::{Batch, Error as IndexError, Index, Label};
+use vote_recognize::{Batch, Error as IndexError, Index, Label, Memory};
 
-use super::Gallery;
+use super::{Gallery, memory};
 use crate::picture::Picture;
 use crate::{Error, Progress, Watch};
 
@@ -69,19 +69,66 @@ pub struct Object {
 pub fn build(gallery: &Gallery, path: &Path, seed: u64, watch: Watch) -> Result<Index, Error> {
     // An output that cannot be written should fail now, not after every picture has been described.
     Lock::acquire(path)?.check_kind(Kind::Index)?;
-    let index = gallery.index(seed, watch)?;
+    let index = gallery.index_within(gallery.memory(Some(path))?, seed, watch)?;
     index.save(path)?;
     Ok(index)
+}
+
+/// Opens the index at `path`, with a bound on its [`memory`](memory()).
+pub fn open(path: &Path, bytes: Option<usize>) -> Result<Index, Error> {
+    Ok(within(Index::open(path)?, memory(bytes, None)?))
+}
+
+fn within(mut index: Index, memory: Memory) -> Index {
+    index.set_memory(memory);
+    index
+}
+
+/// Joins the indexes at `inputs`, and saves that at `output` in place of any index there, which may be one of them.
+pub fn merge(
+    inputs: &[impl AsRef<Path>],
+    output: &Path,
+    bytes: Option<usize>,
+    progress: Progress,
+) -> Result<Index, Error> {
+    let mut merged = within(Index::new(Default::default())?, memory(bytes, Some(output))?);
+    Index::create(output, || {
+        let opened: Vec<Index> = inputs.iter().map(Index::open).collect::<Result<_, _>>()?;
+        match merged.merge(&Vec::from_iter(&opened), progress) {
+            Ok(()) => Ok(merged),
+            Err(clash @ IndexError::IdShared { indexes, .. }) => {
+                let [first, second] = indexes.map(|number| inputs[number - 1].as_ref().display());
+                Err(Error::from(clash).about(format_args!("{first} and {second}")))
+            }
+            Err(error) => Err(error.into()),
+        }
+    })
+}
+
+/// The same, for indexes in memory.
+pub fn merge_into(
+    index: &mut Index,
+    others: &[&Index],
+    progress: Progress,
+) -> Result<Change, Error> {
+    let before = index.len();
+    index.merge(others, progress)?;
+    Ok(Change { added: index.len() - before, total: index.len(), ..Change::default() })
 }
 
 /// Adds `gallery` to the index at `path`. An object keeps its metadata, unless the gallery gives it some.
 pub fn add(gallery: &Gallery, path: &Path, taken: Taken, watch: Watch) -> Result<Change, Error> {
     Lock::acquire(path)?;
     // The slow part runs outside the lock, so other writers need not wait for it.
-    let references = describe_for(&Index::open(path)?, gallery, taken, watch)
-        .map_err(|error| about_index(error, path))?;
-    Index::update_or(path, |index| insert(index, references, taken, watch.progress))
-        .map_err(|error| about_index(error, path))
+    let memory = gallery.memory(Some(path))?;
+    let references =
+        describe_for(&within(Index::open(path)?, memory.clone()), gallery, taken, watch)
+            .map_err(|error| about_index(error, path))?;
+    Index::update_or(path, |index| {
+        index.set_memory(memory);
+        insert(index, references, taken, watch.progress)
+    })
+    .map_err(|error| about_index(error, path))
 }
 
 /// The same, for an index in memory.
@@ -170,8 +217,11 @@ fn count_known<'a>(
 
 /// Removes the objects `ids` from the index at `path`, or nothing if one of them is absent.
 pub fn remove(ids: &[impl AsRef<str>], path: &Path, progress: Progress) -> Result<Change, Error> {
-    Index::update_or(path, |index| remove_from(index, ids, progress))
-        .map_err(|error| about_index(error, path))
+    Index::update_or(path, |index| {
+        index.set_memory(memory(None, Some(path))?);
+        remove_from(index, ids, progress)
+    })
+    .map_err(|error| about_index(error, path))
 }
 
 /// The same, for an index in memory.

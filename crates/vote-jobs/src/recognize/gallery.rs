@@ -7,11 +7,11 @@ use twox_hash::XxHash3_64;
 use vote_core::check_range;
 use vote_recognize::recipe::{Recipe, Recognizer};
 use vote_recognize::{
-    Batch, Error as IndexError, Index, IndexParams, Label, MAX_PICTURES, Reference, Source,
+    Batch, Error as IndexError, Index, IndexParams, Label, MAX_PICTURES, Memory, Reference, Source,
 };
 
 use super::origin::Root;
-use super::{GalleryError, meta};
+use super::{GalleryError, memory, meta};
 use crate::batch::{self, Failure};
 use crate::picture::{self, Frames, GalleryFile, PictureProblem, pictures_in};
 use crate::table::Table;
@@ -24,6 +24,8 @@ pub struct Gallery {
     pub(super) roots: Vec<Root>,
     /// Two members whose names give one id. A sync may know them apart, and nothing else can.
     namesakes: Option<[usize; 2]>,
+    /// The caller's bound, in bytes.
+    memory: Option<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -110,7 +112,17 @@ impl Gallery {
                 has_id: on_purpose,
             });
         }
-        Ok(Self { members, roots: listed, namesakes })
+        Ok(Self { members, roots: listed, namesakes, memory: None })
+    }
+
+    /// With a bound in bytes on the memory that indexing it takes, in place of [the default](memory()).
+    pub fn within(self, memory: Option<usize>) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// For an index of it that is saved at `path`, if it is.
+    pub(super) fn memory(&self, path: Option<&Path>) -> Result<Memory, Error> {
+        Ok(memory(self.memory, path)?)
     }
 
     /// The file of each picture.
@@ -125,9 +137,19 @@ impl Gallery {
 
     /// A new index of the pictures.
     pub fn index(&self, seed: u64, watch: Watch) -> Result<Index, Error> {
+        self.index_within(self.memory(None)?, seed, watch)
+    }
+
+    pub(super) fn index_within(
+        &self,
+        memory: Memory,
+        seed: u64,
+        watch: Watch,
+    ) -> Result<Index, Error> {
         let mut params = IndexParams::default();
         params.tree.seed = seed;
         let mut index = Index::new(params)?;
+        index.set_memory(memory);
         let references = self.describe(&index, watch)?;
         index.add_with(references, watch.progress)?;
         Ok(index)
@@ -157,7 +179,7 @@ impl Gallery {
     /// The pictures, ready for `index`. Only one on each thread is in memory at a time.
     pub fn describe(&self, index: &Index, watch: Watch) -> Result<Batch, Error> {
         self.refuse_namesakes()?;
-        let mut references = Batch::default();
+        let mut references = index.batch();
         let work = |member: &Member, _: crate::Progress| {
             let (bytes, label) = member.read().map_err(Failure::input)?;
             Ok(member
@@ -173,7 +195,7 @@ impl Gallery {
             |member, described| match described {
                 Ok((label, reference)) => {
                     references.push(label, reference);
-                    Ok(())
+                    Ok(references.check()?)
                 }
                 Err(why) => member.leave_out(why, watch),
             },
@@ -247,6 +269,7 @@ impl FromIterator<(PathBuf, Label)> for Gallery {
             members: pictures.into_iter().map(member).collect(),
             roots: Vec::new(),
             namesakes: None,
+            memory: None,
         }
     }
 }

@@ -4,6 +4,7 @@ mod catalogue;
 mod error;
 mod gallery;
 pub mod json;
+mod memory;
 mod meta;
 mod origin;
 mod sync;
@@ -16,10 +17,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use catalogue::{
-    Change, Object, Taken, add, add_picture, add_to, build, objects, remove, remove_from,
+    Change, Object, Taken, add, add_picture, add_to, build, merge, merge_into, objects, open,
+    remove, remove_from,
 };
 pub use error::GalleryError;
 pub use gallery::Gallery;
+pub use memory::memory;
 use recipe::Recognizer;
 pub use sync::{Action, Step, SyncParams, Synced, sync, sync_with};
 pub use tally::{Shown, Tally};
@@ -27,8 +30,8 @@ pub use testing::{Miss, Named, TestReport, WrongName, test};
 pub use truth::{LabelledPhoto, read_truth};
 pub use vote_recognize::{
     Batch, Detection, EdgeEvidence, Entry, Error as IndexError, Evidence, FindParams, Finding,
-    Homography, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Outcome, PartMap, PartState,
-    Reference, SearchResults, Sighting, Source, recipe,
+    Homography, Index, IndexParams, Label, LiveIndex, MAX_PICTURES, Memory, Outcome, PartMap,
+    PartState, Reference, SearchResults, Sighting, Source, recipe,
 };
 
 use crate::picture::Picture;

@@ -100,6 +100,9 @@ class Index:
     Changes are made in memory, wholly or not at all; `save` writes them. A file that cannot be
     indexed is passed over with a warning.
 
+    `memory` bounds the bytes that it takes, by default to half of the machine's. What does not fit
+    stays in its file, or goes to temporary ones.
+
     >>> index = Index.build("datasets/gallery")
     >>> sorted(found.id for found in index.find("datasets/scenes/table.jpg"))[:2]
     ['colosseum', 'crab']
@@ -107,24 +110,28 @@ class Index:
     23
     """
 
-    def __init__(self) -> None:
-        self._native = _native.Index.empty()
+    def __init__(self, *, memory: int | None = None) -> None:
+        self._native = _native.Index.empty(memory)
 
     @classmethod
     def build(
-        cls, *galleries: Path | Iterable[Path], meta: Path | None = None, seed: int = 0
+        cls,
+        *galleries: Path | Iterable[Path],
+        meta: Path | None = None,
+        seed: int = 0,
+        memory: int | None = None,
     ) -> Index:
         """Indexes folders or files, or lists of them.
 
         An id is the path below its folder, without the extension.
         `meta` is a table with a `file` column. An `id` column names objects; the rest is metadata.
         """
-        return cls._of(_native.Index.build(_paths(galleries), meta, seed))
+        return cls._of(_native.Index.build(_paths(galleries), meta, seed, memory))
 
     @classmethod
-    def open(cls, path: Path) -> Index:
+    def open(cls, path: Path, *, memory: int | None = None) -> Index:
         """Opens a `.vote` file, which is quick at any size."""
-        return cls._of(_native.Index.open(path))
+        return cls._of(_native.Index.open(path, memory))
 
     def save(self, path: Path) -> None:
         """Writes a `.vote` file, in place of any index there."""
@@ -244,6 +251,15 @@ class Index:
             raise TypeError("a single picture needs an `id` or `to`, and any `meta` as a dict")
         picture, is_view = native_picture(pictures, bgr), to is not None
         return _change(self._native.add_picture(picture, name, dict(meta or {}), replace, is_view))
+
+    def merge(self, *others: Index | Path) -> Change:
+        """Takes in the pictures of other indexes, or saved ones. An id that two have is an error.
+
+        >>> Index().merge(Index.build("datasets/coins.png"), Index.build("datasets/gallery")).total
+        25
+        """
+        opened = [other if isinstance(other, Index) else Index.open(other) for other in others]
+        return _change(self._native.merge([other._native for other in opened]))
 
     def remove(self, *ids: str) -> Change:
         """Removes objects, or raises `KeyError` and removes none."""

@@ -11,7 +11,7 @@ use vote_core::store::StoreError;
 use super::overlap::poses_in;
 use crate::error::Error;
 use crate::find::compare::Candidate;
-use crate::index::{Segment, Stored};
+use crate::index::{Memory, Segment, Stored};
 use crate::polygon::Polygon;
 use crate::portrait::CELL;
 
@@ -30,6 +30,7 @@ const MIN_PRESENCE: f32 = -3.7;
 pub(super) fn learn_backgrounds(
     segment: &mut Segment,
     ids: &[String],
+    memory: &Memory,
     progress: Progress,
 ) -> Result<(), Error> {
     let mut objects: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
@@ -52,10 +53,7 @@ pub(super) fn learn_backgrounds(
     };
     let outlines: Vec<Option<(u32, Polygon)>> =
         tasks.par_iter().map(learn).collect::<Result<_, Error>>()?;
-    for (picture, outline) in outlines.into_iter().flatten() {
-        segment.set_background(picture, &outline)?;
-    }
-    Ok(())
+    Ok(segment.set_backgrounds(&outlines.into_iter().flatten().collect(), memory)?)
 }
 
 /// The outline of the object in `own`, if the `others` show that the rest is background.

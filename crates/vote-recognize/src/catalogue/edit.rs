@@ -105,7 +105,7 @@ impl Index {
         }
         let ids: Vec<String> = new.ids().map(String::from).collect();
         let mut segment = self.segment_for(old, new, progress)?;
-        learn_backgrounds(&mut segment, &ids, progress)?;
+        learn_backgrounds(&mut segment, &ids, &self.memory, progress)?;
         self.exchange(old, segment, progress)
     }
 }

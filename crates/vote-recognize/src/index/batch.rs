@@ -1,19 +1,32 @@
 //! Pictures on their way into a segment, already in the arrays that it will have.
 
-use super::draft::{Arrivals, SegmentDraft};
+use super::code_tree::Arrivals;
+use super::contents::Index;
+use super::draft::SegmentDraft;
 use super::ids::{FeatureId, MAX_PICTURES};
+use crate::error::Error;
 use crate::label::Label;
 use crate::reference::Reference;
 
 /// Pictures to add to an index together.
 ///
-/// A `Vec` of them converts into one. Pushing each as soon as it is described needs half the memory.
+/// A `Vec` of them converts into one. Pushing each as soon as it is described needs half the memory,
+/// and one from [`Index::batch`] stays within that index's bound.
 #[derive(Debug, Default)]
 pub struct Batch {
     pub(super) draft: SegmentDraft,
     pub(super) arrivals: Arrivals,
     /// Each picture's id, and the fingerprint of the index that described it.
     pub(super) members: Vec<(String, u64)>,
+}
+
+impl Index {
+    /// An empty batch, which moves to temporary files if it outgrows this index's memory.
+    pub fn batch(&self) -> Batch {
+        let (draft, arrivals) =
+            (SegmentDraft::within(&self.memory), Arrivals::within(&self.memory));
+        Batch { draft, arrivals, members: Vec::new() }
+    }
 }
 
 impl Batch {
@@ -24,12 +37,16 @@ impl Batch {
             let Reference { size, frames, portrait, sketch, described_in, .. } = &reference;
             let number =
                 self.draft.push(&label, *size, frames, portrait, sketch.as_deref(), *described_in);
-            self.arrivals
-                .ids
-                .extend((0..reference.codes.len()).map(|i| FeatureId::new(number, i).0));
-            self.arrivals.codes.extend(reference.codes);
+            let ids = (0..reference.codes.len()).map(|feature| FeatureId::new(number, feature).0);
+            self.arrivals.ids.extend(&Vec::from_iter(ids));
+            self.arrivals.codes.extend(&reference.codes);
         }
         self.members.push((label.id, reference.described_by));
+    }
+
+    /// Fails if what did not fit in memory could not be written. Adding the batch would fail too.
+    pub fn check(&self) -> Result<(), Error> {
+        Ok(self.draft.check().and(self.arrivals.check())?)
     }
 
     /// The id of each picture.

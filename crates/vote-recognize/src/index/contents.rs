@@ -6,6 +6,7 @@ use vote_core::check_range;
 use vote_core::store::{StoreError, StoreProblem};
 
 use super::ids::PictureId;
+use super::memory::Memory;
 use super::params::IndexParams;
 use super::segment::{Segment, Stored};
 use crate::code::Projection;
@@ -21,13 +22,25 @@ pub struct Index {
     pub(crate) projection: Projection,
     /// Oldest and largest first.
     pub(crate) segments: Vec<Segment>,
+    pub(crate) memory: Memory,
 }
 
 impl Index {
     /// An empty index.
     pub fn new(params: IndexParams) -> Result<Self, Error> {
         params.check()?;
-        Ok(Self { params, projection: Projection::default(), segments: Vec::new() })
+        let (projection, segments, memory) = Default::default();
+        Ok(Self { params, projection, segments, memory })
+    }
+
+    /// Bounds its memory from now on. It then reads again what it has no room to keep of its file, and
+    /// builds large trees in pieces.
+    pub fn set_memory(&mut self, memory: Memory) {
+        let always_kept = self.segments.iter().map(Segment::always_kept_bytes).sum();
+        for segment in &self.segments {
+            segment.records.keep_at_most(memory.cache_bytes().saturating_sub(always_kept));
+        }
+        self.memory = memory;
     }
 
     /// The settings that it was made with.
@@ -90,7 +103,7 @@ impl Index {
             frames: stored.frames.to_vec(),
             codes: stored.all_codes()?,
             portrait: Box::new(*stored.portrait),
-            sketch: segment.sketches.of(picture.number)?.copied().map(Box::new),
+            sketch: segment.sketches.of(picture.number)?.map(|sketch| Box::new(*sketch)),
             described_in: segment.described_in(picture.number)?,
             described_by: self.fingerprint(),
             is_findable: true,
@@ -158,7 +171,8 @@ impl Index {
 
     /// An index with the same settings and no pictures.
     pub(crate) fn emptied(&self) -> Self {
-        Self { params: self.params, projection: self.projection.clone(), segments: Vec::new() }
+        let (projection, memory) = (self.projection.clone(), self.memory.clone());
+        Self { params: self.params, projection, segments: Vec::new(), memory }
     }
 
     /// In the order of the [`entries`](Self::entries).

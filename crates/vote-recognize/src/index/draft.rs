@@ -3,40 +3,42 @@
 use std::collections::BTreeSet;
 
 use vote_core::Progress;
-use vote_core::store::Array;
-use vote_trees::kmeans::{Hamming, KMeansParams, KMeansTree, Parts};
+use vote_core::store::{Array, Keep, Spool, StoreError};
+use vote_trees::kmeans::KMeansParams;
 
+use super::code_tree::{Arrivals, CodeTree};
 use super::ids::FeatureId;
+use super::memory::Memory;
 use super::saved;
 use super::segment::{Portraits, Record, Segment};
 use super::sketches::Sketches;
-use crate::code::Code;
 use crate::error::Error;
 use crate::figure::Sketch;
 use crate::label::Label;
 use crate::portrait::Portrait;
 use crate::reference::PackedFrame;
 
-/// Codes on their way into a tree.
-#[derive(Debug, Default)]
-pub(super) struct Arrivals {
-    pub(super) codes: Vec<Code>,
-    pub(super) ids: Vec<u32>,
-}
+/// The codes that are read at a time.
+const CHUNK: usize = 1 << 16;
 
 /// The arrays of a segment that go picture after picture.
 #[derive(Debug, Default)]
 pub(super) struct SegmentDraft {
     records: Vec<Record>,
     labels: Vec<u8>,
-    portraits: Vec<Portrait>,
-    frames: Vec<PackedFrame>,
+    portraits: Spool<Portrait>,
+    frames: Spool<PackedFrame>,
     described_in: Vec<u8>,
     sketched: Vec<u32>,
-    sketches: Vec<Sketch>,
+    sketches: Spool<Sketch>,
 }
 
 impl SegmentDraft {
+    pub(super) fn within(memory: &Memory) -> Self {
+        let (portraits, frames, sketches) = (memory.spool(), memory.spool(), memory.spool());
+        Self { portraits, frames, sketches, ..Self::default() }
+    }
+
     /// Adds a picture and returns its number.
     pub(super) fn push(
         &mut self,
@@ -47,8 +49,10 @@ impl SegmentDraft {
         sketch: Option<&Sketch>,
         described_in: u8,
     ) -> u32 {
-        self.sketched.extend(sketch.map(|_| self.records.len() as u32));
-        self.sketches.extend(sketch);
+        if let Some(sketch) = sketch {
+            self.sketched.push(self.records.len() as u32);
+            self.sketches.push(*sketch);
+        }
         self.described_in.push(described_in);
         let label = saved::encode_label(label);
         self.records.push(Record {
@@ -60,75 +64,91 @@ impl SegmentDraft {
         });
         self.labels.extend(label);
         self.portraits.push(*portrait);
-        self.frames.extend_from_slice(frames);
+        self.frames.extend(frames);
         self.records.len() as u32 - 1
     }
 
-    /// The segment whose tree is `tree` with its ids renumbered and `arrivals` inserted.
-    pub(super) fn finish(
-        self,
-        tree: &KMeansTree<Hamming>,
-        renumber: impl Fn(u32) -> Option<u32> + Sync,
-        arrivals: Arrivals,
-        params: &KMeansParams,
-        progress: Progress,
-    ) -> Result<Segment, Error> {
-        let tree = tree.update_with(
-            renumber,
-            arrivals.codes.into_flattened(),
-            arrivals.ids,
-            params,
-            progress,
-        )?;
-        let Parts { nodes, centers, points, ids, .. } = tree.into_parts();
-        let owners = Array::from(ids);
-        let mut slots = vec![0; self.frames.len()];
-        for (slot, &owner) in (0..).zip(owners.all()?) {
-            let record = &self.records[FeatureId(owner).picture() as usize];
-            let own = &mut slots[record.first_feature as usize..][..record.features as usize];
-            let stray = || owners.damaged("a code has no feature");
-            *own.get_mut(FeatureId(owner).feature()).ok_or_else(stray)? = slot;
-        }
+    pub(super) fn check(&self) -> Result<(), StoreError> {
+        self.portraits.check().and(self.frames.check()).and(self.sketches.check())
+    }
+
+    /// The segment whose codes are in `tree`.
+    pub(super) fn finish(self, tree: CodeTree, memory: &Memory) -> Result<Segment, Error> {
         Ok(Segment {
+            slots: self.slots(&tree.owners, memory)?,
             records: self.records.into(),
             labels: self.labels.into(),
-            portraits: Portraits::Whole(self.portraits.into()),
-            frames: self.frames.into(),
-            slots: slots.into(),
-            nodes: nodes.into(),
-            centers: centers.into(),
-            codes: points.into(),
-            owners,
+            portraits: Portraits::Whole(self.portraits.finish()?),
+            frames: self.frames.finish()?,
+            nodes: tree.nodes.into(),
+            centers: tree.centers.into(),
+            codes: tree.codes,
+            owners: tree.owners,
             described_in: self.described_in.into(),
-            sketches: Sketches::new(self.sketched.into(), self.sketches.into()),
+            sketches: Sketches::new(self.sketched.into(), self.sketches.finish()?),
             removed: BTreeSet::new(),
             id_table: Default::default(),
         })
     }
+
+    /// For each frame, its position among `owners`. Each pass over those fills as many as memory holds.
+    fn slots(&self, owners: &Array<u32>, memory: &Memory) -> Result<Array<u32>, StoreError> {
+        // The tree may still be in memory.
+        let at_once = (memory.working_bytes() / 2 / size_of::<u32>()).max(CHUNK);
+        let filled_from = |first: usize| {
+            let (mut slots, mut slot) = (vec![0; at_once.min(self.frames.len() - first)], 0);
+            for chunk in owners.chunks(CHUNK) {
+                for owner in chunk?.iter().copied().map(FeatureId) {
+                    let record = &self.records[owner.picture() as usize];
+                    if owner.feature() >= record.features as usize {
+                        return Err(owners.damaged("a code has no feature"));
+                    }
+                    let frame = record.first_feature as usize + owner.feature();
+                    if let Some(own) = slots.get_mut(frame.wrapping_sub(first)) {
+                        *own = slot;
+                    }
+                    slot += 1;
+                }
+            }
+            Ok(slots)
+        };
+        if self.frames.len() <= at_once {
+            return Ok(filled_from(0)?.into());
+        }
+        let mut slots = memory.exhausted().spool();
+        for first in (0..self.frames.len()).step_by(at_once) {
+            slots.extend(&filled_from(first)?);
+        }
+        slots.finish()
+    }
 }
 
-/// The live pictures of all `segments`, with the codes of the later ones inserted into the
-/// first one's tree.
+/// The live pictures of all `segments`. If memory allows, the codes of the later ones are inserted into
+/// the first one's tree.
 pub(super) fn merge(
     segments: &[&Segment],
     params: &KMeansParams,
+    memory: &Memory,
     progress: Progress,
 ) -> Result<Segment, Error> {
-    let (mut draft, mut arrivals) = (SegmentDraft::default(), Arrivals::default());
+    let codes: usize = segments.iter().map(|segment| segment.owners.len()).sum();
+    // The old tree and the new one are in memory together.
+    let keeps_first_tree = codes <= memory.codes_at_once() / 2;
+    let (mut draft, mut arrivals) = (SegmentDraft::within(memory), Arrivals::within(memory));
     let mut numberings = Vec::new();
+    let stage = progress.stage("merging", segments.iter().map(|one| one.live_count()).sum())?;
     for segment in segments {
         let mut numbers = vec![None; segment.records.len()];
         for picture in segment.live() {
-            let (stored, label) = (segment.picture(picture)?, segment.label(picture)?);
-            let (sketch, described_in) =
-                (segment.sketches.of(picture)?, segment.described_in(picture)?);
+            stage.advance(1)?;
+            let stored = segment.picture_kept(picture, Keep::Never)?;
             numbers[picture as usize] = Some(draft.push(
-                &label,
+                &segment.label(picture)?,
                 stored.size,
-                stored.frames,
+                &stored.frames,
                 &stored.portrait,
-                sketch,
-                described_in,
+                segment.sketches.of(picture)?.as_deref(),
+                segment.described_in(picture)?,
             ));
         }
         numberings.push(move |id: u32| {
@@ -136,14 +156,21 @@ pub(super) fn merge(
             Some(FeatureId::new(number, FeatureId(id).feature()).0)
         });
     }
-    for (segment, renumber) in segments.iter().zip(&numberings).skip(1) {
-        for (&code, &owner) in segment.codes.all()?.as_chunks().0.iter().zip(segment.owners.all()?)
-        {
-            if let Some(id) = renumber(owner) {
-                arrivals.codes.push(code);
-                arrivals.ids.push(id);
+    for (segment, renumber) in segments.iter().zip(&numberings).skip(keeps_first_tree.into()) {
+        for (codes, owners) in segment.codes.chunks(2 * CHUNK).zip(segment.owners.chunks(CHUNK)) {
+            stage.check()?;
+            for (&code, &owner) in codes?.as_chunks().0.iter().zip(&*owners?) {
+                if let Some(id) = renumber(owner) {
+                    arrivals.push(code, id);
+                }
             }
         }
     }
-    draft.finish(&segments[0].tree()?, &numberings[0], arrivals, params, progress)
+    let tree = match keeps_first_tree {
+        true => {
+            arrivals.inserted_into(&segments[0].tree()?, &numberings[0], params, progress)?.into()
+        }
+        false => arrivals.into_tree(params, memory, progress)?,
+    };
+    draft.finish(tree, memory)
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vote_core::store::{Lock, Reader, StoreError};
+use vote_core::store::{Keep, Lock, Reader, StoreError};
 
 use super::file::{read_header, read_segment};
 use super::segment::{Segment, TRACES};
@@ -80,9 +80,9 @@ impl Version<'_> {
     }
 
     /// The bytes of its frames and of its sketch. A portrait changes as other views are added.
-    fn contents(&self) -> Result<[&[u8]; 2], StoreError> {
+    fn contents(&self) -> Result<(Vec<u8>, &[u8]), StoreError> {
         let Self { segment, picture, .. } = self;
         let sketch = segment.sketches.bytes_of(*picture)?;
-        Ok([bytemuck::cast_slice(segment.frames_of(*picture)?), sketch])
+        Ok((bytemuck::cast_slice(&segment.frames_of(*picture, Keep::Never)?).to_vec(), sketch))
     }
 }

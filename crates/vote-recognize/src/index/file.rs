@@ -38,6 +38,19 @@ impl Index {
         Ok(Lock::acquire(path)?.replace(Kind::Index, |writer| self.write_anew(writer))?)
     }
 
+    /// Saves at `path` the index that `make` gives. Other writers of `path` wait from before it is made,
+    /// so it may be made of what is there.
+    pub fn create<E: From<Error>>(
+        path: impl AsRef<Path>,
+        make: impl FnOnce() -> Result<Self, E>,
+    ) -> Result<Self, E> {
+        let lock = Lock::acquire(path).map_err(Error::Store)?;
+        lock.check_kind(Kind::Index).map_err(Error::Store)?;
+        let index = make()?;
+        lock.replace(Kind::Index, |writer| index.write_anew(writer)).map_err(Error::Store)?;
+        Ok(index)
+    }
+
     /// Checks every block of a saved index now, which otherwise happens as each is first used.
     pub fn verify(&self) -> Result<(), Error> {
         Ok(self.segments.iter().flat_map(Segment::arrays).try_for_each(SavedArray::verify)?)
@@ -52,6 +65,7 @@ impl Index {
             params: header.params,
             projection,
             segments: segments.collect::<Result<_, _>>()?,
+            memory: Default::default(),
         })
     }
 

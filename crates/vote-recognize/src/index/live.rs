@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use vote_core::store::Reader;
 
 use super::contents::Index;
+use super::memory::Memory;
 use crate::error::Error;
 
 /// A saved index for a program that runs for long, while others change or replace the file.
@@ -15,14 +16,19 @@ pub struct LiveIndex(Mutex<(Reader, Arc<Index>)>);
 impl LiveIndex {
     /// Opens the index at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        read(path.as_ref()).map(|state| Self(Mutex::new(state)))
+        Self::open_within(path, Memory::default())
+    }
+
+    /// The same, with a bound on its memory.
+    pub fn open_within(path: impl AsRef<Path>, memory: Memory) -> Result<Self, Error> {
+        read(path.as_ref(), memory).map(|state| Self(Mutex::new(state)))
     }
 
     /// The index as its file has it now. While the file is absent or half copied, the last one stays.
     pub fn current(&self) -> Arc<Index> {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !state.0.is_current()
-            && let Ok(newer) = read(state.0.path())
+            && let Ok(newer) = read(state.0.path(), state.1.memory.clone())
         {
             *state = newer;
         }
@@ -30,8 +36,9 @@ impl LiveIndex {
     }
 }
 
-fn read(path: &Path) -> Result<(Reader, Arc<Index>), Error> {
+fn read(path: &Path, memory: Memory) -> Result<(Reader, Arc<Index>), Error> {
     let file = Reader::open(path)?;
-    let index = Index::from_reader(&file)?;
+    let mut index = Index::from_reader(&file)?;
+    index.set_memory(memory);
     Ok((file, Arc::new(index)))
 }

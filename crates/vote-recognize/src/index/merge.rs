@@ -1,9 +1,9 @@
-//! Taking in a new segment, and merging those that pile up.
+//! Taking in a new segment or another index, and merging the segments that pile up.
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
 use vote_core::{Progress, check_range};
-use vote_trees::kmeans::KMeansTree;
 
 use super::batch::Batch;
 use super::contents::Index;
@@ -18,6 +18,20 @@ const MAX_SEGMENTS: usize = 3;
 const MERGE_RATIO: usize = 8;
 
 impl Index {
+    /// Takes in every picture of the `others`, without their files. An id that two of them have, or one
+    /// of them and this, is an error, and an error changes nothing. An empty index takes the first one's settings.
+    pub fn merge(&mut self, others: &[&Self], progress: Progress) -> Result<(), Error> {
+        let all: Vec<&Self> = [&*self].into_iter().chain(others.iter().copied()).collect();
+        let Some(first) = all.iter().find(|index| !index.is_empty()) else { return Ok(()) };
+        let count = all.iter().map(|index| index.len()).sum();
+        check_range("the number of pictures", count, 0..=MAX_PICTURES)?;
+        check_mergeable(first, &all)?;
+        let segments: Vec<&Segment> = all.iter().flat_map(|index| &index.segments).collect();
+        let merged = draft::merge(&segments, &first.params.tree, &self.memory, progress)?;
+        *self = Self { segments: vec![merged], memory: self.memory.clone(), ..first.emptied() };
+        Ok(())
+    }
+
     /// The segment of the `new` pictures, if there is room for them in place of the `old`.
     pub(crate) fn segment_for(
         &self,
@@ -34,7 +48,8 @@ impl Index {
             self.len() - old.len() + new.len(),
             0..=MAX_PICTURES,
         )?;
-        new.draft.finish(&KMeansTree::empty(2), Some, new.arrivals, &self.params.tree, progress)
+        let tree = new.arrivals.into_tree(&self.params.tree, &self.memory, progress)?;
+        new.draft.finish(tree, &self.memory)
     }
 
     /// Makes all of the change or, on an error, none of it.
@@ -56,7 +71,8 @@ impl Index {
     fn tidy(&mut self, progress: Progress) -> Result<(), Error> {
         let live: Vec<&Segment> = self.segments.iter().filter(|s| s.live_count() > 0).collect();
         let merge = |first: usize| {
-            Ok::<_, Error>((first, draft::merge(&live[first..], &self.params.tree, progress)?))
+            let merged = draft::merge(&live[first..], &self.params.tree, &self.memory, progress);
+            merged.map(|merged| (first, merged))
         };
         let merged = first_to_merge(&live).map(merge).transpose()?;
         self.segments.retain(|segment| segment.live_count() > 0);
@@ -65,6 +81,26 @@ impl Index {
         }
         Ok(())
     }
+}
+
+/// Whether the codes of `all` mean what those of `first` do, and no two have one id.
+fn check_mergeable(first: &Index, all: &[&Index]) -> Result<(), Error> {
+    let mut holders = FxHashMap::default();
+    for (position, index) in all.iter().enumerate() {
+        let has_same_codes = index.projection.as_bytes() == first.projection.as_bytes()
+            && index.params.features.descriptor == first.params.features.descriptor;
+        for picture in index.pictures() {
+            let id = index.label(picture)?.id;
+            if !has_same_codes {
+                return Err(Error::OtherSettings { id });
+            }
+            let holder = *holders.entry(id.clone()).or_insert(position);
+            if holder != position {
+                return Err(Error::IdShared { id, indexes: [holder, position] });
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The newest segments are merged until sizes fall steeply, so that each picture is rewritten only a

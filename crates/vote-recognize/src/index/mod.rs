@@ -3,12 +3,14 @@
 
 mod batch;
 mod by_id;
+mod code_tree;
 mod contents;
 mod draft;
 mod erasure;
 mod file;
 mod ids;
 mod live;
+mod memory;
 mod merge;
 mod params;
 mod saved;
@@ -22,6 +24,7 @@ pub use contents::Index;
 pub use ids::MAX_PICTURES;
 pub(crate) use ids::{FeatureId, PictureId};
 pub use live::LiveIndex;
+pub use memory::Memory;
 pub use params::IndexParams;
 pub(crate) use params::MIN_FEATURES;
 pub(crate) use segment::{Segment, Stored};

@@ -1,11 +1,12 @@
 use std::ops::Range;
 
-use vote_core::store::{Array, Section, StoreError, Writer};
+use vote_core::store::{Array, Reader, Section, StoreError, Writer};
 
 /// One of a segment's arrays, whatever its items.
 pub(super) trait SavedArray {
     fn verify(&self) -> Result<(), StoreError>;
-    fn saved_bytes(&self) -> usize;
+    /// What it takes up of `file`.
+    fn bytes_in(&self, file: &Reader) -> usize;
     fn write(&self, writer: &mut Writer) -> Result<Section, StoreError>;
     /// Writes it with zeros for the `erased` bytes.
     fn write_without(
@@ -17,11 +18,11 @@ pub(super) trait SavedArray {
 
 impl<T: bytemuck::Pod> SavedArray for Array<T> {
     fn verify(&self) -> Result<(), StoreError> {
-        self.all().map(drop)
+        self.parts().try_for_each(|part| part.map(drop))
     }
 
-    fn saved_bytes(&self) -> usize {
-        self.saved_bytes()
+    fn bytes_in(&self, file: &Reader) -> usize {
+        self.section_in(file).map_or(0, |_| self.bytes())
     }
 
     fn write(&self, writer: &mut Writer) -> Result<Section, StoreError> {
@@ -36,13 +37,19 @@ impl<T: bytemuck::Pod> SavedArray for Array<T> {
         if erased.is_empty() {
             return self.write(writer);
         }
-        let mut bytes: Vec<u8> = bytemuck::cast_slice(self.all()?).to_vec();
-        for range in erased {
-            bytes
-                .get_mut(range.clone())
-                .ok_or_else(|| self.damaged("an entry points outside its array"))?
-                .fill(0);
+        if erased.iter().any(|range| range.start > range.end || range.end > self.bytes()) {
+            return Err(self.damaged("an entry points outside its array"));
         }
-        writer.section(&bytes)
+        let mut end = 0;
+        writer.section_of(self.parts().map(|part| {
+            let mut bytes: Vec<u8> = bytemuck::cast_slice(&part?).to_vec();
+            let start = end;
+            end += bytes.len();
+            for range in erased {
+                let [from, to] = [range.start, range.end].map(|at| at.clamp(start, end) - start);
+                bytes[from..to].fill(0);
+            }
+            Ok(bytes)
+        }))
     }
 }

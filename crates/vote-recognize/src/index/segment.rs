@@ -4,14 +4,15 @@
 //! leaves each of its codes went.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use vote_core::store::{Array, StoreError};
+use vote_core::store::{Array, Keep, StoreError};
 use vote_trees::kmeans::{Hamming, KMeansTree, Node, Parts, Storage};
 
 use super::by_id::IdTable;
+use super::memory::Memory;
 use super::saved::{self, SECTIONS, SegmentFormat};
 use super::saved_array::SavedArray;
 use super::sketches::Sketches;
@@ -76,7 +77,7 @@ pub(crate) struct Stored<'a> {
     segment: &'a Segment,
     first_feature: usize,
     pub(crate) size: [u32; 2],
-    pub(crate) frames: &'a [PackedFrame],
+    pub(crate) frames: Cow<'a, [PackedFrame]>,
     pub(crate) portrait: Cow<'a, Portrait>,
 }
 
@@ -86,13 +87,14 @@ impl Stored<'_> {
         &self,
         features: impl Iterator<Item = usize>,
     ) -> Result<Vec<Code>, StoreError> {
-        let slots =
-            self.segment.slots.get(self.first_feature..self.first_feature + self.frames.len())?;
+        let own = self.first_feature..self.first_feature + self.frames.len();
+        let (slots, codes) = (self.segment.slots.read(own, Keep::IfRoom)?, &self.segment.codes);
+        // All are located before any is copied, so that they come from memory together.
         let mut stored = Vec::with_capacity(features.size_hint().0);
         for slot in features.map(|feature| slots[feature] as usize) {
-            stored.push(self.segment.codes.get(2 * slot..2 * slot + 2)?);
+            stored.push(codes.read(2 * slot..2 * slot + 2, Keep::IfRoom)?);
         }
-        Ok(stored.into_iter().map(|words| [words[0], words[1]]).collect())
+        Ok(stored.iter().map(|words| [words[0], words[1]]).collect())
     }
 
     pub(crate) fn all_codes(&self) -> Result<Vec<Code>, StoreError> {
@@ -128,13 +130,17 @@ impl Segment {
     }
 
     pub(crate) fn picture(&self, number: u32) -> Result<Stored<'_>, StoreError> {
+        self.picture_kept(number, Keep::IfRoom)
+    }
+
+    pub(super) fn picture_kept(&self, number: u32, keep: Keep) -> Result<Stored<'_>, StoreError> {
         let record = self.records.at(number as usize)?;
         let first_feature = record.first_feature as usize;
-        let frames = self.frames_of(number)?;
+        let frames = self.frames_of(number, keep)?;
         let portrait = match &self.portraits {
-            Portraits::Whole(portraits) => Cow::Borrowed(portraits.at(number as usize)?),
+            Portraits::Whole(portraits) => portraits.read_one(number as usize, keep)?,
             Portraits::Thumbnails(thumbnails) => {
-                Cow::Owned(thumbnails.at(number as usize)?.portrait(record.size))
+                Cow::Owned(thumbnails.read_one(number as usize, keep)?.portrait(record.size))
             }
         };
         if !portrait.is_sound() {
@@ -143,22 +149,39 @@ impl Segment {
         Ok(Stored { segment: self, first_feature, size: record.size, frames, portrait })
     }
 
-    pub(super) fn frames_of(&self, picture: u32) -> Result<&[PackedFrame], StoreError> {
+    pub(super) fn frames_of(
+        &self,
+        picture: u32,
+        keep: Keep,
+    ) -> Result<Cow<'_, [PackedFrame]>, StoreError> {
         let record = self.records.at(picture as usize)?;
         let first = record.first_feature as usize;
-        self.frames.get(first..first + record.features as usize)
+        self.frames.read(first..first + record.features as usize, keep)
     }
 
-    /// Says that the object of a new `picture` is only what lies in `outline`.
-    pub(crate) fn set_background(
+    /// Says of each new picture that has one of the `outlines` that its object is only what lies in that.
+    pub(crate) fn set_backgrounds(
         &mut self,
-        picture: u32,
-        outline: &Polygon,
+        outlines: &BTreeMap<u32, Polygon>,
+        memory: &Memory,
     ) -> Result<(), StoreError> {
-        if let Portraits::Whole(portraits) = &mut self.portraits {
-            portraits.to_mut()?[picture as usize].set_background(outline);
+        let Portraits::Whole(portraits) = &mut self.portraits else { return Ok(()) };
+        let mut marked = memory.spool();
+        for picture in 0..portraits.len() as u32 {
+            let mut portrait = *portraits.read_one(picture as usize, Keep::Never)?;
+            if let Some(outline) = outlines.get(&picture) {
+                portrait.set_background(outline);
+            }
+            marked.push(portrait);
         }
+        *portraits = marked.finish()?;
         Ok(())
+    }
+
+    /// The size of the arrays that searches keep whatever the bound on memory.
+    pub(super) fn always_kept_bytes(&self) -> usize {
+        let of_tree = self.nodes.bytes() + self.centers.bytes();
+        of_tree + self.records.bytes() + self.labels.bytes() + self.sketches.list.bytes()
     }
 
     pub(super) fn label(&self, picture: u32) -> Result<Label, StoreError> {
@@ -252,10 +275,10 @@ impl Segment {
     pub(super) fn tree(&self) -> Result<KMeansTree<Hamming>, StoreError> {
         let parts = Parts {
             width: 2,
-            nodes: self.nodes.all()?.to_vec(),
-            centers: self.centers.all()?.to_vec(),
-            points: self.codes.all()?.to_vec(),
-            ids: self.owners.all()?.to_vec(),
+            nodes: self.nodes.clone().into_vec()?,
+            centers: self.centers.clone().into_vec()?,
+            points: self.codes.clone().into_vec()?,
+            ids: self.owners.clone().into_vec()?,
         };
         parts.try_into().map_err(|_| self.nodes.damaged("its tree is malformed"))
     }
@@ -275,20 +298,22 @@ impl Storage<Hamming> for Segment {
     }
 
     #[inline]
-    fn points(&self, range: Range<usize>) -> Result<&[u64], StoreError> {
-        self.codes.get(2 * range.start..2 * range.end)
+    fn points(&self, range: Range<usize>) -> Result<Cow<'_, [u64]>, StoreError> {
+        self.codes.read(2 * range.start..2 * range.end, Keep::IfRoom)
+    }
+
+    #[inline]
+    fn held_points(&self, range: Range<usize>) -> &[u64] {
+        self.codes.held(2 * range.start..2 * range.end).unwrap_or_default()
     }
 
     #[inline]
     fn id(&self, position: usize) -> Result<u32, StoreError> {
-        self.owners.at(position).copied()
+        self.owners.item(position)
     }
 
     #[inline]
     fn prefetch_id(&self, position: usize) {
-        // `id` reports any damage.
-        if let Ok(owner) = self.owners.get(position..position + 1) {
-            vote_core::prefetch(owner);
-        }
+        vote_core::prefetch(self.owners.held(position..position + 1).unwrap_or_default());
     }
 }

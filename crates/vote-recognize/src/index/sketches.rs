@@ -1,9 +1,10 @@
 //! The sketches of a segment's plain pictures, and the figures that are made of them when first needed.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use vote_core::store::{Array, StoreError, StoreProblem};
+use vote_core::store::{Array, Keep, StoreError, StoreProblem};
 
 use crate::figure::{Figure, Sketch, cached};
 
@@ -29,7 +30,7 @@ impl Sketches {
         Ok(self.pictures.all()?.binary_search(&picture).ok())
     }
 
-    pub(super) fn of(&self, picture: u32) -> Result<Option<&Sketch>, StoreError> {
+    pub(super) fn of(&self, picture: u32) -> Result<Option<Cow<'_, Sketch>>, StoreError> {
         self.position(picture)?.map(|position| self.at(position)).transpose()
     }
 
@@ -39,8 +40,8 @@ impl Sketches {
         Ok(sketch.map_or(&[], bytemuck::bytes_of))
     }
 
-    fn at(&self, position: usize) -> Result<&Sketch, StoreError> {
-        let sketch = self.list.at(position)?;
+    fn at(&self, position: usize) -> Result<Cow<'_, Sketch>, StoreError> {
+        let sketch = self.list.read_one(position, Keep::Never)?;
         if sketch.is_sound() { Ok(sketch) } else { Err(self.list.damaged("a sketch is malformed")) }
     }
 
@@ -56,7 +57,7 @@ impl Sketches {
         }
         let prepare = |(position, &picture): (usize, &u32)| match self.at(position) {
             Ok(sketch) => Ok(Vec::from_iter(
-                Figure::all_of(sketch, is_mirrored).into_iter().map(|figure| (picture, figure)),
+                Figure::all_of(&sketch, is_mirrored).into_iter().map(|figure| (picture, figure)),
             )),
             // A writer has removed it since this index was opened.
             Err(StoreError { problem: StoreProblem::Erased, .. }) => Ok(Vec::new()),

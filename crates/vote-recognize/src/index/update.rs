@@ -8,7 +8,6 @@ use super::contents::Index;
 use super::erasure::erase_removed;
 use super::file::{read_header, write_segment};
 use super::saved::{HeaderV3, SegmentV3};
-use super::saved_array::SavedArray;
 use super::segment::Segment;
 use crate::error::Error;
 
@@ -64,8 +63,8 @@ impl Index {
         }
 
         let arrays = self.segments.iter().flat_map(Segment::arrays);
-        let kept_bytes =
-            self.projection.as_bytes().len() + arrays.map(SavedArray::saved_bytes).sum::<usize>();
+        let in_use: usize = arrays.map(|array| array.bytes_in(&file)).sum();
+        let kept_bytes = self.projection.as_bytes().len() + in_use;
         if !has_same_settings || file.size() > kept_bytes as u64 / 4 * 5 {
             drop(file);
             return lock.replace(Kind::Index, move |writer| self.write_anew(writer));

@@ -1,5 +1,6 @@
 //! The trees of a recipe, reduced to which tokens share a leaf.
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::ops::Range;
 
@@ -142,7 +143,7 @@ impl Storage<Euclidean> for Skeleton {
         Ok(&self.0.centers[range.start * self.0.width..range.end * self.0.width])
     }
 
-    fn points(&self, _: Range<usize>) -> Result<&[f32], Infallible> {
+    fn points(&self, _: Range<usize>) -> Result<Cow<'_, [f32]>, Infallible> {
         unreachable!("a recipe asks only which leaf a token falls in")
     }
 

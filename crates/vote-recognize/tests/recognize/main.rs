@@ -4,6 +4,7 @@ mod asking;
 mod covers;
 mod finding;
 mod kinds;
+mod large;
 mod look_alikes;
 mod plain;
 mod recipes;

@@ -11,7 +11,9 @@ mod parts;
 mod run;
 mod runs;
 mod search;
+mod trunk;
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::ops::Range;
 
@@ -27,6 +29,8 @@ pub use parts::{Node, Parts};
 #[doc(hidden)]
 pub use search::Storage;
 pub use search::{Neighbour, SearchParams, Searcher};
+#[doc(hidden)]
+pub use trunk::Trunk;
 
 /// A tree over points, each with a `u32` id, for approximate nearest neighbours.
 ///
@@ -180,8 +184,12 @@ impl<M: Metric> Storage<M> for KMeansTree<M> {
         Ok(&self.0.centers[range.start * self.0.width..range.end * self.0.width])
     }
 
-    fn points(&self, range: Range<usize>) -> Result<&[M::Value], Infallible> {
-        Ok(&self.0.points[range.start * self.0.width..range.end * self.0.width])
+    fn points(&self, range: Range<usize>) -> Result<Cow<'_, [M::Value]>, Infallible> {
+        Ok(self.held_points(range).into())
+    }
+
+    fn held_points(&self, range: Range<usize>) -> &[M::Value] {
+        &self.0.points[range.start * self.0.width..range.end * self.0.width]
     }
 
     fn id(&self, position: usize) -> Result<u32, Infallible> {

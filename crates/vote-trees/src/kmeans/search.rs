@@ -1,5 +1,6 @@
 //! Beam search: follow the nearest few clusters down, then scan their leaves.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -44,7 +45,11 @@ pub trait Storage<M: Metric> {
     /// The centres of the nodes in `range`.
     fn centers(&self, range: Range<usize>) -> Result<&[M::Value], Self::Error>;
     /// The points in `range`.
-    fn points(&self, range: Range<usize>) -> Result<&[M::Value], Self::Error>;
+    fn points(&self, range: Range<usize>) -> Result<Cow<'_, [M::Value]>, Self::Error>;
+    /// The same if they are in memory, and otherwise none.
+    fn held_points(&self, _range: Range<usize>) -> &[M::Value] {
+        &[]
+    }
     /// The id of the point at `position`.
     fn id(&self, position: usize) -> Result<u32, Self::Error>;
     /// A hint that [`id`](Self::id) will soon be called with `position`.
@@ -116,12 +121,12 @@ impl<M: Metric> Searcher<M> {
             while scanned < *end {
                 while fetched < self.leaves.len().min(scanned + AHEAD + 1) {
                     // The hardware takes over once it sees a run being read.
-                    let points = tree.points(self.leaves[fetched].clone())?;
+                    let points = tree.held_points(self.leaves[fetched].clone());
                     prefetch(&points[..points.len().min(4096 / size_of::<M::Value>())]);
                     fetched += 1;
                 }
                 let leaf = &self.leaves[scanned];
-                self.runs.add(query, tree.points(leaf.clone())?, leaf.clone());
+                self.runs.add(query, &tree.points(leaf.clone())?, leaf.clone());
                 scanned += 1;
             }
             let at_position = |&key: &u64| Neighbour {

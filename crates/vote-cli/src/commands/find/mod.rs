@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use vote_jobs::batch::{self, Failure};
 use vote_jobs::picture::{Frame, Frames, Picture, expand_folders};
 use vote_jobs::recognize::recipe::LADDER;
-use vote_jobs::recognize::{FindParams, Gallery, Known, LiveIndex};
+use vote_jobs::recognize::{FindParams, Gallery, Known, LiveIndex, memory};
 use vote_jobs::{Error, Notice, Progress, Watch};
 
 use crate::console::Console;
@@ -174,15 +174,17 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
 /// The objects that can be found, and the files that were read.
 fn load(args: &Args, watch: Watch, seed: u64) -> Result<(Known, Vec<PathBuf>)> {
     let recipe = LADDER.into_iter().find(|(name, _)| args.recipe.as_deref() == Some(name));
+    let bytes = args.searching.memory.bytes();
     if !is_gallery(&args.known) {
         ensure!(
             recipe.is_none(),
             "{}: a recipe needs a gallery folder, not an index",
             args.known.display()
         );
-        return Ok((Known::Live(LiveIndex::open(&args.known)?), vec![args.known.clone()]));
+        let index = LiveIndex::open_within(&args.known, memory(bytes, None)?)?;
+        return Ok((Known::Live(index), vec![args.known.clone()]));
     }
-    let gallery = Gallery::list(&[&args.known], None, watch)?;
+    let gallery = Gallery::list(&[&args.known], None, watch)?.within(bytes);
     let known = match recipe {
         Some((_, recipe)) => Known::Recipe(gallery.by_recipe(recipe, seed, watch)?.into()),
         None => Known::Index(Arc::new(gallery.index(seed, watch)?)),

@@ -53,10 +53,12 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
     }
     ensure!(args.label.is_none(), "--label is for a model; the truth for {name} is the column id");
     let truth = args.reading.read_with_header(console, &args.table)?;
-    let index = match saved {
+    let bytes = args.searching.memory.bytes();
+    let mut index = match saved {
         Some(Contents::Index(index)) => *index,
-        _ => Gallery::list(&[&args.tested], None, watch)?.index(seed, watch)?,
+        _ => Gallery::list(&[&args.tested], None, watch)?.within(bytes).index(seed, watch)?,
     };
+    index.set_memory(vote_jobs::recognize::memory(bytes, None)?);
     let report = vote_jobs::recognize::test(&index, &truth, &params, watch)?;
     Ok(index::print(&report, args.json, console)?)
 }

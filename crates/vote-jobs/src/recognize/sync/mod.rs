@@ -62,7 +62,7 @@ pub fn sync_with(
     let prunes = params.prune && folders.are_all_read;
     successors::recognise(&mut folders, &mut pictures, &files, gallery, prunes);
 
-    let mut revision = Revision::of(&pictures);
+    let mut revision = Revision::of(&pictures, index);
     let fresh = plan(&files, &pictures, &folders, prunes, &mut revision, watch)?;
     describe(&fresh, index, &mut revision, watch)?;
 

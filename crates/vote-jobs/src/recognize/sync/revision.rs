@@ -6,6 +6,9 @@ use super::report::{Action, Step};
 use super::sides::Picture;
 use crate::{Error, Progress};
 
+/// A new table of metadata can relabel more pictures than fit in memory.
+const RELABELLED_AT_ONCE: usize = 1024;
+
 pub(super) struct Revision<'a> {
     pictures: &'a [Picture],
     dropped: Vec<usize>,
@@ -15,9 +18,9 @@ pub(super) struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
-    pub(super) fn of(pictures: &'a [Picture]) -> Self {
-        let (dropped, described, relabelled, steps) = Default::default();
-        Self { pictures, dropped, described, relabelled, steps }
+    pub(super) fn of(pictures: &'a [Picture], index: &Index) -> Self {
+        let (dropped, relabelled, steps) = Default::default();
+        Self { pictures, dropped, described: index.batch(), relabelled, steps }
     }
 
     /// Adds a picture, in place of the one at `position` if there is one.
@@ -56,8 +59,11 @@ impl<'a> Revision<'a> {
     pub(super) fn apply(self, index: &mut Index, progress: Progress) -> Result<(), Error> {
         let (mut positions, labels): (Vec<usize>, Vec<Label>) = self.relabelled.into_iter().unzip();
         let mut pictures = self.described;
-        for (label, reference) in labels.into_iter().zip(index.references(&positions)?) {
-            pictures.push(label, reference);
+        let mut labels = labels.into_iter();
+        for some in positions.chunks(RELABELLED_AT_ONCE) {
+            for (reference, label) in index.references(some)?.into_iter().zip(&mut labels) {
+                pictures.push(label, reference);
+            }
         }
         positions.extend(self.dropped);
         Ok(index.revise(&positions, pictures, progress)?)

@@ -67,7 +67,7 @@ impl KnownFrames {
 impl<'a> GuidedMatcher<'a> {
     pub(super) fn new(reference: &'a Stored<'a>) -> Self {
         let object = reference.portrait.foreground();
-        let known = KnownFrames::new(reference.frames, reference.size, object.as_ref());
+        let known = KnownFrames::new(&reference.frames, reference.size, object.as_ref());
         Self { reference, known }
     }
 
