@@ -88,14 +88,22 @@ impl<T: Pod> Array<T> {
     /// The same, as a copy if they are not to stay.
     #[inline]
     pub fn read(&self, range: Range<usize>, keep: Keep) -> Result<Cow<'_, [T]>, StoreError> {
-        match self.passing_through(&range, keep)? {
-            None => self.get(range).map(Cow::Borrowed),
-            Some(blocks) => {
+        match self.held(range.clone()) {
+            Some(items) => Ok(Cow::Borrowed(items)),
+            None => self.fetch(range, keep),
+        }
+    }
+
+    #[inline(never)]
+    fn fetch(&self, range: Range<usize>, keep: Keep) -> Result<Cow<'_, [T]>, StoreError> {
+        let bytes = self.bytes_of(&range)?;
+        match &self.0 {
+            Backing::File(blocks) if !blocks.may_keep(&bytes, keep) => {
                 let mut items = vec![T::zeroed(); range.len()];
-                blocks
-                    .copy_to(range.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut items))?;
+                blocks.copy_to(bytes.start, bytemuck::cast_slice_mut(&mut items))?;
                 Ok(Cow::Owned(items))
             }
+            _ => self.get(range).map(Cow::Borrowed),
         }
     }
 
@@ -117,8 +125,14 @@ impl<T: Pod> Array<T> {
     /// The items in `range` if they are in memory already.
     #[inline]
     pub fn held(&self, range: Range<usize>) -> Option<&[T]> {
-        let is_held = self.passing_through(&range, Keep::Never).ok()?.is_none();
-        is_held.then(|| self.get(range).ok())?
+        match &self.0 {
+            Backing::Memory(items) => items.get(range),
+            Backing::File(blocks) => {
+                let [start, end] =
+                    [range.start, range.end].map(|at| at.checked_mul(size_of::<T>()));
+                blocks.held(start?..end?).map(bytemuck::cast_slice)
+            }
+        }
     }
 
     /// Every item, `count` at a time. None of them is kept.
@@ -131,19 +145,6 @@ impl<T: Pod> Array<T> {
     /// [`chunks`](Self::chunks) of a size that suits a disk.
     pub fn parts(&self) -> impl Iterator<Item = Result<Cow<'_, [T]>, StoreError>> {
         self.chunks(PART.div_ceil(size_of::<T>()))
-    }
-
-    /// The file that the items in `range` must be copied from, since they are not to stay.
-    #[inline]
-    fn passing_through(
-        &self,
-        range: &Range<usize>,
-        keep: Keep,
-    ) -> Result<Option<&Blocks>, StoreError> {
-        let Backing::File(blocks) = &self.0 else { return Ok(None) };
-        let bytes = self.bytes_of(range)?;
-        let stays = blocks.holds(&bytes) || keep == Keep::IfRoom && blocks.makes_room_for(&bytes);
-        Ok((!stays).then_some(blocks))
     }
 
     #[inline]

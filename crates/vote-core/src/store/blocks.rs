@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use memmap2::{MmapOptions, MmapRaw};
 
 use super::layout::{BLOCK, block_checksum};
-use super::{Reader, Section, StoreError};
+use super::{Keep, Reader, Section, StoreError};
 
 /// Blocks that are needed together are read together, within a region of this many.
 const REGION: usize = 256;
@@ -58,31 +58,42 @@ impl Blocks {
     /// `bytes` must lie within the section.
     #[inline]
     pub(super) fn get(&self, bytes: Range<usize>) -> Result<&[u8], StoreError> {
-        assert!(bytes.start <= bytes.end && bytes.end as u64 <= self.section.bytes);
-        let end = bytes.end.div_ceil(BLOCK);
-        for block in bytes.start / BLOCK..end {
-            if !self.is_ready[block].load(Ordering::Acquire) {
-                self.fill(block..end)?;
-            }
+        self.held(bytes.clone()).map_or_else(|| self.filled(bytes), Ok)
+    }
+
+    /// The same if they are within it, and have been read.
+    #[inline(always)]
+    pub(super) fn held(&self, bytes: Range<usize>) -> Option<&[u8]> {
+        if bytes.start > bytes.end || bytes.end as u64 > self.section.bytes {
+            return None;
         }
-        let Some(copy) = &self.copy else { return Ok(&self.in_memory()[bytes]) };
+        let mut blocks = self.is_ready[blocks_of(&bytes)].iter();
+        if !blocks.all(|block| block.load(Ordering::Acquire)) {
+            return None;
+        }
+        let Some(copy) = &self.copy else { return Some(&self.in_memory()[bytes]) };
         #[allow(unsafe_code)]
         // SAFETY: the range is within the copy, and its blocks are ready, so never written again.
-        Ok(unsafe { std::slice::from_raw_parts(copy.as_ptr().add(bytes.start), bytes.len()) })
+        Some(unsafe { std::slice::from_raw_parts(copy.as_ptr().add(bytes.start), bytes.len()) })
     }
 
-    /// Whether [`get`](Self::get) would give `bytes` without taking more memory.
-    #[inline]
-    pub(super) fn holds(&self, bytes: &Range<usize>) -> bool {
-        let mut blocks = self.is_ready[bytes.start / BLOCK..bytes.end.div_ceil(BLOCK)].iter();
-        blocks.all(|block| block.load(Ordering::Acquire)) || self.copy.is_none()
+    #[cold]
+    fn filled(&self, bytes: Range<usize>) -> Result<&[u8], StoreError> {
+        let blocks = blocks_of(&bytes);
+        for block in blocks.clone() {
+            if !self.is_ready[block].load(Ordering::Acquire) {
+                self.fill(block..blocks.end)?;
+            }
+        }
+        Ok(self.held(bytes).expect("they are within the section, and ready"))
     }
 
-    /// Whether its file may keep what it lacks of `bytes`. If so, that is counted.
-    pub(super) fn makes_room_for(&self, bytes: &Range<usize>) -> bool {
-        let blocks = self.is_ready[bytes.start / BLOCK..bytes.end.div_ceil(BLOCK)].iter();
+    /// Whether what it lacks of `bytes` may stay in memory. If so, that is counted against its file.
+    pub(super) fn may_keep(&self, bytes: &Range<usize>, keep: Keep) -> bool {
+        let blocks = self.is_ready[blocks_of(bytes)].iter();
         let missing = blocks.filter(|block| !block.load(Ordering::Relaxed)).count();
-        self.file.makes_room_for(missing * BLOCK)
+        let costs_nothing = self.copy.is_none();
+        costs_nothing || (keep == Keep::IfRoom && self.file.makes_room_for(missing * BLOCK))
     }
 
     /// Fills `room` from the byte `start` on, and keeps nothing.
@@ -167,4 +178,9 @@ impl Blocks {
         &self.file.in_memory().expect("a section of a file has a copy")
             [self.section.offset as usize..]
     }
+}
+
+#[inline(always)]
+fn blocks_of(bytes: &Range<usize>) -> Range<usize> {
+    bytes.start / BLOCK..bytes.end.div_ceil(BLOCK)
 }

@@ -11,7 +11,7 @@ use super::scene::Scene;
 use super::verify::verify;
 use super::view::{View, ViewFeatures, Viewer};
 use crate::error::Error;
-use crate::polygon::Polygon;
+use crate::polygon::{Point, Polygon};
 
 /// Enough features to find an object that is plainly there.
 pub(super) const SCOUTS: usize = 400;
@@ -34,6 +34,12 @@ const PATIENCE_AN_OBJECT: i32 = 3;
 const SAME_PLACE: f64 = 0.8;
 /// A cluster with less than this share of the strongest's votes is weak.
 const WEAK: f32 = 0.05;
+/// Where a sure candidate lies, a cluster with fewer pairs than this share of its support is not tried,
+/// and a pose with less than this share is not compared. A look-alike has far more of both.
+const OUTCLASSED_PAIRS: f32 = 0.05;
+const OUTCLASSED_SUPPORT: f32 = 0.1;
+/// Once a sure candidate has this much support, half as many of the other clusters may fail.
+const AMPLE_SUPPORT: f32 = 60.0;
 /// About this many of a cluster's voters show whether it is explained.
 const SAMPLED_VOTERS: usize = 24;
 
@@ -109,7 +115,9 @@ pub(super) fn run(
 
     let most = SHORTLIST + is_open.iter().filter(|&&is_open| is_open).count() / TOKENS_AN_OBJECT;
     let shortlist = if pass.scene.has_present_from(0) { most } else { most.max(LONG_SHORTLIST) };
-    let budget = Budget { patience: effort.patience * depth as i32, candidates: most };
+    let is_settled = pass.scene.candidates[first..].iter().any(is_beyond_chance);
+    let patience = if is_settled { effort.patience / 2 } else { effort.patience };
+    let budget = Budget { patience: patience * depth as i32, candidates: most };
     pass.examine(votes.clusters(&is_open, depth * shortlist)?, budget)?;
 
     pass.rephase()?;
@@ -186,7 +194,7 @@ impl Pass<'_> {
             tokens.retain(|&token| around.contains(view.place(token)));
             let reference = self.viewer.index.stored(old.picture)?;
             if let Some(proposal) = propose_unambiguously(old.picture, &reference, view, &tokens)?
-                && let Some(verified) = verify(&proposal, view)?
+                && let Some(verified) = verify(&proposal, view, 0.0)?
                 && (verified.support > old.points.support
                     || verified.unambiguous as f32 > old.points.unambiguous)
             {
@@ -234,9 +242,15 @@ impl Pass<'_> {
                 continue;
             }
             budget.patience -= 1;
+            let to_beat = self.support_holding(&cluster);
+            if (cluster.pairs.len() as f32) < OUTCLASSED_PAIRS * to_beat {
+                continue;
+            }
             let reference = self.viewer.index.stored(cluster.picture)?;
             let Some(proposal) = cluster.proposal(&reference, self.view) else { continue };
-            let Some(verified) = verify(&proposal, self.view)? else { continue };
+            let Some(verified) = verify(&proposal, self.view, OUTCLASSED_SUPPORT * to_beat)? else {
+                continue;
+            };
             let Some(candidate) = compare(&verified, &self.viewer.pyramids) else { continue };
             if self.is_new_object(&candidate) {
                 budget.patience += PATIENCE_AN_OBJECT;
@@ -264,14 +278,38 @@ impl Pass<'_> {
         candidate.is_present() && !self.scene.candidates.iter().any(holds_its_place)
     }
 
-    /// Whether two thirds of the voters lie on found parts: of its own picture or, if it `is_weak`, of any.
-    fn is_explained(&self, cluster: &PoseCluster, is_weak: bool) -> bool {
+    /// The most support of a sure candidate that accounts for the places of most of the voters.
+    fn support_holding(&self, cluster: &PoseCluster) -> f32 {
+        let places = self.sampled_places(cluster);
+        let holds = |known: &&Candidate| {
+            known.presence() > SURE && is_most(places.clone().map(|place| known.explains(place)))
+        };
+        self.standing().filter(holds).map(|known| known.points.support).fold(0.0, f32::max)
+    }
+
+    fn sampled_places(&self, cluster: &PoseCluster) -> impl Iterator<Item = Point> + Clone {
         let sample = cluster.pairs.iter().step_by(cluster.pairs.len() / SAMPLED_VOTERS + 1);
-        let places = sample.map(|pair| self.view.to_photo.apply(pair.seen_at()));
+        sample.map(|pair| self.view.to_photo.apply(pair.seen_at()))
+    }
+
+    /// Whether most of the voters lie on found parts: of its own picture or, if it `is_weak`, of any.
+    fn is_explained(&self, cluster: &PoseCluster, is_weak: bool) -> bool {
+        let places = self.sampled_places(cluster);
         self.standing().any(|known| {
             let may_explain = is_weak || known.is_of(cluster.picture, self.view.is_mirrored());
-            let found = places.clone().filter(|&place| known.correlation_at(place) >= FOUND);
-            may_explain && known.is_present() && found.count() > places.len() * 2 / 3
+            let are_found = places.clone().map(|place| known.correlation_at(place) >= FOUND);
+            may_explain && known.is_present() && is_most(are_found)
         })
     }
+}
+
+fn is_beyond_chance(candidate: &Candidate) -> bool {
+    candidate.presence() > SURE && candidate.points.support > AMPLE_SUPPORT
+}
+
+/// Whether over two thirds of the `answers` are yes.
+fn is_most(answers: impl Iterator<Item = bool>) -> bool {
+    let (yes, all) =
+        answers.fold((0, 0), |(yes, all), answer| (yes + usize::from(answer), all + 1));
+    yes > all * 2 / 3
 }

@@ -89,12 +89,12 @@ impl Stored<'_> {
     ) -> Result<Vec<Code>, StoreError> {
         let own = self.first_feature..self.first_feature + self.frames.len();
         let (slots, codes) = (self.segment.slots.read(own, Keep::IfRoom)?, &self.segment.codes);
-        // All are located before any is copied, so that they come from memory together.
-        let mut stored = Vec::with_capacity(features.size_hint().0);
+        let mut found = Vec::with_capacity(features.size_hint().0);
         for slot in features.map(|feature| slots[feature] as usize) {
-            stored.push(codes.read(2 * slot..2 * slot + 2, Keep::IfRoom)?);
+            let words = codes.read(2 * slot..2 * slot + 2, Keep::IfRoom)?;
+            found.push([words[0], words[1]]);
         }
-        Ok(stored.iter().map(|words| [words[0], words[1]]).collect())
+        Ok(found)
     }
 
     pub(crate) fn all_codes(&self) -> Result<Vec<Code>, StoreError> {

@@ -84,18 +84,21 @@ struct Verifier<'a> {
     matcher: GuidedMatcher<'a>,
     object: Polygon,
     view: &'a ViewFeatures,
+    least_support: f32,
 }
 
-/// The exact pose that `proposal` is near, if points bear it out.
+/// The exact pose that `proposal` is near, if points bear it out with at least `least_support`.
 pub(crate) fn verify<'a>(
     proposal: &Proposal<'a>,
     view: &ViewFeatures,
+    least_support: f32,
 ) -> Result<Option<Verified<'a>>, StoreError> {
     let Proposal { picture, reference, pose, is_exact } = *proposal;
     let verifier = Verifier {
         matcher: GuidedMatcher::new(reference),
         object: reference.portrait.outline(),
         view,
+        least_support: least_support.max(MIN_SUPPORT),
     };
     let roughness = if is_exact { INLIER_TOLERANCE } else { ROUGH_TOLERANCE };
     let Some(mut fitted) = verifier.fit(pose, roughness)? else { return Ok(None) };
@@ -166,7 +169,7 @@ impl Verifier<'_> {
     /// Alternates between matching under the pose and refitting it, while the matches keep spreading.
     /// At first it may be off by the share `roughness` of the object's size.
     fn fit(&self, mut pose: Homography, roughness: f64) -> Result<Option<Fitted>, StoreError> {
-        let Self { matcher, object, view } = self;
+        let Self { matcher, object, view, least_support } = self;
         let extent = object.extent();
         let Some(mut outline) = outline_under(&pose, object, false) else { return Ok(None) };
         let mut pairs = Vec::new();
@@ -194,7 +197,7 @@ impl Verifier<'_> {
             pair.miss(&pose) < closely + SCALE_TOLERANCE * f64::from(pair.seen.scale)
         });
         let support = pairs.iter().map(|pair| pair.weight).sum();
-        if pairs.len() < MIN_PAIRS || support < MIN_SUPPORT {
+        if pairs.len() < MIN_PAIRS || support < *least_support {
             return Ok(None);
         }
         Ok(Some(Fitted {
