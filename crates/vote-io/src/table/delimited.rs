@@ -1,5 +1,7 @@
 //! Text with a row on each line, and cells between separators or aligned with spaces.
 
+use std::ops::Range;
+
 use csv::StringRecord;
 use rayon::prelude::*;
 
@@ -47,21 +49,30 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
         check_cells(memchr::memchr_iter(b'\n', data.as_bytes()).count(), width, data.len())?;
     }
 
-    let parse_chunk = |(chunk, first_line): (&str, usize)| {
+    let parse_chunk = |chunk: &Chunk| {
         let mut body = Body::new(width);
-        let mut rows = Rows::new(chunk, separator, first_line);
+        let mut rows = Rows::new(&data[chunk.bytes.clone()], separator, chunk.first_line);
         while let Some((_, line)) = rows.advance() {
             rows.check_quotes(line, width)?;
             body.push(line, rows.cells())?;
         }
-        Ok(body)
+        Ok::<_, TableProblem>((body, rows.may_be_cut))
     };
-    let mut whole = Body::new(width);
+    let (mut whole, mut doubted) = (Body::new(width), None);
     // A few chunks at a time, so that the pieces never amount to a second copy of the table.
     for wave in chunks(data, first_line, width).chunks(16 * rayon::current_num_threads()) {
-        let bodies: Vec<Result<Body, TableProblem>> =
-            wave.par_iter().copied().map(parse_chunk).collect();
-        whole.append(bodies.into_iter().collect::<Result<_, _>>()?);
+        let parsed: Vec<_> = wave.par_iter().map(parse_chunk).collect();
+        let sound = |parsed: Result<_, _>| parsed.ok().and_then(|(body, may_be_cut): (_, bool)| (!may_be_cut).then_some(body));
+        let bodies: Vec<Body> = parsed.into_iter().map_while(sound).collect();
+        doubted = wave.get(bodies.len()).map(|chunk| Chunk { bytes: chunk.bytes.start..data.len(), ..*chunk });
+        whole.append(bodies);
+        if doubted.is_some() {
+            break;
+        }
+    }
+    // A chunk that ends inside a quoted cell misleads those after it, so the rest is parsed in one.
+    if let Some(rest) = doubted {
+        whole.append(vec![parse_chunk(&rest)?.0]);
     }
     Ok(Table { separator: (width > 1).then_some(separator.byte()), ..layout.into_table(whole) })
 }
@@ -114,22 +125,23 @@ fn sniff(text: &str) -> (Separator, Sample) {
     best.unwrap_or_else(|| (Separator::Byte(b','), sample_with(Separator::Byte(b','))))
 }
 
-/// `data` cut at line ends, each part with its first line. A quoted cell may hold line ends, so
-/// text with quotes stays whole.
-fn chunks(mut data: &str, mut line: usize, width: usize) -> Vec<(&str, usize)> {
-    let size = if memchr::memchr(b'"', data.as_bytes()).is_some() {
-        data.len()
-    } else {
-        CHUNK.max(width * 1024)
-    };
-    let mut chunks = Vec::new();
-    while let Some(end) = data.as_bytes().get(size..).and_then(|rest| memchr::memchr(b'\n', rest)) {
-        let chunk;
-        (chunk, data) = data.split_at(size + end + 1);
-        chunks.push((chunk, line));
-        line += memchr::memchr_iter(b'\n', chunk.as_bytes()).count();
+/// Whole lines of a text.
+struct Chunk {
+    bytes: Range<usize>,
+    first_line: usize,
+}
+
+fn chunks(data: &str, mut first_line: usize, width: usize) -> Vec<Chunk> {
+    let (data, size) = (data.as_bytes(), CHUNK.max(width * 1024));
+    let (mut chunks, mut start) = (Vec::new(), 0);
+    while let Some(more) = data.get(start + size..).and_then(|rest| memchr::memchr(b'\n', rest)) {
+        let bytes = start..start + size + more + 1;
+        let lines = memchr::memchr_iter(b'\n', &data[bytes.clone()]).count();
+        start = bytes.end;
+        chunks.push(Chunk { bytes, first_line });
+        first_line += lines;
     }
-    chunks.push((data, line));
+    chunks.push(Chunk { bytes: start..data.len(), first_line });
     chunks
 }
 
@@ -140,9 +152,11 @@ struct Rows<'a> {
     reader: csv::Reader<&'a [u8]>,
     record: StringRecord,
     /// The current row's bytes.
-    span: std::ops::Range<usize>,
+    span: Range<usize>,
     line: usize,
     line_end: u8,
+    /// Whether the text may end inside a quoted cell.
+    may_be_cut: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -154,7 +168,7 @@ impl<'a> Rows<'a> {
             .flexible(true)
             .from_reader(text.as_bytes());
         let line_end = if memchr::memchr(b'\n', text.as_bytes()).is_some() { b'\n' } else { b'\r' };
-        Self { text, separator, reader, record: StringRecord::new(), span: 0..0, line, line_end }
+        Self { text, separator, reader, record: StringRecord::new(), span: 0..0, line, line_end, may_be_cut: false }
     }
 
     /// Moves to the next row, and returns the byte and the line at which it starts.
@@ -167,6 +181,9 @@ impl<'a> Rows<'a> {
             + bytes[self.span.end..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         self.line += memchr::memchr_iter(self.line_end, &bytes[self.span.start..start]).count();
         self.span = start..self.reader.position().byte() as usize;
+        if self.span.end == bytes.len() {
+            self.may_be_cut = self.record.as_slice().ends_with('\n');
+        }
         match self.separator {
             Separator::Byte(_) => {}
             Separator::Spaces if !self.text[self.span.clone()].contains('\t') => {

@@ -110,7 +110,10 @@ impl Growth {
             self.extra_steps == plan.extra_steps || self.surface.doubt() < CERTAIN.powi(2);
         let is_settled = self.is_refining && !self.is_narrow && is_done;
         self.is_new = false;
-        self.sigma *= std::f32::consts::SQRT_2;
+        // Nothing is yet in reach beside so thin a curve, so one step could hardly show a surface.
+        let is_alone = self.curve.roughness < FINE_CURVE && width < FINE_CURVE && !self.is_refining;
+        let may_skip = is_alone && 2.0 * self.sigma < self.largest;
+        self.sigma *= if may_skip { 2.0 } else { std::f32::consts::SQRT_2 };
         self.is_growing &= !is_settled && !is_full && self.sigma < self.largest;
     }
 

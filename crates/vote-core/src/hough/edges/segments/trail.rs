@@ -10,6 +10,8 @@ const MIN_COSINE: f32 = 0.92;
 const LEVER: f32 = 4.0;
 /// The edges beyond a gap join the trail once there is one for so many empty pixels.
 const GAP_AN_EDGE: f32 = 2.0;
+/// No gap is bridged that has more pixels than this for each edge so far. Most walks begin in noise.
+const GAP_AN_OLD_EDGE: f32 = 0.9;
 /// The line is refitted when its edges have doubled, or grown by so many.
 const REFIT_EVERY: usize = 16;
 /// The same on a wide walk, which must take its slope from the first step that it meets.
@@ -162,7 +164,7 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
             self.gather::<WIDE>(raster, column, leeway);
             if self.numbers.len() == before {
                 debt += self.stride;
-                if debt <= leeway.narrow_gap {
+                if debt <= leeway.narrow_gap.min(GAP_AN_OLD_EDGE * kept as f32) {
                     continue;
                 }
                 let unbroken = (end - start).abs() as f32 * self.stride;
