@@ -151,7 +151,12 @@ pub(crate) fn json_line(value: &impl Serialize) -> io::Result<String> {
     // JSON escapes only the controls below U+0020. Escaping the rest changes no value.
     let escape = |c: char| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
     let text = serde_json::to_string(value)?;
-    Ok(if text.contains(is_control) { text.chars().map(escape).collect() } else { text })
+    let is_plain = text.bytes().max() < Some(0x7f);
+    Ok(if !is_plain && text.contains(is_control) {
+        text.chars().map(escape).collect()
+    } else {
+        text
+    })
 }
 
 /// "1 picture", "2 pictures".

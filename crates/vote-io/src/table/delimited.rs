@@ -62,9 +62,13 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
     // A few chunks at a time, so that the pieces never amount to a second copy of the table.
     for wave in chunks(data, first_line, width).chunks(16 * rayon::current_num_threads()) {
         let parsed: Vec<_> = wave.par_iter().map(parse_chunk).collect();
-        let sound = |parsed: Result<_, _>| parsed.ok().and_then(|(body, may_be_cut): (_, bool)| (!may_be_cut).then_some(body));
+        let sound = |parsed: Result<_, _>| {
+            parsed.ok().and_then(|(body, may_be_cut): (_, bool)| (!may_be_cut).then_some(body))
+        };
         let bodies: Vec<Body> = parsed.into_iter().map_while(sound).collect();
-        doubted = wave.get(bodies.len()).map(|chunk| Chunk { bytes: chunk.bytes.start..data.len(), ..*chunk });
+        doubted = wave
+            .get(bodies.len())
+            .map(|chunk| Chunk { bytes: chunk.bytes.start..data.len(), ..*chunk });
         whole.append(bodies);
         if doubted.is_some() {
             break;
@@ -168,7 +172,16 @@ impl<'a> Rows<'a> {
             .flexible(true)
             .from_reader(text.as_bytes());
         let line_end = if memchr::memchr(b'\n', text.as_bytes()).is_some() { b'\n' } else { b'\r' };
-        Self { text, separator, reader, record: StringRecord::new(), span: 0..0, line, line_end, may_be_cut: false }
+        Self {
+            text,
+            separator,
+            reader,
+            record: StringRecord::new(),
+            span: 0..0,
+            line,
+            line_end,
+            may_be_cut: false,
+        }
     }
 
     /// Moves to the next row, and returns the byte and the line at which it starts.

@@ -104,14 +104,15 @@ pub(super) fn run(args: &Args, console: &Console, watch: Watch, seed: u64) -> Re
     };
     let mut printer = Printer::new(console, format, name);
     batch::run("voting", &jobs, watch, work, |(path, drawings), report| {
-        printer.print(path, &report)?;
+        let (count, height_scale) = (report.shapes.len(), report.height_scale);
+        printer.print(path, report)?;
         let path = path.display();
-        if let Some(scale) = report.height_scale {
+        if let Some(scale) = height_scale {
             console.note(format_args!(
                 "{path}: shapes are in the unit of x and y, so their z is the file's times {scale:.4}"
             ));
         }
-        if let Some(max) = args.max.filter(|&max| max == report.shapes.len()) {
+        if let Some(max) = args.max.filter(|&max| max == count) {
             console.note(format_args!("{path}: stopped at --max {max}; there may be more"));
         }
         drawings.iter().for_each(|(shapes, votes)| {

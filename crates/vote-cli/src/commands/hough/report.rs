@@ -38,13 +38,16 @@ impl<'a> Printer<'a> {
         Self { console, format, name, columns: None }
     }
 
-    pub(super) fn print(&mut self, path: &Path, report: &Report) -> Result<()> {
-        let (console, name, shapes) = (self.console, self.name, &report.shapes);
+    pub(super) fn print(&mut self, path: &Path, report: Report) -> Result<()> {
+        let (console, name, shapes) = (self.console, self.name, report.shapes);
         match self.format {
-            Format::Table => table(console, path, name, shapes)?,
-            Format::Json => console.json(
-                &json!({"input": path.to_string_lossy(), "count": shapes.len(), name: shapes}),
-            )?,
+            Format::Table => table(console, path, name, &shapes)?,
+            Format::Json => {
+                let mut line = json!({"input": path.to_string_lossy(), "count": shapes.len()});
+                // Moved in, where the macro would copy them.
+                line[name] = shapes.into();
+                console.json(&line)?;
+            }
             Format::Csv => {
                 let header = header(report.columns);
                 match self.columns.replace(report.columns) {
@@ -55,7 +58,7 @@ impl<'a> Printer<'a> {
                         path.display()
                     ),
                 }
-                rows(console, path, header.len(), shapes)?;
+                rows(console, path, header.len(), &shapes)?;
             }
         }
         Ok(())

@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use raster::{Dot, Raster, State};
-use run::Run;
+use run::{Fit, Run};
 use trail::{Leeway, Trail, is_steep};
 
 use crate::Cancelled;
@@ -23,7 +23,7 @@ use crate::progress::Stage;
 /// The direction and the turn of a piece with fewer edges are noise.
 const MIN_EDGES: usize = 6;
 /// Walks begin in one column or row in so many, which every piece crosses.
-const SEED_EVERY: u32 = 4;
+const SEED_EVERY: u32 = MIN_EDGES as u32;
 /// In pixels: how far from its segment an edge may be.
 const TOLERANCE: f64 = 0.8;
 /// The same for a rough segment: one that is blurred and noisy, or drawn in steps without smoothing.
@@ -93,7 +93,7 @@ pub(in crate::hough) fn find<Limits>(
             continue;
         }
         // A tangent to a row of round things is straight, but none of its pieces is.
-        if Run::through(&raster, &numbers, PIECE_TURN * max_turn).is_none() {
+        if Fit::to(&raster, &numbers, PIECE_TURN * max_turn).is_none() {
             continue;
         }
         let strict = extend(&raster, &mut numbers, &leeway, rough.as_ref());

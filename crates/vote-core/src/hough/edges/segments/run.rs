@@ -31,10 +31,19 @@ pub(super) struct Run {
     pub(super) rarity: f64,
 }
 
-impl Run {
+/// The line of some edges.
+pub(super) struct Fit {
+    ends: [[f64; 2]; 2],
+    facing: [f64; 2],
+    /// The edges that are within each of the [`PRECISIONS`], and how many could have been.
+    hits: [u32; PRECISIONS.len()],
+    trials: f64,
+}
+
+impl Fit {
     /// Total least squares. `None` if the edges turn steadily, as those of an arc do, by more than
     /// `max_turn` radians at one standard deviation from their middle.
-    pub(super) fn through(raster: &Raster, numbers: &[u32], max_turn: f64) -> Option<Self> {
+    pub(super) fn to(raster: &Raster, numbers: &[u32], max_turn: f64) -> Option<Self> {
         let edges = || {
             let dots = numbers.iter().map(|&number| &raster.dots[number as usize]);
             dots.map(|dot| (dot.at.map(f64::from), dot.normal.map(f64::from)))
@@ -74,15 +83,20 @@ impl Run {
         }
         // A pixel without an edge is a miss.
         let trials = count.max((last - first) * along[0].abs().max(along[1].abs()) + 1.0);
+        let ends = [first, last].map(|place| plus_scaled(middle, along, place));
+        Some(Self { ends, facing: scaled(facing, count.recip()), hits, trials })
+    }
+}
+
+impl Run {
+    /// `None` where there is no [`Fit`].
+    pub(super) fn through(raster: &Raster, numbers: &[u32], max_turn: f64) -> Option<Self> {
+        let Fit { ends, facing, hits, trials } = Fit::to(raster, numbers, max_turn)?;
         let rarity = |(hits, (_, chance)): (u32, (f64, f64))| {
             log_rarity(f64::from(hits) / INDEPENDENT_RUN, trials / INDEPENDENT_RUN, chance)
         };
-        Some(Self {
-            numbers: numbers.to_vec(),
-            ends: [first, last].map(|place| plus_scaled(middle, along, place)),
-            facing: scaled(facing, count.recip()),
-            rarity: hits.into_iter().zip(PRECISIONS).map(rarity).fold(0.0, f64::max),
-        })
+        let rarity = hits.into_iter().zip(PRECISIONS).map(rarity).fold(0.0, f64::max);
+        Some(Self { numbers: numbers.to_vec(), ends, facing, rarity })
     }
 
     /// Whether its edges lie on an arc so cleanly that the bend cannot be noise.
