@@ -72,6 +72,8 @@ pub(crate) enum Command {
         /// Print one JSON object for each group
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        memory: MemoryOption,
     },
     /// Remove objects from an index
     #[command(after_help = "Example:\n  vote index remove covers.vote books/003")]
@@ -79,6 +81,8 @@ pub(crate) enum Command {
         index: PathBuf,
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
+        #[command(flatten)]
+        memory: MemoryOption,
     },
     /// List the objects in an index
     #[command(after_help = "Example:\n  vote index list covers.vote --json")]
@@ -148,11 +152,13 @@ impl Command {
                 let pictures = counted(merged.len(), "picture");
                 console.note(format_args!("merged {pictures} into {}", output.display()));
             }
-            Self::Remove { index, ids } => {
-                report(recognize::remove(&ids, &index, watch.progress)?, &index, console)
+            Self::Remove { index, ids, memory } => {
+                let change =
+                    recognize::remove_within(&ids, &index, memory.bytes(), watch.progress)?;
+                report(change, &index, console)
             }
-            Self::Twins { index, json } => {
-                let groups = recognize::open(&index, None)?.twins(watch.progress)?;
+            Self::Twins { index, json, memory } => {
+                let groups = recognize::open(&index, memory.bytes())?.twins(watch.progress)?;
                 for ids in &groups {
                     if json {
                         console.json(&json!({"ids": ids}))?

@@ -25,7 +25,7 @@ struct Map<'a> {
     edges: &'a [Edge],
     stroke: f32,
     /// How far along an edge's normal its other side is sought: the nearest first, each way in turn.
-    /// The last is repeated to fill a vector.
+    /// The last two are repeated to fill a vector.
     distances: Vec<[f32; LANES]>,
     /// Counted from 1. Their count is a power of two.
     numbers: Vec<u32>,
@@ -42,7 +42,8 @@ impl<'a> Map<'a> {
         let stride = width + 2 * margin;
         let both_ways = |distance: i16| [-f32::from(distance), f32::from(distance)];
         let distances: Vec<f32> = (2..(stroke + 1.5) as i16).flat_map(both_ways).collect();
-        let filled = |some: &[f32]| std::array::from_fn(|lane| some[lane.min(some.len() - 1)]);
+        let filled =
+            |some: &[f32]| std::array::from_fn(|lane| some[lane.min(some.len() - 2 + lane % 2)]);
         let distances = distances.chunks(LANES).map(filled).collect();
         let numbers = vec![0; (stride * (BAND + 2 * margin + 2)).next_power_of_two()];
         Self { edges, stroke, distances, numbers, margin, stride, shown: 0..0 }

@@ -61,11 +61,12 @@ pub(super) fn parse(text: &str, options: &TableOptions) -> Result<Table, TablePr
     let (mut whole, mut doubted) = (Body::new(width), None);
     // A few chunks at a time, so that the pieces never amount to a second copy of the table.
     for wave in chunks(data, first_line, width).chunks(16 * rayon::current_num_threads()) {
-        let parsed: Vec<_> = wave.par_iter().map(parse_chunk).collect();
-        let sound = |parsed: Result<_, _>| {
-            parsed.ok().and_then(|(body, may_be_cut): (_, bool)| (!may_be_cut).then_some(body))
+        let if_whole = |chunk| match parse_chunk(chunk) {
+            Ok((body, may_be_cut)) if !may_be_cut => Some(body),
+            _ => None,
         };
-        let bodies: Vec<Body> = parsed.into_iter().map_while(sound).collect();
+        let parsed: Vec<Option<Body>> = wave.par_iter().map(if_whole).collect();
+        let bodies: Vec<Body> = parsed.into_iter().map_while(|body| body).collect();
         doubted = wave
             .get(bodies.len())
             .map(|chunk| Chunk { bytes: chunk.bytes.start..data.len(), ..*chunk });
@@ -138,7 +139,12 @@ struct Chunk {
 fn chunks(data: &str, mut first_line: usize, width: usize) -> Vec<Chunk> {
     let (data, size) = (data.as_bytes(), CHUNK.max(width * 1024));
     let (mut chunks, mut start) = (Vec::new(), 0);
-    while let Some(more) = data.get(start + size..).and_then(|rest| memchr::memchr(b'\n', rest)) {
+    // The parser would drop a byte-order mark from the start of a chunk.
+    let cut_in = |rest: &[u8]| {
+        memchr::memchr_iter(b'\n', rest)
+            .find(|&end| !rest[end + 1..].starts_with("\u{feff}".as_bytes()))
+    };
+    while let Some(more) = data.get(start + size..).and_then(cut_in) {
         let bytes = start..start + size + more + 1;
         let lines = memchr::memchr_iter(b'\n', &data[bytes.clone()]).count();
         start = bytes.end;
@@ -194,6 +200,7 @@ impl<'a> Rows<'a> {
             + bytes[self.span.end..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         self.line += memchr::memchr_iter(self.line_end, &bytes[self.span.start..start]).count();
         self.span = start..self.reader.position().byte() as usize;
+        // A chunk ends with a line end, which is a part of a cell only inside quotes.
         if self.span.end == bytes.len() {
             self.may_be_cut = self.record.as_slice().ends_with('\n');
         }
@@ -252,5 +259,26 @@ impl<'a> Rows<'a> {
             return Err(TableProblem::Line { line, why });
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_is_the_same_wherever_the_chunks_end() {
+        for cell in ["a, b", "two\nlines", "ends\n\nin, \"quotes\"", "\u{feff}marked"] {
+            let written = if cell.starts_with('\u{feff}') {
+                cell.into()
+            } else {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            };
+            let rows = (0..20_000).map(|row| format!("{written},{row}\n"));
+            let text = "name,number\nfirst,0\n".to_owned() + &String::from_iter(rows);
+            let table = parse(&text, &TableOptions::default()).unwrap();
+            assert_eq!(table.rows(), 20_001);
+            assert!((1..table.rows()).all(|row| table.cell(row, 0) == cell), "{cell:?}");
+        }
     }
 }

@@ -97,6 +97,7 @@ pub fn merge(
         match merged.merge(&Vec::from_iter(&opened), progress) {
             Ok(()) => Ok(merged),
             Err(clash @ IndexError::IdShared { indexes, .. }) => {
+                // Number 0 is `merged`, which is empty.
                 let [first, second] = indexes.map(|number| inputs[number - 1].as_ref().display());
                 Err(Error::from(clash).about(format_args!("{first} and {second}")))
             }
@@ -217,8 +218,18 @@ fn count_known<'a>(
 
 /// Removes the objects `ids` from the index at `path`, or nothing if one of them is absent.
 pub fn remove(ids: &[impl AsRef<str>], path: &Path, progress: Progress) -> Result<Change, Error> {
+    remove_within(ids, path, None, progress)
+}
+
+/// The same, with a bound on its [`memory`](memory()).
+pub fn remove_within(
+    ids: &[impl AsRef<str>],
+    path: &Path,
+    bytes: Option<usize>,
+    progress: Progress,
+) -> Result<Change, Error> {
     Index::update_or(path, |index| {
-        index.set_memory(memory(None, Some(path))?);
+        index.set_memory(memory(bytes, Some(path))?);
         remove_from(index, ids, progress)
     })
     .map_err(|error| about_index(error, path))

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use catalogue::{
     Change, Object, Taken, add, add_picture, add_to, build, merge, merge_into, objects, open,
-    remove, remove_from,
+    remove, remove_from, remove_within,
 };
 pub use error::GalleryError;
 pub use gallery::Gallery;

@@ -30,8 +30,7 @@ pub(super) fn poses_in(sought: &Stored, other: &Stored) -> Result<Vec<Candidate>
     let clusters = cluster_exhaustively(PictureId::default(), sought, &view, &view.tokens())?;
     let mut poses = Vec::new();
     for proposal in clusters.iter().take(POSES).filter_map(|one| one.proposal(sought, &view)) {
-        poses
-            .extend(verify(&proposal, &view, 0.0)?.and_then(|verified| compare(&verified, &photo)));
+        poses.extend(verify(&proposal, &view)?.and_then(|verified| compare(&verified, &photo)));
     }
     Ok(poses)
 }

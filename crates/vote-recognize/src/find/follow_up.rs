@@ -61,7 +61,7 @@ fn seek_face_on(viewer: &Viewer, old: &Candidate) -> Result<Option<Candidate>, E
     let Some(proposal) = clusters.first().and_then(|best| best.proposal(&reference, &view)) else {
         return Ok(None);
     };
-    Ok(verify(&proposal, &view, 0.0)?.and_then(|verified| compare(&verified, &viewer.pyramids)))
+    Ok(verify(&proposal, &view)?.and_then(|verified| compare(&verified, &viewer.pyramids)))
 }
 
 /// An object that only partly agrees may be a mirror image, so its place is searched for one, in the

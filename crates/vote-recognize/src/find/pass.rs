@@ -8,7 +8,7 @@ use super::compare::{Candidate, FOUND, compare};
 use super::decide::foremost;
 use super::propose::{PointVotes, PoseCluster, cluster_exhaustively, propose_unambiguously};
 use super::scene::Scene;
-use super::verify::verify;
+use super::verify::{verify, verify_above};
 use super::view::{View, ViewFeatures, Viewer};
 use crate::error::Error;
 use crate::polygon::{Point, Polygon};
@@ -115,8 +115,8 @@ pub(super) fn run(
 
     let most = SHORTLIST + is_open.iter().filter(|&&is_open| is_open).count() / TOKENS_AN_OBJECT;
     let shortlist = if pass.scene.has_present_from(0) { most } else { most.max(LONG_SHORTLIST) };
-    let is_settled = pass.scene.candidates[first..].iter().any(is_beyond_chance);
-    let patience = if is_settled { effort.patience / 2 } else { effort.patience };
+    let has_main_object = pass.scene.candidates[first..].iter().any(is_amply_supported);
+    let patience = if has_main_object { effort.patience / 2 } else { effort.patience };
     let budget = Budget { patience: patience * depth as i32, candidates: most };
     pass.examine(votes.clusters(&is_open, depth * shortlist)?, budget)?;
 
@@ -194,7 +194,7 @@ impl Pass<'_> {
             tokens.retain(|&token| around.contains(view.place(token)));
             let reference = self.viewer.index.stored(old.picture)?;
             if let Some(proposal) = propose_unambiguously(old.picture, &reference, view, &tokens)?
-                && let Some(verified) = verify(&proposal, view, 0.0)?
+                && let Some(verified) = verify(&proposal, view)?
                 && (verified.support > old.points.support
                     || verified.unambiguous as f32 > old.points.unambiguous)
             {
@@ -248,7 +248,8 @@ impl Pass<'_> {
             }
             let reference = self.viewer.index.stored(cluster.picture)?;
             let Some(proposal) = cluster.proposal(&reference, self.view) else { continue };
-            let Some(verified) = verify(&proposal, self.view, OUTCLASSED_SUPPORT * to_beat)? else {
+            let Some(verified) = verify_above(&proposal, self.view, OUTCLASSED_SUPPORT * to_beat)?
+            else {
                 continue;
             };
             let Some(candidate) = compare(&verified, &self.viewer.pyramids) else { continue };
@@ -303,7 +304,7 @@ impl Pass<'_> {
     }
 }
 
-fn is_beyond_chance(candidate: &Candidate) -> bool {
+fn is_amply_supported(candidate: &Candidate) -> bool {
     candidate.presence() > SURE && candidate.points.support > AMPLE_SUPPORT
 }
 

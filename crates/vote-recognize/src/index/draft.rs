@@ -141,6 +141,7 @@ pub(super) fn merge(
         let mut numbers = vec![None; segment.records.len()];
         for picture in segment.live() {
             stage.advance(1)?;
+            draft.check()?;
             let stored = segment.picture_kept(picture, Keep::Never)?;
             numbers[picture as usize] = Some(draft.push(
                 &segment.label(picture)?,
@@ -159,6 +160,7 @@ pub(super) fn merge(
     for (segment, renumber) in segments.iter().zip(&numberings).skip(keeps_first_tree.into()) {
         for (codes, owners) in segment.codes.chunks(2 * CHUNK).zip(segment.owners.chunks(CHUNK)) {
             stage.check()?;
+            arrivals.check()?;
             for (&code, &owner) in codes?.as_chunks().0.iter().zip(&*owners?) {
                 if let Some(id) = renumber(owner) {
                     arrivals.push(code, id);

@@ -23,6 +23,8 @@ const ARC: f64 = 0.28;
 const RING: f64 = 1.5;
 const AS_DENSE: f64 = 0.5;
 const RING_FITS: usize = 4;
+/// In tolerances: how far from a line the points are that the first fit takes.
+const PAST_ENDS: f64 = 4.0;
 /// In its lengths: a wider circle is not tried.
 const WIDEST_RING: f64 = 30.0;
 /// Any direction that few lines have. It parts the space around a line into two sides.
@@ -110,7 +112,10 @@ impl Tuned<3> for Line3 {
     }
 
     fn is_chord(&self, inliers: &[Token<3>], pool: &Pool<3>, tolerance: f64) -> bool {
-        let (density, mut on_ring) = (inliers.len() as f64 / self.length(), inliers.to_vec());
+        let density = inliers.len() as f64 / self.length();
+        // The bend of a short chord is lost in its noise, and shows just past its ends.
+        let further = runs::prolonged(self, self.length());
+        let mut on_ring = pool.tokens(&pool.near(&further, PAST_ENDS * tolerance));
         for _ in 0..RING_FITS {
             let is_tight = |ring: &Circle3| ring.radius < WIDEST_RING * self.length();
             let Some(ring) = Circle3::fit(&on_ring).filter(is_tight) else { return false };

@@ -60,7 +60,7 @@ pub(super) fn grown<S: Elongated<N>, const N: usize>(
     Some(shape)
 }
 
-fn prolonged<S: Elongated<N>, const N: usize>(shape: &S, further: f64) -> S {
+pub(super) fn prolonged<S: Elongated<N>, const N: usize>(shape: &S, further: f64) -> S {
     let [start, end] = shape.ends();
     let along = normalized(minus(end, start));
     shape.with_ends([plus_scaled(start, along, -further), plus_scaled(end, along, further)])

@@ -158,10 +158,7 @@ fn describe(
     };
     run_on_any("describing", fresh, watch, work, |(member, position, label), described| {
         match described {
-            Ok(Ok(reference)) => {
-                revision.put(*position, label.clone(), reference);
-                return Ok(());
-            }
+            Ok(Ok(reference)) => return revision.put(*position, label.clone(), reference),
             Ok(Err(why)) => member.leave_out(why, watch)?,
             Err(error) => watch.tell(Notice::Unreadable(error))?,
         }

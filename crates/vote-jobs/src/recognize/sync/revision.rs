@@ -24,12 +24,18 @@ impl<'a> Revision<'a> {
     }
 
     /// Adds a picture, in place of the one at `position` if there is one.
-    pub(super) fn put(&mut self, position: Option<usize>, label: Label, reference: Reference) {
+    pub(super) fn put(
+        &mut self,
+        position: Option<usize>,
+        label: Label,
+        reference: Reference,
+    ) -> Result<(), Error> {
         let old = position.map(|position| &self.pictures[position].label);
         let action = if old.is_some() { Action::Replaced } else { Action::Added };
         self.steps.push(Step::new(action, &label, old));
         self.dropped.extend(position);
         self.described.push(label, reference);
+        Ok(self.described.check()?)
     }
 
     pub(super) fn relabel(&mut self, position: usize, label: Label) {

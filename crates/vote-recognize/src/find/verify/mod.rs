@@ -9,5 +9,5 @@ mod thinning;
 
 pub(crate) use edges::{Aligned, align_roughly, level_to_compare};
 pub(crate) use plausible::outline_under;
-pub(crate) use refine::{Matchable, Verified, verify};
+pub(crate) use refine::{Matchable, Verified, verify, verify_above};
 pub(crate) use thinning::best_at_each_place;

@@ -87,8 +87,16 @@ struct Verifier<'a> {
     least_support: f32,
 }
 
-/// The exact pose that `proposal` is near, if points bear it out with at least `least_support`.
+/// The exact pose that `proposal` is near, if points bear it out.
 pub(crate) fn verify<'a>(
+    proposal: &Proposal<'a>,
+    view: &ViewFeatures,
+) -> Result<Option<Verified<'a>>, StoreError> {
+    verify_above(proposal, view, MIN_SUPPORT)
+}
+
+/// The same, if they give it `least_support`.
+pub(crate) fn verify_above<'a>(
     proposal: &Proposal<'a>,
     view: &ViewFeatures,
     least_support: f32,
