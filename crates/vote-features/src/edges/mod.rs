@@ -40,7 +40,7 @@ pub struct EdgeParams {
 
 impl Default for EdgeParams {
     fn default() -> Self {
-        Self { sigma: 1.0, threshold: None, stroke: 4.0, max_pixels: 250_000_000 }
+        Self { sigma: 1.0, threshold: None, stroke: 3.0, max_pixels: 250_000_000 }
     }
 }
 

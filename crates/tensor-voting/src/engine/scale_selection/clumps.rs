@@ -3,7 +3,6 @@
 //! Their points are each other's neighbours, so none is sparse. What is sparse is the clump as a whole.
 //! Only height counts against it, since the far parts of a scan are small and alone too.
 
-use vote_core::linear::{add_outer, eigen};
 use vote_core::quantile::median;
 
 use super::patch::Patch;
@@ -30,8 +29,6 @@ const TRIMMED: f64 = 0.05;
 const OUTGROWN: f32 = 2.0;
 /// The roughness under which a patch shows a shape. A small ball or pipe is rougher than a plane.
 const SHAPELY: f32 = 0.3;
-/// The same for just the nearest neighbours, which are flatter by luck.
-const FLAT: f64 = 0.08;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
@@ -57,7 +54,7 @@ pub(super) fn mark(tree: &SiteTree, adjacent: &[Adjacent], sparse: f32, patches:
     }
     let sample: Vec<usize> = (0..patches.len()).step_by((patches.len() / SAMPLE) | 1).collect();
     let least_gap = (GAP * sparse).max(ALOFT * tree.extent(&sample, 2, TRIMMED));
-    for island in islands.into_iter().filter(|island| !is_thin(island, tree, adjacent)) {
+    for island in islands {
         let clump = clump_around(&island, tree, patches, &standings, least_gap);
         clump.into_iter().flatten().for_each(|point| patches[point].is_stray = true);
     }
@@ -120,21 +117,6 @@ fn follow(
     Lead::To(Standing::Attached)
 }
 
-/// Whether most points of `island` are in a plane with their nearest neighbours. Their patches may have
-/// grown around the whole of it.
-fn is_thin(island: &[usize], tree: &SiteTree, adjacent: &[Adjacent]) -> bool {
-    let is_flat = |&&point: &&usize| {
-        let mut scatter = [[0.0; 3]; 3];
-        for other in adjacent[point] {
-            let offset = tree.sites[other as usize].minus(&tree.sites[point]);
-            add_outer(&mut scatter, offset.map(f64::from), 1.0);
-        }
-        let [(across, _), (narrow, _), _] = eigen(scatter);
-        across < FLAT * narrow
-    };
-    2 * island.iter().filter(is_flat).count() > island.len()
-}
-
 /// The points of `island` and of its fringe, if it has no shape and the nearest attached point is far above or below.
 fn clump_around(
     island: &[usize],
@@ -165,7 +147,7 @@ fn clump_around(
     let gap = distance(ground);
     let is_far = gap > least_gap.max(GAP * size);
     let is_steep = offset(ground)[2].abs() > STEEP * gap;
-    // What is nearer to the ground than to the island is not its fringe.
-    nearer.retain(|&point| distance(point) < 0.5 * gap);
+    // Its fringe is nearer to it than to the ground, and does not reach other things in the air.
+    nearer.retain(|&point| distance(point) < (0.5 * gap).min(GAP * size));
     (is_far && is_steep).then_some(nearer)
 }

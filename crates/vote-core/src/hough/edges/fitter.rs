@@ -8,8 +8,9 @@ use super::crowd::Crowd;
 use super::shape::EdgeShape;
 use super::sight::Sight;
 use crate::chance::log_rarity;
-use crate::hough::Scene;
+use crate::hough::averages::share;
 use crate::hough::search::{Extent, Fitted, Fitter, Near, Pool, Tuned, reweighted_fit};
+use crate::hough::{Scene, Token};
 
 /// The share of edges that agree with a shape's direction by chance.
 const AGREE_BY_CHANCE: f64 = 0.2;
@@ -34,6 +35,10 @@ const RIM_PIXELS: f64 = 7.0;
 /// of it is likelier to be a relief or a shadow. So those are doubles up to this share of the radius.
 const PARTIAL: f64 = 0.5;
 const WIDE_RIM_SHARE: f64 = 0.45;
+/// A shape that is more than so many times as large as another may be its dish, and not the same thing.
+const ALIKE_IN_SIZE: f64 = 2.5;
+/// Of two things that overlap, neither has this share of its outline inside the other's rim.
+const MOSTLY_INSIDE: f64 = 0.7;
 /// Of a long outline, at least so many pixels are looked at while it is fitted. They place it to a few
 /// hundredths of one.
 const FITTED_PIXELS: f64 = 512.0;
@@ -81,8 +86,7 @@ impl<const N: usize> EdgeFitter<N> {
 
     /// How far from `shape` a `later` outline that runs along it is of the same thing.
     fn rim<S: EdgeShape<N>>(&self, shape: &S, later: &Fitted<S>) -> f64 {
-        let is_partial = S::EXTENT == Extent::Closed && later.merit < PARTIAL * later.shape.girth();
-        if self.sight.is_sized || is_partial {
+        if self.sight.is_sized || is_partial(later) {
             return WIDE_RIM_SHARE * shape.bend();
         }
         (RIM_SHARE * shape.bend()).min(RIM_PIXELS * self.sight.pixel)
@@ -152,6 +156,10 @@ impl<const N: usize> EdgeFitter<N> {
     }
 }
 
+fn is_partial<S: EdgeShape<N>, const N: usize>(fitted: &Fitted<S>) -> bool {
+    S::EXTENT == Extent::Closed && fitted.merit < PARTIAL * fitted.shape.girth()
+}
+
 #[inline]
 fn agrees(near: &&Near) -> bool {
     near.agreement >= INLIER_COSINE
@@ -219,5 +227,14 @@ impl<S: EdgeShape<N>, const N: usize> Fitter<S, N> for EdgeFitter<N> {
 
     fn echo_reach(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64 {
         self.rim(&earlier.shape, later).max(earlier.tolerance + later.tolerance)
+    }
+
+    /// A relief on a coin can have all the evidence that is asked of a partly hidden thing.
+    fn is_marking(&self, earlier: &Fitted<S>, later: &Fitted<S>, inliers: &[Token<N>]) -> bool {
+        let rim = RIM_SHARE * later.shape.bend();
+        let is_inside = |token: &&Token<N>| earlier.shape.offset(token.at).0 < rim;
+        let is_alike = earlier.shape.bend() < ALIKE_IN_SIZE * later.shape.bend();
+        let inside = || share(inliers.iter().filter(is_inside).count(), inliers.len());
+        (self.crowd.is_some() || is_partial(later)) && is_alike && inside() > MOSTLY_INSIDE
     }
 }

@@ -50,6 +50,11 @@ pub(crate) trait Fitter<S: Shape<N>, const N: usize> {
     /// How far from `earlier` a shape that runs along it is only its echo.
     fn echo_reach(&self, earlier: &Fitted<S>, later: &Fitted<S>) -> f64;
 
+    /// Whether `later`, with its `inliers`, is only a marking on the thing that `earlier` was found on.
+    fn is_marking(&self, _earlier: &Fitted<S>, _later: &Fitted<S>, _inliers: &[Token<N>]) -> bool {
+        false
+    }
+
     /// The tokens that a shape takes out of the pool: its `support`, and perhaps more.
     fn claimed(_pool: &Pool<N>, _fitted: &Fitted<S>, support: Vec<Near>) -> Vec<Near> {
         support

@@ -154,6 +154,7 @@ impl<'a, S: Tuned<N>, F: Fitter<S, N>, const N: usize> PeakLoop<'a, S, F, N> {
         };
         let sample = thinned(inliers, ECHO_SAMPLE);
         later.shape.is_part_of(&earlier.shape, inliers)
+            || self.fitter.is_marking(earlier, later, inliers)
             || later.shape.adjoins(&earlier.shape, reach, inliers)
                 && share(sample.clone().filter(is_beside).count(), sample.len()) > ECHO_SHARE
     }

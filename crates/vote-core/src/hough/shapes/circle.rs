@@ -33,7 +33,7 @@ const SAME_CENTER: f64 = 0.1;
 const NEARBY_CENTER: f64 = 0.6;
 /// An end is less than this share of a circle, in the sectors of this radius: so few that any run
 /// fills them.
-const END_SHARE: f64 = 0.55;
+const END_SHARE: f64 = 0.7;
 const COARSE: f64 = 8.0;
 
 impl Shape<2> for Circle {
