@@ -7,6 +7,8 @@ use vote_core::store::Spool;
 
 /// An array that is being made may hold one part in so many. Four large ones are made at once.
 const ARRAY_ONE_IN: usize = 10;
+/// One part in so many is left for what grows with an index: its checksums, and deeper searches.
+const SPARE_ONE_IN: usize = 16;
 /// What building a tree takes for each code.
 const BYTES_A_CODE: usize = 24;
 /// What a thread needs for itself to describe a picture, and to search a photo of a few megapixels.
@@ -56,6 +58,7 @@ impl Memory {
 
     /// For what searches have read of the file.
     pub(super) fn cache_bytes(&self) -> usize {
-        self.bytes.saturating_sub(BYTES_A_SEARCH * rayon::current_num_threads())
+        let usable = self.bytes - self.bytes / SPARE_ONE_IN;
+        usable.saturating_sub(BYTES_A_SEARCH * rayon::current_num_threads())
     }
 }
