@@ -663,6 +663,15 @@ fn a_low_platform_is_a_plane_of_its_own() {
 }
 
 #[test]
+fn a_flat_roof_is_found_among_rolling_hills() {
+    let mut scan = Scan::with_noise(0.02);
+    scan.add(30_000, |u, v| [60.0 * u, 60.0 * v, 5.0 * (3.0 * u).sin() * (3.5 * v).cos()]);
+    scan.add(300, |u, v| [20.0 + 6.0 * u, 20.0 + 6.0 * v, 9.0]);
+    let is_roof = |plane: &Plane| plane.normal[2].abs() > 0.9999 && plane.offset.abs() > 8.0;
+    assert!(scan.shapes::<Plane>().iter().any(is_roof));
+}
+
+#[test]
 fn wires_side_by_side_are_lines_of_their_own() {
     let mut scan = Scan::with_noise(0.02);
     for y in [0.0, 2.0, 4.0] {

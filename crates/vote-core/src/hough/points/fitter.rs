@@ -239,7 +239,11 @@ impl<const N: usize> PointFitter<N> {
             let Some(next) = fit(pool, &near, reach).and_then(grow) else { break };
             placed.shape = next;
         }
-        best
+        // A fit that wandered over rolling ground in vain would do so again from each point that it passed.
+        let has_wandered = vain_growths > VAIN_GROWTHS;
+        let (tolerance, significance) = (latest, -log_tests);
+        let vain = Fitted { shape: placed, tolerance, significance, merit: 0.0, slots: Vec::new() };
+        best.or(has_wandered.then_some(vain))
     }
 
     /// The widest band that is tried. It is never so thin that it holds just one layer of the grid.
