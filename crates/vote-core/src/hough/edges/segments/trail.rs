@@ -196,7 +196,10 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
         let line_at = |u: f32| origin[1] + intercept + slope * (u - origin[0]);
         let side = 1f32.copysign(facing);
         let also_allowed = if WIDE && leeway.keeps_facing { side } else { -side };
-        let mut gather_from = |upper: i32| {
+        // The cells on each side of the line that the tolerance reaches into.
+        let reach = if WIDE { leeway.tolerance as i32 + 1 } else { 1 };
+        let first = ((line_at(column as f32 + 0.5) + 0.5) as i32).wrapping_sub(reach);
+        for upper in (0..reach).map(|pair| first.wrapping_add(2 * pair)) {
             let cells = [upper, upper.wrapping_add(1)].map(|row| Self::turned([column, row]));
             raster.visit(cells, |number, dot: &Dot| {
                 let ([u, v], normal) = (Self::turned(dot.at), Self::turned(dot.normal));
@@ -208,12 +211,6 @@ impl<'a, const STEEP: bool> Trail<'a, STEEP> {
                     self.numbers.push(number);
                 }
             });
-        };
-        // The cells on each side of the line that the tolerance reaches into.
-        let reach = if WIDE { leeway.tolerance as i32 + 1 } else { 1 };
-        let first = ((line_at(column as f32 + 0.5) + 0.5) as i32).wrapping_sub(reach);
-        for pair in 0..reach {
-            gather_from(first.wrapping_add(2 * pair));
         }
     }
 }
