@@ -11,9 +11,9 @@ import stand_ins
 from bench import Bench, Floats, Row, Run, gray, timed
 
 RUNS = 5
-# A segment lies on a true one within these pixels and degrees, and this share of that must be covered.
+# A segment lies on a true one within these pixels and degrees, and must cover this share of it.
 NEAR, ALIGNED, COVERED = 1, 5, 0.75
-# York Urban counts pixels from 1, but its labels lie a little short of that. Each side gets its best.
+# York Urban counts pixels from 1, but its labels lie a little short. Each side gets its best.
 ORIGINS = (0.5, 0.75, 1)
 
 
