@@ -87,13 +87,10 @@ impl<T: Pod> Spool<T> {
         if self.overflow.is_some() {
             self.spill(&[]);
         }
+        let Some(overflow) = self.overflow.take() else { return Ok(self.held.into()) };
+        // Only now is the folder asked for, since a browser has none.
         let name = self.name();
-        match self.overflow {
-            None => Ok(self.held.into()),
-            Some(overflow) => {
-                overflow.map_err(|error| StoreProblem::Io(error).at(&name))?.finish(&name)
-            }
-        }
+        overflow.map_err(|error| StoreProblem::Io(error).at(&name))?.finish(&name)
     }
 
     /// Writes what it holds, and then `items`.

@@ -32,7 +32,11 @@ impl Default for Memory {
 
 impl Memory {
     pub(super) fn spool<T: Pod>(&self) -> Spool<T> {
-        Spool::new(self.for_building() / ARRAY_ONE_IN, self.folder.as_deref())
+        match self.bytes {
+            // A share of this is within reach on 32 bits, and a browser has no files to spill to.
+            usize::MAX => Spool::default(),
+            _ => Spool::new(self.for_building() / ARRAY_ONE_IN, self.folder.as_deref()),
+        }
     }
 
     /// The same folder with no room, for what is known not to fit.
